@@ -1,0 +1,1 @@
+"""From users' text and treebanks to memory-mapped arrays of ids."""

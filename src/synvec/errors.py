@@ -1,0 +1,38 @@
+"""The one error type that users are meant to read, and the checks that raise it."""
+
+import math
+from collections.abc import Collection
+
+
+class SynvecError(Exception):
+    """A mistake that the user can mend. The message names the cause and the remedy."""
+
+
+def check_integer(key: str, value: object, minimum: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
+        raise SynvecError(f"{key} must be a whole number, {minimum} or more; got {value!r}.")
+
+
+def check_number(key: str, value: object, *, positive: bool = False) -> None:
+    """Accept a finite number that is not negative or, if `positive`, above zero."""
+    number = value if isinstance(value, int | float) and not isinstance(value, bool) else math.nan
+    if not 0 <= number < math.inf or (positive and number == 0):
+        bound = "above 0" if positive else "0 or more"
+        raise SynvecError(f"{key} must be a number, {bound}; got {value!r}.")
+
+
+def check_choice(key: str, value: object, choices: Collection[object]) -> None:
+    if not any(value == choice and type(value) is type(choice) for choice in choices):
+        listed = ", ".join(_as_typed(choice) for choice in choices)
+        raise SynvecError(f"{key} must be one of {listed}; got {value!r}.")
+
+
+def check_flag(key: str, value: object) -> None:
+    check_choice(key, value, (True, False))
+
+
+def _as_typed(choice: object) -> str:
+    """The way to write a value on the command line."""
+    if choice is None:
+        return "null"
+    return str(choice).lower() if isinstance(choice, bool) else str(choice)

@@ -1,0 +1,1 @@
+"""Optimizers: the fused kernels of the sparse models, and SMORMS3."""

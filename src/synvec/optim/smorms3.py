@@ -1,0 +1,74 @@
+"""SMORMS3 (Funk, 2015): RMSProp whose memory and step shrink where the gradient is noisy."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.optim.optimizer import ParamsT
+
+from synvec.errors import check_number
+
+_STATE = {"memory": 1.0, "mean": 0.0, "square": 0.0}
+
+
+class SMORMS3(torch.optim.Optimizer):
+    """For dense and sparse gradients; a sparse one moves and decays only its own rows.
+
+    Weight decay is added to the gradient, not decoupled. The state is at least float32,
+    since `eps` underflows in half precision.
+    """
+
+    def __init__(
+        self, params: ParamsT, lr: float = 1e-3, eps: float = 1e-16, weight_decay: float = 0.0
+    ) -> None:
+        check_number("optimizer.lr", lr, positive=True)
+        check_number("optimizer.weight_decay", weight_decay)
+        super().__init__(params, {"lr": lr, "eps": eps, "weight_decay": weight_decay})
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = None if closure is None else closure()
+        with torch.no_grad():
+            for group in self.param_groups:
+                for parameter in group["params"]:
+                    if parameter.grad is not None:
+                        self._step(parameter, parameter.grad, group)
+        return loss
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        super().load_state_dict(state_dict)
+        # torch casts the state to each parameter's own precision.
+        parameters = [parameter for group in self.param_groups for parameter in group["params"]]
+        for index, saved in state_dict["state"].items():
+            device = parameters[index].device
+            self.state[parameters[index]] = {k: v.to(device, copy=True) for k, v in saved.items()}
+
+    def _step(self, parameter: Tensor, gradient: Tensor, group: dict[str, Any]) -> None:
+        state = self.state[parameter]
+        if not state:
+            dtype = torch.promote_types(parameter.dtype, torch.float32)
+            state.update({k: torch.full_like(parameter, v, dtype=dtype) for k, v in _STATE.items()})
+        tensors = [parameter, *(state[name] for name in _STATE)]
+        if not gradient.is_sparse:
+            _update(tensors, gradient, group)
+            return
+        gradient = gradient.coalesce()
+        rows = gradient.indices()[0]
+        slices = [tensor.index_select(0, rows) for tensor in tensors]
+        _update(slices, gradient.values(), group)
+        for tensor, updated in zip(tensors, slices, strict=True):
+            tensor.index_copy_(0, rows, updated)
+
+
+def _update(tensors: list[Tensor], gradient: Tensor, group: dict[str, Any]) -> None:
+    parameter, memory, mean, square = tensors
+    gradient = gradient.to(mean.dtype)
+    if group["weight_decay"]:
+        gradient = gradient.add(parameter, alpha=group["weight_decay"])
+    share = memory.add(1).reciprocal_()
+    mean.lerp_(gradient, share)
+    square.lerp_(gradient.square(), share)
+    signal = mean.square().div_(torch.add(square, group["eps"], out=share))
+    memory.addcmul_(memory, signal, value=-1).add_(1)
+    scale = torch.sqrt(square, out=share).add_(group["eps"])
+    parameter.addcdiv_(signal.clamp_(max=group["lr"]).mul_(gradient), scale, value=-1)

@@ -1,0 +1,87 @@
+"""Prepared data, built once and found again by a digest of whatever determines it."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from synvec.errors import SynvecError
+from synvec.files import read_json, remove_drafts, replacing, write_json, writing_to
+
+FORMAT_VERSION = 1
+
+
+def digest(settings: Any) -> str:
+    """A short, stable name for plain data."""
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def digest_files(paths: Iterable[Path]) -> str:
+    """A digest of the files' contents, in order; names and dates play no part."""
+    digests = []
+    for path in paths:
+        try:
+            with path.open("rb") as stream:
+                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+        except OSError as error:
+            raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
+    return digest(digests)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One finished stage: its folder, and the facts that its builder returned."""
+
+    path: Path
+    key: str
+    facts: dict[str, Any]
+
+    @classmethod
+    def open(cls, path: Path) -> "Entry":
+        manifest = read_json(path / "manifest.json", FORMAT_VERSION)
+        for name, size in manifest["sizes"].items():
+            if not (path / name).is_file() or (path / name).stat().st_size != size:
+                raise SynvecError(
+                    f"The prepared data in {path} is damaged: {name} is missing or cut short. "
+                    "Delete that folder, and it will be built again."
+                )
+        return cls(path, manifest["key"], manifest["facts"])
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+
+    def get(
+        self, stage: str, settings: dict[str, Any], build: Callable[[Path], dict[str, Any]]
+    ) -> Entry:
+        """Return the entry for `settings`, calling `build(empty_folder)` if there is none.
+
+        `settings` must hold all that shapes the result: the parent's key, the stage's
+        parameters and its format version. Of several processes, one builds and the rest wait.
+        """
+        key = digest([stage, settings])
+        path = self.root / f"{stage}-{key}"
+        if not path.exists():
+            with writing_to(self.root):
+                self.root.mkdir(parents=True, exist_ok=True)
+                with FileLock(self.root / f".{path.name}.lock"):
+                    if not path.exists():
+                        _build_aside(path, {"key": key, "settings": settings}, build)
+        return Entry.open(path)
+
+
+def _build_aside(
+    path: Path, manifest: dict[str, Any], build: Callable[[Path], dict[str, Any]]
+) -> None:
+    remove_drafts(path)
+    with replacing(path) as draft:
+        draft.mkdir()
+        facts = build(draft)
+        sizes = {file.name: file.stat().st_size for file in draft.iterdir() if file.is_file()}
+        manifest = {"format_version": FORMAT_VERSION, **manifest, "facts": facts, "sizes": sizes}
+        write_json(draft / "manifest.json", manifest)

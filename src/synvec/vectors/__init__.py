@@ -1,0 +1,1 @@
+"""Word vectors, and the files that hold them. Nothing here imports torch."""
