@@ -1,18 +1,26 @@
 """A vocabulary, its matrix, and the rule that maps a word of running text to a row."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from synvec.errors import SynvecError, check_integer
-from synvec.files import read_json, replacing, write_json
+from synvec.errors import SynvecError, check_flag, check_integer
+from synvec.files import replacing, write_json
 from synvec.normalize import Normalization
+from synvec.vectors.inference import infer_normalization
+from synvec.vectors.native import FORMAT_VERSION, read_native
+from synvec.vectors.outside import read_outside
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +91,52 @@ class WordVectors:
             write_json(draft / "vectors.json", {"format_version": FORMAT_VERSION, **header})
 
     @classmethod
-    def load(cls, path: str | Path) -> "WordVectors":
-        """Open a run directory or a folder in the native format."""
-        path = Path(path)
-        folder = path / "vectors" if (path / "vectors").is_dir() else path
-        if not (folder / "vectors.json").is_file():
-            raise SynvecError(f"{path} holds no vectors. Give a finished run or a vector file.")
-        header = read_json(folder / "vectors.json", FORMAT_VERSION)
-        vocabulary = Vocabulary.load(folder / "vocabulary.json")
-        matrix = np.load(folder / "matrix.npy", allow_pickle=False)
-        return cls(vocabulary, matrix, Normalization(**header["normalization"]))
+    def load(
+        cls, path: str | Path, *, lenient: bool = False, encoding: str | None = None
+    ) -> "WordVectors":
+        """Open a run directory, a native folder, or a word2vec, GloVe or fastText `.vec` file.
+
+        A file is UTF-8 unless it has a byte-order mark or `encoding` is given. With `lenient`,
+        invalid bytes in its words become U+FFFD.
+        """
+        check_flag("lenient", lenient)
+        path = Path(path).expanduser()
+        if not path.exists():
+            raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
+        if path.is_dir():
+            return cls(*read_native(path))
+        vectors = cls._with_inferred_rule(*read_outside(path, encoding, lenient))
+        for note in vectors.notes:
+            log.info("%s: %s", path, note)
+        return vectors
+
+    @classmethod
+    def from_gensim(cls, keyed_vectors: "KeyedVectors") -> "WordVectors":
+        """Copy gensim's `KeyedVectors`, such as `model.wv`."""
+        words = [str(key) for key in keyed_vectors.index_to_key]
+        matrix = keyed_vectors.vectors[: len(words)].copy()
+        counts = keyed_vectors.expandos.get("count")
+        return cls._with_inferred_rule(
+            words, matrix, [], None if counts is None else counts[: len(words)]
+        )
+
+    def to_gensim(self) -> "KeyedVectors":
+        """A copy as `KeyedVectors`, which do not apply the rule for case and digits."""
+        from gensim.models import KeyedVectors
+
+        keyed_vectors = KeyedVectors(self.dim)
+        keyed_vectors.add_vectors(self.words, self.matrix)
+        if self.vocabulary.counts.any():
+            keyed_vectors.expandos["count"] = self.vocabulary.counts.copy()
+        return keyed_vectors
+
+    @classmethod
+    def _with_inferred_rule(
+        cls,
+        words: list[str],
+        matrix: np.ndarray,
+        notes: list[str],
+        counts: np.ndarray | None = None,
+    ) -> "WordVectors":
+        normalization, rule_notes = infer_normalization(words)
+        return cls(Vocabulary(words, counts), matrix, normalization, (*notes, *rule_notes))

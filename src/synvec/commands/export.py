@@ -1,0 +1,27 @@
+"""Write vectors in a format that other tools read."""
+
+import logging
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from synvec.errors import SynvecError, check_choice
+from synvec.vectors.export import FORMATS, export
+from synvec.vectors.word_vectors import WordVectors
+
+log = logging.getLogger(__name__)
+
+
+def run(config: DictConfig) -> None:
+    check_choice("format", config.format, FORMATS)
+    source, out = (Path(str(path)).expanduser() for path in (config.vectors, config.out))
+    _refuse_overwriting(source, out)
+    vectors = WordVectors.load(source, lenient=config.lenient, encoding=config.encoding)
+    for note in export(vectors, config.format, out):
+        log.warning("%s", note)
+    log.info("Wrote %s vectors of %d dimensions to %s", f"{len(vectors):,}", vectors.dim, out)
+
+
+def _refuse_overwriting(source: Path, out: Path) -> None:
+    if out.resolve() == source.resolve():
+        raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")

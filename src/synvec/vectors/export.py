@@ -1,0 +1,116 @@
+"""Writing vectors for other tools."""
+
+import bz2
+import gzip
+import lzma
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from synvec.errors import SynvecError, check_choice
+from synvec.files import replacing
+from synvec.vectors.binary_format import write_binary
+from synvec.vectors.rows import listing
+from synvec.vectors.text_format import write_text
+from synvec.vectors.word_vectors import WordVectors
+
+_FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")
+_LINE_BREAK = re.compile(r"[\t\n\r]|\A\s+\Z")  # the projector also skips a blank label
+_COMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": partial(gzip.GzipFile, "", compresslevel=6, mtime=0),
+    ".bz2": lambda mode, fileobj: bz2.open(fileobj, mode),  # noqa: SIM115
+    ".xz": lambda mode, fileobj: lzma.open(fileobj, mode, preset=1),  # noqa: SIM115
+}
+_PROJECTOR_CONFIG = """\
+embeddings {
+  tensor_name: "synvec"
+  tensor_path: "tensors.tsv"
+  metadata_path: "metadata.tsv"
+}
+"""
+
+
+def export(vectors: WordVectors, format: str, out: str | Path) -> list[str]:
+    """Write `vectors` to `out`, and give notes on any words that the format cannot hold."""
+    check_choice("format", format, FORMATS)
+    return FORMATS[format](vectors, Path(out))
+
+
+def _write_file(
+    vectors: WordVectors,
+    out: Path,
+    write_rows: Callable[[IO[bytes], list[str], np.ndarray], None],
+    header: bool,
+) -> list[str]:
+    words, notes = _respell(vectors.words, _FIELD_BREAK)
+    with _new_file(out) as stream:
+        if header:
+            stream.write(b"%d %d\n" % vectors.matrix.shape)
+        write_rows(stream, words, vectors.matrix)
+    return notes
+
+
+def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
+    _check_vacant(out)
+    words, notes = _respell(vectors.words, _LINE_BREAK)
+    with replacing(out) as draft:
+        draft.mkdir()
+        np.savetxt(draft / "tensors.tsv", vectors.matrix, "%.9g", "\t")
+        (draft / "metadata.tsv").write_bytes("".join(f"{word}\n" for word in words).encode())
+        (draft / "projector_config.pbtxt").write_text(_PROJECTOR_CONFIG, "utf-8")
+    return notes
+
+
+def _write_native(vectors: WordVectors, out: Path) -> list[str]:
+    _check_vacant(out)
+    vectors.save(out)
+    return []
+
+
+FORMATS: dict[str, Callable[[WordVectors, Path], list[str]]] = {
+    "word2vec": partial(_write_file, write_rows=write_text, header=True),
+    "word2vec_binary": partial(_write_file, write_rows=write_binary, header=True),
+    "glove": partial(_write_file, write_rows=write_text, header=False),
+    "projector": _write_projector,
+    "native": _write_native,
+}
+
+
+@contextmanager
+def _new_file(out: Path) -> Iterator[IO[bytes]]:
+    """Compressed as the name's ending says."""
+    if out.is_dir():
+        raise SynvecError(f"{out} is a folder, and this format is one file. Set out to a file.")
+    compressor = _COMPRESSORS.get(out.suffix.lower())
+    with (
+        replacing(out) as draft,
+        draft.open("wb") as file,
+        compressor(mode="wb", fileobj=file) if compressor else nullcontext(file) as stream,
+    ):
+        yield stream
+
+
+def _check_vacant(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir()) or not out.name):
+        raise SynvecError(f"{out} exists, and this format is a folder. Set out to a new folder.")
+
+
+def _respell(words: list[str], forbidden: re.Pattern[str]) -> tuple[list[str], list[str]]:
+    """Put `_` for what the format cannot hold, and keep the words distinct."""
+    taken = set(words)
+    spellings = {}
+    for word in words:
+        if not word or forbidden.search(word):
+            spelling = forbidden.sub("_", word) or "_"
+            while spelling in taken:
+                spelling += "_"
+            taken.add(spelling)
+            spellings[word] = spelling
+    changes = listing([f"{old} -> {new}" for old, new in spellings.items()], shown=10)
+    notes = [f"Words with white space that this format cannot hold, now with _: {changes}."]
+    return [spellings.get(word, word) for word in words], notes if spellings else []
