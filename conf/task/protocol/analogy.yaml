@@ -1,0 +1,11 @@
+defaults:
+  - _self_
+
+_target_: synvec.tasks.analogy.Analogy
+data_dir: ${data_dir}
+encoding: null
+path: null         # your own file or folder: four words a row, or a word and its answers
+method: 3cosadd    # 3cosadd, 3cosmul or lrcos
+unknown: skip      # an item with an unknown word: skip or wrong
+max_words: 300000  # only the first so many words are asked about and searched; null for all
+seed: ${seed}      # for LRCos's random negatives

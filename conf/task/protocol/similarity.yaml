@@ -1,0 +1,10 @@
+# Naming `_self_` lets Hydra include a file twice, as `task=[all,ws353]` does.
+defaults:
+  - _self_
+
+_target_: synvec.tasks.similarity.Similarity
+data_dir: ${data_dir}
+encoding: null
+path: null     # your own file: two words and a rating a row
+column: null   # the rating's column, counted from 1; null takes the first number after the words
+unknown: skip  # a pair with an unknown word: skip, or wrong (its cosine is 0)

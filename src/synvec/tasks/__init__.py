@@ -1,0 +1,1 @@
+"""One Lightning module for each protocol. A task sees word vectors and nothing of training."""

@@ -1,0 +1,143 @@
+"""What every protocol shares: finding its data, naming it by digest, and reporting."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, TypedDict
+
+from pytorch_lightning import LightningModule
+
+from synvec.datasets.catalogue import dataset_named
+from synvec.datasets.download import obtain
+from synvec.datasets.encoding import Encoding
+from synvec.errors import SynvecError
+from synvec.store import digest
+from synvec.tasks.lookup import restricted
+from synvec.tasks.quiet import quiet_trainer
+from synvec.tasks.result import Result, Scores
+from synvec.vectors.word_vectors import WordVectors
+
+
+class Source(TypedDict, total=False):
+    """The keywords of `Task`, which each protocol passes on."""
+
+    name: str
+    dataset: str | None
+    path: str | None
+    encoding: str | None
+    data_dir: str
+
+
+class Task(LightningModule, ABC):
+    """Scores vectors on the catalogue's `dataset` or, if given, on the user's data at `path`."""
+
+    metric: str
+    version: ClassVar[int] = 1  # raise it with any change of code that changes a score
+
+    def __init__(
+        self,
+        *,
+        name: str = "<name>",
+        dataset: str | None = None,
+        path: str | None = None,
+        encoding: str | None = None,
+        data_dir: str = ".",
+    ) -> None:
+        super().__init__()
+        self.key = f"task.{name}"
+        self.dataset = dataset_named(dataset) if dataset is not None and path is None else None
+        self.path = None if path is None else Path(str(path)).expanduser()
+        self.encoding = Encoding(encoding, f"{self.key}.encoding")
+        self.data_dir = Path(str(data_dir)).expanduser()
+        self._dataset_digest: str | None = None
+        self._data_notes: list[str] = []
+
+    @abstractmethod
+    def read(self, path: Path) -> list[str]:
+        """Load the data, and return notes on whatever the reader had to guess."""
+
+    @abstractmethod
+    def contents(self) -> list[Any]:
+        """The loaded items as plain data, one entry for each."""
+
+    @abstractmethod
+    def protocol(self) -> dict[str, Any]:
+        """Every setting that changes the score."""
+
+    @abstractmethod
+    def coverage(self, vectors: WordVectors) -> tuple[int, int]:
+        """How many test items the vectors cover, and how many there are."""
+
+    @abstractmethod
+    def score(self, vectors: WordVectors, accelerator: str) -> Scores:
+        """Run the protocol on vectors that cover something."""
+
+    def locate(self) -> Path:
+        """The file or folder of the data, which is downloaded if need be."""
+        if self.dataset is not None:
+            return obtain(self.dataset, self.data_dir)
+        if self.path is None:
+            raise SynvecError(f"This task needs your data. Add {self.key}.path=FILE.")
+        if not self.path.exists():
+            raise SynvecError(f"{self.path} does not exist. Check {self.key}.path.")
+        return self.path
+
+    def prepare(self) -> None:
+        """Find and read the data, so that any fault in it shows before training starts."""
+        if self._dataset_digest is None:
+            guesses = self.read(self.locate())
+            contents = self.contents()
+            self._data_notes = guesses if self.dataset is None else self._size_notes(len(contents))
+            self._dataset_digest = digest(contents)
+
+    def fingerprint(self) -> dict[str, str]:
+        self.prepare()
+        protocol = digest([type(self).__name__, self.version, self.protocol()])
+        return {"dataset_digest": str(self._dataset_digest), "protocol_digest": protocol}
+
+    def run(
+        self, vectors: WordVectors, shared: Collection[str] | None = None, accelerator: str = "cpu"
+    ) -> Result:
+        """Score the vectors, as if they knew only the `shared` words where those are given."""
+        fingerprint = self.fingerprint()
+        scored = vectors if shared is None else restricted(vectors, shared)
+        covered, total = self.coverage(scored)
+        scores = self.score(scored, accelerator) if covered else _no_score()
+        if shared is not None:
+            scores = self._with_own_coverage(scores, vectors, len(scored))
+        return Result(
+            **vars(replace(scores, notes=self._data_notes + scores.notes)),
+            **fingerprint,
+            metric=self.metric,
+            covered=covered,
+            total=total,
+            protocol=self.protocol(),
+            shared_digest=None if shared is None else digest(sorted(scored.words)),
+        )
+
+    def run_test_loop(self, steps: int, accelerator: str) -> None:
+        """Call `test_step` with each number below `steps`."""
+        with quiet_trainer(accelerator) as trainer:
+            trainer.test(self, range(steps), verbose=False)
+
+    def _size_notes(self, size: int) -> list[str]:
+        if self.dataset is None or self.dataset.size in (None, size):
+            return []
+        kind = "a subset" if size < (self.dataset.size or 0) else "another version"
+        return [
+            f"This copy of {self.dataset.title} is {kind}, with {size:,} items for the published "
+            f"{self.dataset.size:,}; its score is not comparable with published ones."
+        ]
+
+    def _with_own_coverage(self, scores: Scores, vectors: WordVectors, words: int) -> Scores:
+        covered, total = self.coverage(vectors)
+        note = (
+            f"Scored on {words:,} shared words; alone, the vectors cover {covered:,} of {total:,}."
+        )
+        metrics = scores.metrics | {"own_covered": covered}
+        return replace(scores, metrics=metrics, notes=[*scores.notes, note])
+
+
+def _no_score() -> Scores:
+    return Scores(notes=["No score: the vectors cover none of the items."])

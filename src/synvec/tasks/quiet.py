@@ -1,0 +1,60 @@
+"""A Trainer for one task: one device, no files, no messages, no trace left in the process."""
+
+import logging
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.utilities.warnings import PossibleUserWarning
+
+_CHATTY_LOGGERS = ("pytorch_lightning.utilities.rank_zero", "lightning_fabric.utilities.rank_zero")
+
+
+@contextmanager
+def quiet_trainer(accelerator: str, **options: Any) -> Iterator[Trainer]:
+    """Torch's random state is put back afterwards, so a task is free to seed it."""
+    with _silence(), torch.random.fork_rng(devices=[] if accelerator == "cpu" else None):
+        yield Trainer(
+            accelerator=accelerator,
+            devices=1,
+            plugins=[LightningEnvironment()],  # or SLURM's and torchrun's variables would apply
+            callbacks=[_KeepSigterm()],
+            barebones=True,
+            **options,
+        )
+
+
+class _KeepSigterm(Callback):
+    """Lightning's handler would ignore SIGTERM in a test loop, and exit with 0 in a fit."""
+
+    def __init__(self) -> None:
+        self.handler = signal.getsignal(signal.SIGTERM)
+
+    def restore(self, *_: Any) -> None:
+        if self.handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, self.handler)
+
+    on_train_start = on_test_start = restore
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    def is_warning(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.WARNING
+
+    for name in _CHATTY_LOGGERS:
+        logging.getLogger(name).addFilter(is_warning)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PossibleUserWarning)
+            warnings.filterwarnings("ignore", ".*LeafSpec")  # Lightning's own use of torch
+            yield
+    finally:
+        for name in _CHATTY_LOGGERS:
+            logging.getLogger(name).removeFilter(is_warning)

@@ -1,0 +1,80 @@
+"""Word similarity: Spearman's correlation between cosines and people's ratings."""
+
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+import torch
+from torchmetrics.functional import pearson_corrcoef
+
+from synvec.datasets.pairs import read_pairs
+from synvec.errors import check_choice, check_integer
+from synvec.tasks.base import Source, Task
+from synvec.tasks.bootstrap import centred_ranks, spearman_interval
+from synvec.tasks.lookup import rows_of
+from synvec.tasks.result import Scores
+from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import UNKNOWN
+
+
+class Similarity(Task):
+    metric = "spearman"
+
+    def __init__(self, *, unknown: str, column: int | None, **source: Unpack[Source]) -> None:
+        super().__init__(**source)
+        check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
+        if column is not None:
+            check_integer(f"{self.key}.column", column)
+        self.unknown, self.column = unknown, column
+
+    def read(self, path: Path) -> list[str]:
+        self.pairs, notes = read_pairs(path, self.encoding, self.column)
+        self.ratings = np.array([pair.rating for pair in self.pairs])
+        return notes
+
+    def contents(self) -> list[Any]:
+        return self.pairs
+
+    def protocol(self) -> dict[str, Any]:
+        return {"unknown": self.unknown}
+
+    def coverage(self, vectors: WordVectors) -> tuple[int, int]:
+        return int((self._rows(vectors) != UNKNOWN).all(axis=1).sum()), len(self.pairs)
+
+    def score(self, vectors: WordVectors, accelerator: str) -> Scores:
+        self.vectors = vectors
+        self.run_test_loop(1, "cpu")  # too little work for a GPU
+        return self.scores
+
+    def test_step(self, _: int) -> None:
+        rows = self._rows(self.vectors)
+        known = (rows != UNKNOWN).all(axis=1)
+        cosines = np.where(known, _cosines(self.vectors.matrix[rows]), 0.0)
+        counted = known | (self.unknown == "wrong")
+        items = {
+            "statistic": "spearman",
+            "unit": "pair",
+            "gold": self.ratings.tolist(),
+            "predicted": np.where(counted, cosines.astype(object), np.array(None)).tolist(),
+        }
+        self.scores = _correlate(cosines[counted], self.ratings[counted], items)
+
+    def _rows(self, vectors: WordVectors) -> np.ndarray:
+        return rows_of(vectors, (word for pair in self.pairs for word in pair[:2])).reshape(-1, 2)
+
+
+def _cosines(pairs: np.ndarray) -> np.ndarray:
+    """[pairs, 2, dim] -> [pairs], rounded so that equal cosines tie. A zero vector gives 0."""
+    first, second = pairs.astype(np.float64).transpose(1, 0, 2)
+    lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+    return ((first * second).sum(axis=1) / np.where(lengths > 0, lengths, 1)).round(12)
+
+
+def _correlate(cosines: np.ndarray, ratings: np.ndarray, items: dict[str, Any]) -> Scores:
+    if np.ptp(cosines) == 0 or np.ptp(ratings) == 0:
+        note = "No score: a correlation needs covered pairs that differ in rating and in cosine."
+        return Scores(items=items, notes=[note])
+    # torchmetrics' own Spearman ranks in float32, and gives 0.999998 for three pairs in order.
+    ranks = (centred_ranks(values, np.ones((1, len(values))))[0] for values in (cosines, ratings))
+    score = pearson_corrcoef(*map(torch.from_numpy, ranks))
+    return Scores(float(score), spearman_interval(cosines, ratings), items=items)
