@@ -1,0 +1,5 @@
+# The keys of every corpus that is read from files. Not a corpus itself.
+defaults: [_words, _self_]
+
+path: null  # a file, a folder or a glob; plain, gz, bz2 or xz
+encoding: null  # UTF-8, or what a byte-order mark says; cp1252 for Windows-1252

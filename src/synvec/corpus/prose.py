@@ -1,0 +1,57 @@
+"""Raw prose to tokenised lines: sentencex finds the sentences, and NLTK their Treebank tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import sentencex
+
+_BARRIER = "\0"  # in no text file, so it can stand between pieces that are tokenised together
+_TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
+_INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'» ]{0,8}$)""", re.MULTILINE)
+_FOREIGN_PUNCTUATION = re.compile("[¡¿।॥。！？，、؟،]")
+_LINE_ENDS = re.compile(r"\n\s*")
+
+
+def tokenize_prose(text: str, language: str) -> str:
+    """One sentence a line, with spaces between tokens. A line end always ends a sentence.
+
+    Text that stops inside a line gives text that stops inside a sentence.
+    """
+    lines = [_split_sentences(line, language) for line in _plain(text).split("\n")]
+    sentences = _FINAL_STOP.sub(" . ", "\n".join(lines))
+    pieces = _FOREIGN_PUNCTUATION.sub(r" \g<0> ", sentences).replace("\n", " \n ").split(" ")
+    tokens = _tokenize_each({*pieces} - {"\n"}) | {"\n": "\n"}
+    return " ".join(map(tokens.__getitem__, pieces)) + " "
+
+
+def unwrap(chunks: Iterable[str]) -> Iterator[str]:
+    """Join the lines of each paragraph, where blank lines stand between paragraphs."""
+    waiting = ""  # line ends, until it is known whether more follow
+    for chunk in chunks:
+        text = waiting + chunk
+        words = text.rstrip()
+        waiting = "\n" * min(text.count("\n", len(words)), 2) or text[len(words) :][:1]
+        yield _LINE_ENDS.sub(lambda ends: " " if ends[0].count("\n") == 1 else "\n", words)
+    yield "\n"
+
+
+def _plain(text: str) -> str:
+    """The same words give the same tokens, whichever editor they were typed in."""
+    for typographic, plain in _TYPEWRITER.items():
+        text = text.replace(typographic, plain)
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def _split_sentences(line: str, language: str) -> str:
+    return "\n".join(sentencex.segment(language, " ".join(line.split())))
+
+
+def _tokenize_each(pieces: set[str]) -> dict[str, str]:
+    """Treebank rules do not look past a space, so each distinct piece is tokenised once."""
+    from nltk.tokenize import NLTKWordTokenizer
+
+    tokens = NLTKWordTokenizer().tokenize(f" {_BARRIER} ".join(["", *pieces, ""]))
+    text = " ".join(tokens).replace("``", '"').replace("''", '"')  # as UD writes quotes
+    return dict(zip(pieces, text.split(_BARRIER)[1:-1], strict=True))
