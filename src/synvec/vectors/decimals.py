@@ -74,7 +74,7 @@ def _digits(line: np.ndarray, at: int, end: int, number: int) -> tuple[int, int,
     start, dropped = at, 0
     while at < end and _ZERO <= line[at] <= _NINE:
         if number < _MOST_DIGITS:
-            number = 10 * number + (np.int64(line[at]) - _ZERO)
+            number = 10 * number + (line[at] - _ZERO)
         else:
             dropped += 1
         at += 1
