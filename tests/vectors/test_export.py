@@ -1,0 +1,99 @@
+import errno
+import os
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from synvec.errors import SynvecError
+from synvec.normalize import Normalization
+from synvec.vectors.export import FORMATS, export
+from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
+
+WORDS = ["the", "#", "@user", "中" * 60, "मराठी", "😀", "a\xa0b", "50%s", '"', "1"]
+GENSIM_OPTIONS = {"word2vec": {}, "word2vec_binary": {"binary": True}, "glove": {"no_header": True}}
+
+
+@pytest.mark.parametrize("ending", ["", ".gz", ".bz2", ".xz"])
+@pytest.mark.parametrize("format", GENSIM_OPTIONS)
+def test_we_and_gensim_read_back_exactly_what_was_written(tmp_path, vectors_of, format, ending):
+    vectors, out = vectors_of(WORDS), tmp_path / "new" / f"vectors{ending}"
+    assert export(vectors, format, out) == []
+    ours = WordVectors.load(out)
+    theirs = KeyedVectors.load_word2vec_format(str(out), **GENSIM_OPTIONS[format])
+    assert ours.words == theirs.index_to_key == WORDS
+    np.testing.assert_array_equal(ours.matrix, vectors.matrix)
+    np.testing.assert_array_equal(theirs.vectors, vectors.matrix)
+
+
+@pytest.mark.parametrize("format", GENSIM_OPTIONS)
+@given(data=st.data())
+def test_any_words_and_values_survive_or_the_change_is_reported(tmp_path, format, data):
+    words = data.draw(st.lists(st.text().map(Normalization()), min_size=1, max_size=6, unique=True))
+    shape = len(words), data.draw(st.integers(1, 4))
+    values = st.floats(width=32, allow_nan=False, allow_infinity=False)
+    matrix = data.draw(arrays(np.float32, shape, elements=values))
+    notes = export(WordVectors(Vocabulary(words), matrix, Normalization()), format, tmp_path / "v")
+    loaded = WordVectors.load(tmp_path / "v")
+    assert bool(notes) == (loaded.words != words)
+    np.testing.assert_array_equal(loaded.matrix, matrix)
+
+
+def test_a_glove_row_of_whole_numbers_is_not_taken_for_a_header(tmp_path):
+    export(WordVectors(Vocabulary(["3"]), [[1]], Normalization()), "glove", tmp_path / "v")
+    assert WordVectors.load(tmp_path / "v")["3"].tolist() == [1]
+
+
+def test_a_binary_file_longer_than_one_read_survives(tmp_path, vectors_of):
+    vectors = vectors_of([f"word{n}" for n in range(5000)], dim=300)
+    export(vectors, "word2vec_binary", tmp_path / "v")
+    loaded = WordVectors.load(tmp_path / "v")
+    assert loaded.words == vectors.words
+    np.testing.assert_array_equal(loaded.matrix, vectors.matrix)
+
+
+def test_spaces_become_underscores_without_merging_words(tmp_path, vectors_of):
+    [note] = export(vectors_of(["new york", "new_york"]), "word2vec", tmp_path / "v")
+    assert "new york -> new_york_" in note
+    assert WordVectors.load(tmp_path / "v").words == ["new_york_", "new_york"]
+
+
+def test_projector_files_keep_spaces_but_not_tabs(tmp_path, vectors_of):
+    vectors = vectors_of(["new york", "a\tb", "中"])
+    [note] = export(vectors, "projector", tmp_path / "p")
+    assert ": 1 (" in note
+    assert (tmp_path / "p/metadata.tsv").read_text("utf-8") == "new york\na_b\n中\n"
+    tensors = np.loadtxt(tmp_path / "p/tensors.tsv", np.float32, delimiter="\t")
+    np.testing.assert_array_equal(tensors, vectors.matrix)
+    config = (tmp_path / "p/projector_config.pbtxt").read_text()
+    assert 'tensor_path: "tensors.tsv"' in config
+    assert 'metadata_path: "metadata.tsv"' in config
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_folder_with_files_is_never_replaced(tmp_path, vectors_of, format):
+    (tmp_path / "mine").write_text("precious")
+    with pytest.raises(SynvecError, match="Set out to"):
+        export(vectors_of(WORDS), format, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, vectors_of, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "v").write_text("earlier")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(SynvecError, match="No space left"):
+        export(vectors_of(WORDS), "word2vec", tmp_path / "v")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_place_that_cannot_be_written_is_named(tmp_path, vectors_of):
+    (tmp_path / "file").touch()
+    with pytest.raises(SynvecError, match="Cannot write"):
+        export(vectors_of(WORDS), "glove", tmp_path / "file" / "v")
