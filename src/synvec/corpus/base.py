@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.encoding import WordRules, encode
-from synvec.corpus.flaws import Flaws
+from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.spans import Batch, first_sentences
 from synvec.corpus.transcript import transcribe
 from synvec.errors import SynvecError, check_flag, check_integer
@@ -72,7 +72,11 @@ class Corpus(ABC):
         flaws = Flaws(self.skip_malformed)
         for batch in first_sentences(self.batches(flaws, threads=1), self.max_sentences):
             yield from batch.sentences()
-        _warn(flaws.warnings())
+        warn(flaws.warnings())
+
+    def paragraphs(self) -> Iterator[str]:
+        """Text for a parser that tokenises by itself."""
+        return map(" ".join, self.sentences())
 
     def prepare(
         self, store: Store, *, needs: Needs, parser: "Parser | None", threads: int
@@ -108,7 +112,7 @@ class Corpus(ABC):
             return encode(transcript, self.rules, spell or self.rules.normalization, folder)
 
         entry = store.get("corpus", {**source, **asdict(self.rules)}, build)
-        _warn(entry.facts["warnings"])
+        warn(entry.facts["warnings"])
         return EncodedCorpus(entry.path)
 
     def _transcribe(self, folder: Path, threads: int) -> dict[str, Any]:
@@ -130,8 +134,3 @@ class Corpus(ABC):
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Any]:
     """Read the next batch on another thread while the caller works on this one."""
     return takewhile(bool, map_ahead(lambda _: next(batches, None), repeat(None), threads=1))
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        log.warning("%s", warning)

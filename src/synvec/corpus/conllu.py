@@ -10,6 +10,7 @@ from synvec.corpus.conllu_rows import parse_rows
 from synvec.corpus.encoded import NO_HEAD
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, OVERLONG_SENTENCE, Flaws
 from synvec.corpus.on_disk import ENCODING_KEY, FileCorpus
+from synvec.corpus.parsing.shards import PLAN, finished_shards
 from synvec.corpus.spans import Batch
 from synvec.errors import SynvecError
 from synvec.text import read_line_groups
@@ -32,11 +33,7 @@ class ConlluCorpus(FileCorpus):
                 yield batch
 
     def _files_in(self, path: Path) -> list[Path]:
-        if not (path / "parse.json").exists():
-            return super()._files_in(path)
-        from synvec.corpus.parsing.shards import finished_shards
-
-        return finished_shards(path)
+        return finished_shards(path) if (path / PLAN).is_file() else super()._files_in(path)
 
 
 def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[int, list[str]]]:

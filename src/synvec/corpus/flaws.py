@@ -1,5 +1,6 @@
 """The limits on input, and what becomes of input that breaks a rule."""
 
+import logging
 from collections import Counter
 
 from synvec.errors import SynvecError
@@ -8,6 +9,8 @@ MAX_TOKEN_CHARACTERS = 10_000
 MAX_SENTENCE_TOKENS = 100_000
 OVERLONG_TOKEN = f"a token is longer than the limit of {MAX_TOKEN_CHARACTERS:,} characters"
 OVERLONG_SENTENCE = f"the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,} tokens"
+
+log = logging.getLogger(__name__)
 
 
 class Flaws:
@@ -37,3 +40,8 @@ class Flaws:
             f"{what}: {count:,} (first in {self._first[what]})."
             for what, count in self._counts.items()
         ]
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        log.warning("%s", warning)

@@ -18,13 +18,9 @@ class FileCorpus(Corpus):
     def __init__(self, *, path: str | Path | None, encoding: str | None, **shared: Any) -> None:
         super().__init__(**shared)
         if path is None or path == "" or isinstance(path, list | dict):
-            raise SynvecError(
-                f"Set corpus.path to one file, folder or glob; got {path!r}."
-                if path
-                else "This corpus needs your files: set corpus.path to a file, a folder or a glob."
-            )
+            raise SynvecError("Set corpus.path to your corpus: one file, folder or glob.")
         check_encoding(ENCODING_KEY, encoding)
-        self.path, self.encoding = str(path), encoding
+        self.path, self.encoding, self._shared = str(path), encoding, shared
         self.name = sources.short_name(self.path)
 
     def files(self) -> list[Path]:
@@ -41,7 +37,4 @@ class FileCorpus(Corpus):
 
     def _reading(self, kind: type["FileCorpus"], path: str | Path, **changes: Any) -> "FileCorpus":
         """A corpus of another format, with this one's settings."""
-        rules = {**vars(self.rules), **vars(self.rules.normalization)}
-        del rules["normalization"]
-        reading = {key: vars(self)[key] for key in ("encoding", "max_sentences", "skip_malformed")}
-        return kind(path=path, **{**rules, **reading, **changes})
+        return kind(path=path, **{"encoding": self.encoding, **self._shared, **changes})

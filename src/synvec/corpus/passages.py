@@ -1,10 +1,9 @@
-"""Running text in passages of bounded size, with no token cut in two and none too long."""
+"""Running text in passages of bounded size, with no token cut in two."""
 
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 
-from synvec.corpus.flaws import MAX_TOKEN_CHARACTERS, OVERLONG_TOKEN, Flaws
+from synvec.corpus.flaws import MAX_TOKEN_CHARACTERS
 
 PASSAGE_CHARACTERS = 1 << 18
 
@@ -15,45 +14,11 @@ _TO_MID_SENTENCE = re.compile(r".*[^\W\d] (?=[a-z])", re.DOTALL)
 _TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
-def file_passages(chunks: Iterable[str], path: Path, flaws: Flaws) -> Iterator[str]:
-    """A passage ends with a line, or after a space inside a very long one."""
-    line = 1
-    for passage in _recut(chunks):
-        yield without_overlong_tokens(passage, path, line, flaws)
-        line += passage.count("\n")
-
-
-def document_passages(documents: Iterable[str]) -> Iterator[list[str]]:
-    """Documents in groups of about a passage's size."""
-    group, size = [], 0
-    for document in documents:
-        group.append(document)
-        if (size := size + len(document)) >= PASSAGE_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
-def has_overlong_token(text: str) -> bool:
-    # Any such token covers one of the probes, and they cost next to nothing.
-    probes = range(0, len(text), MAX_TOKEN_CHARACTERS // 2)
-    return any(_HALF_OVERLONG.match(text, at) for at in probes) and bool(_OVERLONG.search(text))
-
-
-def without_overlong_tokens(text: str, path: Path, first_line: int, flaws: Flaws) -> str:
-    def drop(token: re.Match[str]) -> str:
-        line = first_line + text.count("\n", 0, token.start())
-        flaws.malformed("token", f"{path}, line {line}", OVERLONG_TOKEN)
-        return ""
-
-    return _OVERLONG.sub(drop, text) if has_overlong_token(text) else text
-
-
-def _recut(chunks: Iterable[str]) -> Iterator[str]:
+def passages(texts: Iterable[str]) -> Iterator[str]:
+    """The joined texts, cut after a line or, inside a very long line, after a space."""
     rest, is_inside_token = "", False
-    for chunk in chunks:
-        if is_inside_token:  # too long to keep, and already reported
+    for chunk in _even_chunks(texts):
+        if is_inside_token:  # so long that its start was passed on, to be refused or dropped
             chunk = _REST_OF_TOKEN.sub("", chunk, count=1)
             is_inside_token = not chunk
         text = rest + chunk
@@ -61,7 +26,39 @@ def _recut(chunks: Iterable[str]) -> Iterator[str]:
             is_inside_token = not text[cut - 1].isspace()
             yield text[:cut]
         rest = text[cut:]
-    yield rest + "\n"
+    if rest:
+        yield rest + "\n"
+
+
+def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
+    """`report` hears of each such token, by the number of line ends before it."""
+
+    def drop(token: re.Match[str]) -> str:
+        report(text.count("\n", 0, token.start()))
+        return ""
+
+    # Any such token covers one of the probes, which cost next to nothing.
+    probes = range(0, len(text), MAX_TOKEN_CHARACTERS // 2)
+    is_suspect = any(_HALF_OVERLONG.match(text, at) for at in probes)
+    return _OVERLONG.sub(drop, text) if is_suspect else text
+
+
+def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts, in groups of about a passage's size."""
+    group, size = [], 0
+    for text in texts:
+        group.append(text)
+        if (size := size + len(text)) >= PASSAGE_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _even_chunks(texts: Iterable[str]) -> Iterator[str]:
+    for text in map("".join, in_groups(texts)):
+        for start in range(0, len(text), 2 * PASSAGE_CHARACTERS):
+            yield text[start : start + 2 * PASSAGE_CHARACTERS]
 
 
 def _last_break(text: str) -> int:

@@ -1,14 +1,17 @@
-"""Plain text files: raw prose, or one tokenised sentence a line."""
+"""Plain text files: raw prose, one tokenised sentence a line, or pairs."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from synvec.corpus.flaws import Flaws
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
+from synvec.corpus.hints import hint_for
 from synvec.corpus.on_disk import ENCODING_KEY
-from synvec.corpus.passages import file_passages
-from synvec.corpus.prose import unwrap
+from synvec.corpus.pairs import PairCorpus
+from synvec.corpus.passages import passages, without_overlong_tokens
 from synvec.corpus.running_text import RunningText
+from synvec.store import Store
 from synvec.text import read_chunks
 
 
@@ -16,5 +19,22 @@ class TextCorpus(RunningText):
     def reader_settings(self) -> dict[str, Any]:
         return {"format": "text", **super().reader_settings()}
 
-    def passages(self, path: Path, flaws: Flaws) -> Iterator[str]:
-        return file_passages(read_chunks(path, self.encoding, ENCODING_KEY), path, flaws)
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        for path in self.files():
+            yield from self._file_texts(path, flaws)
+            yield "\n\n"
+
+    def _file_texts(self, path: Path, flaws: Flaws) -> Iterator[str]:
+        def report(lines_down: int) -> None:
+            flaws.malformed("token", f"{path}, line {line + lines_down}", OVERLONG_TOKEN)
+
+        line = 1
+        for passage in passages(read_chunks(path, self.encoding, ENCODING_KEY)):
+            if line == 1 and (hint := hint_for(passage, self.tokenizer)):
+                flaws.note(hint, str(path))
+            yield without_overlong_tokens(passage, report)
+            line += passage.count("\n")
+
+    def _prepare_pairs(self, store: Store, threads: int) -> EncodedCorpus:
+        pairs = self._reading(PairCorpus, self.path)
+        return pairs.prepare(store, needs="pairs", parser=None, threads=threads)

@@ -19,7 +19,7 @@ def tokenize_prose(text: str, language: str) -> str:
 
     Text that stops inside a line gives text that stops inside a sentence.
     """
-    lines = [_split_sentences(line, language) for line in _plain(text).split("\n")]
+    lines = [_split_sentences(line, language) for line in _typewritten(text).split("\n")]
     sentences = _FINAL_STOP.sub(" . ", "\n".join(lines))
     pieces = _FOREIGN_PUNCTUATION.sub(r" \g<0> ", sentences).replace("\n", " \n ").split(" ")
     tokens = _tokenize_each({*pieces} - {"\n"}) | {"\n": "\n"}
@@ -37,15 +37,20 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
     yield "\n"
 
 
-def _plain(text: str) -> str:
-    """The same words give the same tokens, whichever editor they were typed in."""
+def plain_paragraph(line: str) -> str:
+    """With composed accents, single spaces and no invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", line)).split())
+
+
+def _typewritten(text: str) -> str:
+    """The Treebank rules know only straight quotes."""
     for typographic, plain in _TYPEWRITER.items():
         text = text.replace(typographic, plain)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return text
 
 
 def _split_sentences(line: str, language: str) -> str:
-    return "\n".join(sentencex.segment(language, " ".join(line.split())))
+    return "\n".join(sentencex.segment(language, plain_paragraph(line)))
 
 
 def _tokenize_each(pieces: set[str]) -> dict[str, str]:

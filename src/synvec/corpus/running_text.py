@@ -1,16 +1,17 @@
 """A corpus of running text, which needs a tokenizer for its words and a parser for its trees."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from synvec.corpus.conllu import ConlluCorpus
 from synvec.corpus.encoded import EncodedCorpus
-from synvec.corpus.flaws import Flaws
+from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.on_disk import FileCorpus
-from synvec.corpus.prose import tokenize_prose
+from synvec.corpus.passages import passages
+from synvec.corpus.prose import plain_paragraph, tokenize_prose, unwrap
 from synvec.corpus.spans import Batch
 from synvec.corpus.whitespace import split_passages
 from synvec.corpus.workers import map_in_processes
@@ -32,28 +33,35 @@ class RunningText(FileCorpus):
         self.tokenizer, self.language = tokenizer, language
 
     @abstractmethod
-    def passages(self, path: Path, flaws: Flaws) -> Iterator[str]:
-        """The text of one file, as `passages.py` cuts it."""
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        """All the text, without overlong tokens. A blank line ends each document."""
 
     def reader_settings(self) -> dict[str, Any]:
         language = None if self.tokenizer == "whitespace" else self.language
         return {"encoding": self.encoding, "tokenizer": self.tokenizer, "language": language}
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[Batch]:
-        passages = (passage for path in self.files() for passage in self.passages(path, flaws))
-        return split_passages(self._tokenized(passages, threads), self.path, flaws)
+        text = self._passages(flaws, threads)
+        if self.tokenizer != "whitespace":
+            text = map_in_processes(partial(tokenize_prose, language=self.language), text, threads)
+        return split_passages(text, self._origin(), flaws)
 
-    def _tokenized(self, passages: Iterable[str], threads: int) -> Iterable[str]:
-        if self.tokenizer == "whitespace":
-            return passages
-        return map_in_processes(partial(tokenize_prose, language=self.language), passages, threads)
+    def paragraphs(self) -> Iterator[str]:
+        flaws = Flaws(self.skip_malformed)
+        lines = (line for text in self._passages(flaws, threads=1) for line in text.split("\n"))
+        yield from islice(filter(None, map(plain_paragraph, lines)), self.max_sentences)
+        warn(flaws.warnings())
+
+    def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        texts = self.texts(flaws, threads)
+        return passages(unwrap(texts) if self.tokenizer == "wrapped" else texts)
 
     def _prepare_trees(self, store: Store, parser: "Parser | None", threads: int) -> EncodedCorpus:
         if parser is None:
             raise SynvecError(
-                f"context=deps needs dependency trees, and {self.path} is not parsed. Set "
+                f"context=deps needs dependency trees, and {self._origin()} is not parsed. Set "
                 "parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
             )
         folder = parser.treebank(self, store, threads)
-        treebank = self._reading(ConlluCorpus, folder, encoding=None, max_sentences=None)
+        treebank = self._reading(ConlluCorpus, folder, encoding=None)
         return treebank.prepare(store, needs="trees", parser=None, threads=threads)

@@ -10,7 +10,7 @@ import numpy as np
 from synvec.corpus.base import Corpus
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.grammar import Grammar, ToySentence
-from synvec.corpus.spans import Batch, Spans
+from synvec.corpus.spans import Batch
 from synvec.errors import check_integer
 
 _SENTENCES_A_BATCH = 10_000

@@ -1,0 +1,4 @@
+# A Wikipedia XML dump (pages-articles).
+defaults: [_running_text, _self_]
+
+_target_: synvec.corpus.wikipedia.WikipediaCorpus
