@@ -108,15 +108,16 @@ class Parser(ABC):
 
     def _report(self, folder: ShardFolder, count: int) -> None:
         total, done = folder.total_counts(), count - len(folder.missing(count))
-        log.info(
-            f"Parsed {done:,} of {count:,} shards ({total.sentences:,} sentences, "
-            f"{total.words:,} words) in {folder.path}"
-        )
+        if done == count and total.set_aside and not total.sentences:
+            raise SynvecError(
+                f"Nothing was parsed: every sentence is longer than parser.max_length="
+                f"{self.max_length}. Give text with sentence ends, or raise that limit."
+            )
+        sizes = f"{total.sentences:,} sentences, {total.words:,} words"
+        log.info("%d of %d shards are parsed (%s) in %s", done, count, sizes, folder.path)
         if total.set_aside:
-            aside = f"{total.set_aside:,} sentences longer than parser.max_length={self.max_length}"
-            if done == count and not total.sentences:
-                raise SynvecError(f"Nothing was parsed: the corpus is {aside}. Split or raise it.")
-            log.warning(f"Set aside {aside}; they are in {folder.details}")
+            message = "Sentences longer than parser.max_length=%d: %d, set aside in %s"
+            log.warning(message, self.max_length, total.set_aside, folder.details)
 
 
 def _work_through(todo: list[int], worker: Worker, processes: int) -> None:

@@ -55,6 +55,8 @@ class SpacyParser(Parser):
 
 @dataclass(frozen=True)
 class SpacyPipeline:
+    """Works inside `memory_zone`, or spaCy would remember every word that it ever saw."""
+
     nlp: Any
 
     @property
@@ -68,7 +70,8 @@ class SpacyPipeline:
         documents = Sentencizer().pipe(map(self.nlp.tokenizer, paragraphs))
         spans = (span for document in documents for span in document.sents)
         sentences = ([token.text for token in span if not token.is_space] for span in spans)
-        return [sentence for sentence in sentences if sentence]
+        with self.nlp.memory_zone():
+            return [sentence for sentence in sentences if sentence]
 
     def parse(self, sentences: list[Sentence]) -> list[Tree]:
         from spacy.tokens import Doc
@@ -78,7 +81,6 @@ class SpacyPipeline:
             Doc(self.nlp.vocab, words, sent_starts=[place == 0 for place in range(len(words))])
             for words in sentences
         )
-        # Outside this zone spaCy would remember every word that it ever saw.
         with self.nlp.memory_zone():
             return [_tree(doc) for doc in self.nlp.pipe(documents, batch_size=len(sentences))]
 

@@ -1,6 +1,7 @@
 """Universal Dependencies trees from stanza."""
 
 import logging
+import pickle
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ class StanzaParser(Parser):
         except Exception as error:  # stanza and torch have no one type for a bad model
             raise SynvecError(
                 f"stanza cannot load a parser for parser.language={self.language} and "
-                f"parser.package={self.package} from {self._dir} ({str(error).strip()}). Check "
+                f"parser.package={self.package} from {self._dir} ({error!r}). Check "
                 "those settings; if the files are damaged, delete them."
             ) from error
 
@@ -64,7 +65,7 @@ class StanzaParser(Parser):
             return self._open(download_method=None, logging_level="ERROR")
         except UnsupportedProcessorError:
             raise  # the language has no such model, so a download would not help
-        except FileNotFoundError:
+        except (FileNotFoundError, pickle.UnpicklingError):  # stanza saves error pages as models
             return self._download()
 
     def _download(self) -> Any:
@@ -76,7 +77,7 @@ class StanzaParser(Parser):
             _check_reachable(url)
             log.info("Downloading stanza's models for %r to %s", self.language, self._dir)
             return self._open(download_method="reuse_resources", resources_url=url)
-        except Exception as error:  # from any of the HTTP clients that stanza uses
+        except OSError as error:
             raise self._no_models(f"the download failed ({error})") from error
 
     def _open(self, **options: Any) -> Any:
@@ -101,8 +102,8 @@ class StanzaParser(Parser):
 
     def _no_models(self, reason: str) -> SynvecError:
         return SynvecError(
-            f"The text has to be parsed, but stanza's models for {self.language!r} are not in "
-            f"{self._dir}, and {reason}. Do one of these:\n"
+            f"The text has to be parsed, but stanza's models for {self.language!r} are missing or "
+            f"damaged in {self._dir}, and {reason}. Do one of these:\n"
             f"  - on a machine with a network, run stanza.download({self.language!r}, "
             "model_dir=DIR) in Python, copy DIR here and set parser.model_dir=DIR;\n"
             "  - set parser=spacy, if spaCy and one of its models are installed;\n"
