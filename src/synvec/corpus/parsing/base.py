@@ -121,6 +121,7 @@ class Parser(ABC):
 
 
 def _work_through(todo: list[int], worker: Worker, processes: int) -> None:
+    log.info("Shards to parse: %d. If this is interrupted, repeat it to go on.", len(todo))
     # First take what no other job is working on, then wait for the rest.
     calls = [(index, wait) for wait in (False, True) for index in todo]
     done = call_in_processes(worker, calls, processes) if processes > 1 else starmap(worker, calls)

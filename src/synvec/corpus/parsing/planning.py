@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,8 +13,10 @@ from tqdm import tqdm
 from synvec.corpus.parsing.pipeline import Sentence
 from synvec.corpus.parsing.shards import PLAN, Plan, ShardFolder
 from synvec.errors import SynvecError
-from synvec.files import remove_drafts, replacing, writing_to
+from synvec.files import replacing, writing_to
 from synvec.text import open_binary
+
+log = logging.getLogger(__name__)
 
 Passage = Sentence | str  # a raw paragraph, if the parser is to tokenize
 
@@ -36,6 +39,8 @@ def prepare(folder: ShardFolder, plan: Plan, passages: Iterable[Passage], shard_
     """See that each missing shard has its text waiting, and give the number of shards."""
     with writing_to(folder.path):
         folder.work.mkdir(parents=True, exist_ok=True)
+        if planned_shards(folder, plan.settings) is None:
+            log.info("Cutting the corpus into shards, or waiting for a job that does")
         with FileLock(folder.work / "plan.lock"):
             count = planned_shards(folder, plan.settings)
             if count is None:
@@ -54,7 +59,7 @@ def read_waiting_text(folder: ShardFolder, index: int) -> list[Any]:
 
 def _begin(folder: ShardFolder, plan: Plan, shards: Iterable[list[Passage]]) -> int:
     folder.write_plan(plan)
-    for stale in folder.work.glob("*.json.gz"):
+    for stale in folder.work.glob("*.json.gz*"):  # with drafts, of a job that was killed
         stale.unlink()
     count = _write_waiting_text(folder, shards)
     if count == 0:
@@ -68,7 +73,6 @@ def _write_waiting_text(folder: ShardFolder, shards: Iterable[list[Passage]]) ->
     for index, passages in enumerate(tqdm(shards, "Reading", unit=" shards", disable=None)):
         count += 1
         if _is_lost(folder, index):
-            remove_drafts(folder.waiting_text(index))
             with replacing(folder.waiting_text(index)) as draft:
                 draft.write_bytes(gzip.compress(json.dumps(passages).encode(), 1))
     return count

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from synvec.api import run
+from synvec.errors import SynvecError
+from synvec.vectors.word_vectors import WordVectors
+
+
+def test_a_run_is_exported_as_word2vec_text_with_a_warning(tmp_path, vectors_of, caplog):
+    vectors = vectors_of(["the", "new york"])
+    vectors.save(tmp_path / "run" / "vectors")
+    run("export", f"vectors={tmp_path / 'run'}", "format=word2vec", f"out={tmp_path / 'v.txt'}")
+    header, *rows = (line.split() for line in (tmp_path / "v.txt").read_text().splitlines())
+    assert header == ["2", "4"]
+    assert [row[0] for row in rows] == ["the", "new_york"]
+    np.testing.assert_array_equal(np.float32([row[1:] for row in rows]), vectors.matrix)
+    assert "new york -> new_york" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("setting", "word"), [("lenient=true", "caf\ufffd"), ("encoding=cp1252", "café")]
+)
+def test_an_outside_file_that_is_not_utf_8_is_converted(tmp_path, setting, word):
+    (tmp_path / "old").write_bytes(b"caf\xe9 0.5\n")
+    paths = f"vectors={tmp_path / 'old'}", f"out={tmp_path / 'new'}", "format=native"
+    with pytest.raises(SynvecError, match=setting):
+        run("export", *paths)
+    run("export", *paths, setting)
+    assert WordVectors.load(tmp_path / "new").words == [word]
+
+
+@pytest.mark.parametrize(
+    ("format", "message"), [("csv", "format must be one of word2vec,"), ("glove", "would destroy")]
+)
+def test_a_mistake_leaves_the_input_as_it_was(tmp_path, format, message):
+    (file := tmp_path / "v").write_text("1 1\nword 0.5\n")
+    with pytest.raises(SynvecError, match=message):
+        run("export", f"vectors={file}", f"out={file}", f"format={format}")
+    assert file.read_text() == "1 1\nword 0.5\n"
