@@ -166,3 +166,48 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
         return loss
 
     return train
+
+
+@cache
+def continuous_window(n_targets: int, n_slots: int) -> Kernel:
+    """The concatenated contexts predict the word: output row `word * n_slots + slot`."""
+
+    @kernel
+    def train(
+        inputs: ndarray, outputs: ndarray, dim: int,
+        offsets: ndarray, contexts: ndarray, slots: ndarray, targets: ndarray,
+        rate: float, start: int, stop: int,
+    ) -> float:  # fmt: skip
+        signs = _label_signs(n_targets)
+        steps = np.zeros_like(signs)
+        sums = registers(n_targets)
+        loss = 0.0
+        for bag in range(start, stop):
+            first, last = offsets[bag], offsets[bag + 1]
+            if first == last:
+                continue
+            upcoming = min(bag + 1, stop - 1)
+            for k in range(n_targets):
+                sums[k] = splat(0.0)
+            for j in range(first, last):
+                next_slot = slots[min(j + last - first, len(slots) - 1)]
+                for at in range(0, dim, LANES):
+                    context = load(inputs, contexts[j], at)
+                    for k in range(n_targets):
+                        prefetch(outputs, targets[upcoming, k] * n_slots + next_slot, at)
+                        sums[k] += context * load(outputs, targets[bag, k] * n_slots + slots[j], at)
+            for k in range(n_targets):
+                steps[0, k] = total(sums[k])
+            loss += _scores_to_steps(steps, 1, signs, rate)
+            for j in range(first, last):
+                for at in range(0, dim, LANES):
+                    context = moved = load(inputs, contexts[j], at)
+                    for k in range(n_targets):
+                        row = targets[bag, k] * n_slots + slots[j]
+                        target = load(outputs, row, at)
+                        moved += steps[0, k] * target
+                        store(outputs, row, at, target + steps[0, k] * context)
+                    store(inputs, contexts[j], at, moved)
+        return loss
+
+    return train

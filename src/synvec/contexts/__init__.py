@@ -1,0 +1,1 @@
+"""What counts as a word's context, and the collections P, M and M-bar that follow."""

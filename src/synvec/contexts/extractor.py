@@ -1,0 +1,154 @@
+"""From a corpus to the collection M, with words and contexts as rows of a model's tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, is_dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from synvec.contexts.base import ContextBags, ContextType
+from synvec.contexts.representations import Representation
+from synvec.contexts.tally import KeyIndex, Tally
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.errors import SynvecError
+from synvec.kernels import hashing
+from synvec.store import Store
+from synvec.threads import map_ahead
+from synvec.vocabulary import UNKNOWN, Vocabulary
+
+FORMAT_VERSION = 1
+_SCAN_TOKENS = 50_000  # small enough that a block's pairs stay in the cache
+_SCAN_THREADS = 4  # one thread counts what they find, and more would only wait for it
+_COUNTING_BYTES = 2**30
+Output = TypeVar("Output")
+
+
+class Extractor:
+    """Counts P once, to number the contexts, and then makes bags on demand from any thread.
+
+    With `min_pair_count` 0, the words are the corpus's vocabulary whatever the context type.
+    """
+
+    def __init__(
+        self,
+        corpus: EncodedCorpus,
+        context: ContextType,
+        representation: Representation,
+        *,
+        min_pair_count: int,
+        store: Store,
+        threads: int,
+    ) -> None:
+        self.corpus, self.context, self.representation = corpus, context, representation
+        self._threads = min(threads, _SCAN_THREADS)
+        settings = [FORMAT_VERSION, corpus.key, _settings(context), _settings(representation)]
+        entry = store.get("contexts", {"settings": settings}, self._count)
+        self.key, self.min_pair_count = entry.key, min_pair_count
+        # A pair file has one vocabulary for both columns: its words are those that have contexts.
+        least_pairs = max(min_pair_count, int(context.needs == "pairs"))
+        with np.load(entry.path / "counts.npz") as counts:
+            self._choose_words(counts["words"], least_pairs)
+            self._choose_contexts(counts["keys"], counts["contexts"])
+            self._check_pairs(int(counts["words"].sum()))
+
+    @property
+    def n_contexts(self) -> int:
+        return len(self._context_keys)
+
+    @cached_property
+    def contexts(self) -> Vocabulary:
+        """The contexts' names, such as `star/+1` or `telescope/prep_with`."""
+        words = self.corpus.vocabulary.words
+        label_name = partial(self.context.label_name, self.corpus)
+        keys = self._context_keys.tolist()
+        return Vocabulary([self.representation.name(key, words, label_name) for key in keys])
+
+    def bags(
+        self,
+        start: int,
+        stop: int,
+        subsample: Callable[[np.ndarray], np.ndarray] | None = None,
+        shrink: np.random.Generator | None = None,
+    ) -> ContextBags:
+        """The bags of sentences `start` to `stop`."""
+        block = self.corpus.block(start, stop)
+        visible = np.array(block.tokens) if subsample is None else subsample(block.tokens)
+        bags = self.context.neighbors(self.corpus, block, visible, shrink)
+        if self._context_rows is not None:
+            keys = self.representation.keys(bags.contexts, bags.labels)
+            bags = bags._replace(contexts=self._context_rows(keys))
+        if self._word_rows is not None:
+            bags = bags._replace(words=self._word_rows[bags.words]).known()
+        return bags
+
+    def scan(self, function: Callable[[int, int], Output]) -> Iterator[Output]:
+        """Apply a function to consecutive ranges of sentences, in order, on several threads."""
+        bounds = split_evenly(self.corpus, self.corpus.n_tokens // _SCAN_TOKENS + 1)
+        return map_ahead(lambda span: function(*span), pairwise(bounds), self._threads)
+
+    def _count(self, folder: Path) -> dict[str, Any]:
+        word_counts = np.zeros(len(self.corpus.vocabulary), np.int64)
+        tally = Tally(folder / "spill", _COUNTING_BYTES)
+        for bags, scrambled in self.scan(self._neighbors_and_keys):
+            np.add.at(word_counts, bags.words, np.diff(bags.offsets))
+            tally.add(scrambled, np.ones(len(scrambled), np.int64))
+        keys, counts = np.hstack([np.empty((2, 0), np.int64), *map(np.array, tally.drain())])
+        order = np.lexsort((keys, -counts))
+        np.savez(folder / "counts.npz", words=word_counts, keys=keys[order], contexts=counts[order])
+        return {"pairs": int(word_counts.sum())}
+
+    def _neighbors_and_keys(self, start: int, stop: int) -> tuple[ContextBags, np.ndarray]:
+        block = self.corpus.block(start, stop)
+        bags = self.context.neighbors(self.corpus, block, np.array(block.tokens))
+        return bags, hashing.scramble(self.representation.keys(bags.contexts, bags.labels))
+
+    def _choose_words(self, counts: np.ndarray, least: int) -> None:
+        self._word_ids = np.flatnonzero(counts >= least)
+        self.words = self.corpus.vocabulary.select(self._word_ids)
+        self._word_rows = None
+        if least:
+            self._word_rows = np.full(len(counts), UNKNOWN, np.int32)
+            self._word_rows[self._word_ids] = np.arange(len(self._word_ids))
+
+    def _choose_contexts(self, keys: np.ndarray, counts: np.ndarray) -> None:
+        self._context_rows: Callable[[np.ndarray], np.ndarray] | None
+        if contexts_are_words(self.context, self.representation):
+            self._context_keys = self._word_ids
+            self._context_rows = None if self._word_rows is None else self._word_rows.take
+        else:
+            self._context_keys = keys[counts >= self.min_pair_count]
+            self._context_rows = KeyIndex(self._context_keys)
+
+    def _check_pairs(self, n_pairs: int) -> None:
+        if n_pairs == 0:
+            raise SynvecError(
+                "The corpus has no word-context pairs: no sentence holds two words of the "
+                "vocabulary within reach of each other. Lower corpus.min_count, or check that "
+                "each line is a sentence and not a single word."
+            )
+        if len(self.words) == 0 or self.n_contexts == 0:
+            raise SynvecError(
+                f"No word or no context occurs in {self.min_pair_count} pairs. "
+                "Lower context.min_pair_count."
+            )
+
+
+def contexts_are_words(context: ContextType, representation: Representation) -> bool:
+    """Whether row i of the context table and row i of the word table are the same word."""
+    return representation.keys_are_words and context.needs != "pairs"
+
+
+def split_evenly(corpus: EncodedCorpus, parts: int) -> list[int]:
+    """The sentence numbers that cut a corpus into ranges of about equally many tokens."""
+    cuts = [corpus.n_tokens * part // parts for part in range(parts + 1)]
+    return np.searchsorted(corpus.offsets, cuts).tolist()
+
+
+def _settings(choice: object) -> list[Any]:
+    fields = (
+        asdict(choice) if is_dataclass(choice) and not isinstance(choice, type) else vars(choice)
+    )
+    return [type(choice).__name__, fields]

@@ -1,0 +1,48 @@
+"""Whether a context is a bare word, or a word bound to its position or relation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+
+class Representation(ABC):
+    """Turns neighbours into contexts. A dataclass, whose fields key the prepared data."""
+
+    keys_are_words: ClassVar[bool] = False
+
+    @abstractmethod
+    def keys(self, neighbors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """A non-negative integer for each pair, equal where the context is the same."""
+
+    @abstractmethod
+    def name(self, key: int, words: list[str], label_name: Callable[[int], str]) -> str: ...
+
+
+@dataclass(frozen=True)
+class Unbound(Representation):
+    keys_are_words = True
+
+    def keys(self, neighbors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return neighbors
+
+    def name(self, key: int, words: list[str], label_name: Callable[[int], str]) -> str:
+        return words[key]
+
+
+@dataclass(frozen=True)
+class Bound(Representation):
+    def keys(self, neighbors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return pack(neighbors, labels)
+
+    def name(self, key: int, words: list[str], label_name: Callable[[int], str]) -> str:
+        word, label = divmod(key, 2**32)
+        return f"{words[word]}/{name}" if (name := label_name(label)) else words[word]
+
+
+def pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:
+    """Two arrays of non-negative int32 as one of int64, which `divmod(key, 2**32)` splits."""
+    keys = np.left_shift(high, 32, dtype=np.int64)
+    return np.bitwise_or(keys, low, out=keys)

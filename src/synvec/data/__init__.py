@@ -1,0 +1,1 @@
+"""LightningDataModules, which every model shares."""

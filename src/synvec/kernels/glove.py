@@ -1,0 +1,71 @@
+"""AdaGrad on GloVe's loss, one cell at a time."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from synvec.kernels.lanes import (
+    LANES,
+    inlined,
+    kernel,
+    load,
+    prefetch,
+    splat,
+    square_root,
+    store,
+    total,
+)
+
+_LOOKAHEAD = 2  # cells between a prefetch and its use
+
+
+@inlined
+def _descend(table: ndarray, squares: ndarray, row: int, at: int, step: Any) -> None:
+    seen = load(squares, row, at)
+    store(table, row, at, load(table, row, at) - step / square_root(seen))
+    store(squares, row, at, seen + step * step)
+
+
+@inlined
+def _descend_bias(biases: ndarray, squares: ndarray, row: int, step: float) -> None:
+    biases[row, 0] -= step / np.sqrt(squares[row, 0])
+    squares[row, 0] += step * step
+
+
+@kernel
+def train(
+    tables: tuple[ndarray, ...], squares: tuple[ndarray, ...], dim: int,
+    words: ndarray, contexts: ndarray, counts: ndarray, x_max: float, alpha: float,
+    rate: float, start: int, stop: int,
+) -> float:  # fmt: skip
+    """Train on cells `start` to `stop`, and return their loss.
+
+    `tables` are the word and context vectors, then their biases. As in Stanford's program,
+    `squares` start at 1 and add the square of rate x gradient after each step.
+    """
+    word_table, context_table, word_biases, context_biases = tables
+    log_x_max, loss = np.float32(np.log(x_max)), 0.0
+    for cell in range(start, stop):
+        word, context = words[cell], contexts[cell]
+        later = min(cell + _LOOKAHEAD, stop - 1)
+        log_count = np.log(counts[cell])
+        weight = np.exp(np.float32(alpha) * min(log_count - log_x_max, np.float32(0)))
+        products = splat(0.0)
+        for at in range(0, dim, LANES):
+            prefetch(word_table, words[later], at)
+            prefetch(context_table, contexts[later], at)
+            products += load(word_table, word, at) * load(context_table, context, at)
+        residual = total(products) + word_biases[word, 0] + context_biases[context, 0] - log_count
+        loss += 0.5 * weight * residual * residual
+        step = np.float32(rate) * weight * residual
+        for at in range(0, dim, LANES):
+            prefetch(squares[0], words[later], at)
+            prefetch(squares[1], contexts[later], at)
+            word_step = step * load(context_table, context, at)
+            context_step = step * load(word_table, word, at)
+            _descend(word_table, squares[0], word, at, word_step)
+            _descend(context_table, squares[1], context, at, context_step)
+        _descend_bias(word_biases, squares[2], word, step)
+        _descend_bias(context_biases, squares[3], context, step)
+    return loss

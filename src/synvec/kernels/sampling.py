@@ -1,0 +1,50 @@
+"""Random draws for negative sampling, each a pure function of a seed."""
+
+import numpy as np
+from numpy import ndarray, uint64
+
+from synvec.kernels.hashing import mix
+from synvec.kernels.lanes import kernel
+
+_LOW_HALF = uint64(2**32 - 1)
+
+
+@kernel
+def alias_table(weights: ndarray) -> ndarray:
+    """Walker's method: row `i` is (t, j), and yields `i` with chance t / 2^32, else `j`."""
+    mass = weights * (len(weights) / weights.sum())
+    table = np.empty((len(weights), 2), np.uint32)
+    table[:, 0], table[:, 1] = _LOW_HALF, np.arange(len(weights))
+    light, heavy = list(np.flatnonzero(mass < 1)), list(np.flatnonzero(mass >= 1))
+    while light and heavy:
+        row, donor = light.pop(), heavy[-1]
+        table[row, 0], table[row, 1] = uint64(max(mass[row], 0) * _LOW_HALF), donor
+        mass[donor] -= 1 - mass[row]
+        if mass[donor] < 1:
+            light.append(heavy.pop())
+    return table
+
+
+@kernel
+def with_negatives(words: ndarray, negatives: int, aliases: ndarray, seed: int) -> ndarray:
+    """`[words, 1 + negatives]`: each word, then draws from the alias table."""
+    targets = np.empty((len(words), 1 + negatives), np.int32)
+    for i in range(len(words)):
+        targets[i, 0] = words[i]
+        for k in range(negatives):
+            bits = mix(uint64(seed + i * negatives + k))
+            row = ((bits >> uint64(32)) * uint64(len(aliases))) >> uint64(32)
+            other = uint64(aliases[row, 1])
+            keep = uint64((bits & _LOW_HALF) < aliases[row, 0])
+            targets[i, 1 + k] = other + keep * (row - other)  # a branch would be mispredicted
+    return targets
+
+
+@kernel
+def subsample(tokens: ndarray, keep_chances: ndarray, seed: int) -> ndarray:
+    """A copy in which each token is, by its word's chance, kept or else made -1."""
+    kept = np.empty(len(tokens), np.int32)
+    for i in range(len(tokens)):
+        draw = np.int64(mix(uint64(seed + i)) >> uint64(32)) / 2**32
+        kept[i] = tokens[i] | -np.int32(draw >= keep_chances[max(tokens[i], 0)])
+    return kept
