@@ -1,0 +1,1 @@
+"""The models, as LightningModules. Each `loss` is the specification of its kernel."""

@@ -1,0 +1,51 @@
+"""The continuous window and the structured skip-gram (Ling et al. 2015)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from synvec.batches import BagBatch
+from synvec.contexts.linear import Linear
+from synvec.data.bags import BagData
+from synvec.errors import SynvecError
+from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.optim.fused import FusedOptimizer, FusedWindow
+from synvec.optim.recipes import Recipe
+
+
+class CWindow(SparseModel):
+    """The window's concatenated words predict the word in its middle.
+
+    A predicted word has one vector for each slot of the window, and the plain input vectors are
+    exported. Given one pair at a time, this is the structured skip-gram: `model=ssg`.
+    """
+
+    def __init__(self, *, dim: int, recipe: Recipe) -> None:
+        super().__init__(dim=dim, export="word", recipe=recipe)
+
+    def check_data(self, data: Any) -> None:
+        if not isinstance(data.context, Linear):
+            raise SynvecError(
+                "model=ssg and model=cwindow read positions in a window, so they need "
+                "context=linear. For other contexts, use model=gsg or gbow representation=bound."
+            )
+        self.n_slots = 2 * data.context.window
+
+    def build(self, data: BagData) -> None:
+        super().build(data)
+        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
+        self.predicted = self._new_table(len(data.vocabulary) * self.n_slots, 0)
+
+    def loss(self, batch: BagBatch) -> Tensor:
+        inputs = rows(self.words, batch.contexts)  # [pairs, dim]
+        slot_rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
+        parts = torch.einsum("pd,ptd->pt", inputs, rows(self.predicted, slot_rows))
+        scores = parts.new_zeros(batch.targets.shape).index_add(0, batch.owners, parts)
+        return negative_sampling_loss(scores[batch.offsets.diff() > 0])
+
+    def count_examples(self, batch: BagBatch) -> int:
+        return len(batch.targets)
+
+    def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
+        return FusedWindow([self.words, self.predicted], n_slots=self.n_slots, **settings)

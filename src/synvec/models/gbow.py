@@ -1,0 +1,53 @@
+"""Generalised bag-of-words (Li et al. 2017, section 3.3.1)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from synvec.batches import BagBatch
+from synvec.data.bags import BagData
+from synvec.errors import check_choice
+from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.optim.fused import FusedBagOfWords, FusedOptimizer
+from synvec.optim.recipes import Recipe
+
+
+class GBOW(SparseModel):
+    """A bag's pooled contexts predict its word.
+
+    `pooling` is `sum` (the paper), `mean`, or `word2vec`: the mean, with the sum's gradient.
+    """
+
+    def __init__(self, *, dim: int, pooling: str, export: str, recipe: Recipe) -> None:
+        super().__init__(dim=dim, export=export, recipe=recipe)
+        check_choice("model.pooling", pooling, ("sum", "mean", "word2vec"))
+        self.average, self.divide_gradient = pooling != "sum", pooling == "mean"
+
+    def build(self, data: BagData) -> None:
+        super().build(data)
+        self.contexts = self._new_table(data.extractor.n_contexts, 0.5 / self.dim)
+        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
+
+    def loss(self, batch: BagBatch) -> Tensor:
+        """Eq. 2, with log σ(-w·c) for a negative."""
+        contexts = rows(self.contexts, batch.contexts)
+        sizes = batch.offsets.diff()[:, None]
+        summed = contexts.new_zeros(len(sizes), contexts.shape[1])
+        summed = summed.index_add(0, batch.owners, contexts)
+        pooled = summed / sizes.clamp(min=1) if self.average else summed
+        if not self.divide_gradient:
+            pooled = summed + (pooled - summed).detach()
+        scores = torch.einsum("bd,btd->bt", pooled, rows(self.words, batch.targets))
+        return negative_sampling_loss(scores[sizes[:, 0] > 0])
+
+    def count_examples(self, batch: BagBatch) -> int:
+        return len(batch.targets)
+
+    def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
+        return FusedBagOfWords(
+            [self.contexts, self.words],
+            average=self.average,
+            divide_gradient=self.divide_gradient,
+            **settings,
+        )

@@ -1,0 +1,32 @@
+"""Generalised skip-gram (Li et al. 2017, section 3.3.2)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from synvec.batches import BagBatch
+from synvec.data.bags import BagData
+from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.optim.fused import FusedOptimizer, FusedSkipGram
+
+
+class GSG(SparseModel):
+    """Each context predicts the word against negatives, which are words too."""
+
+    def build(self, data: BagData) -> None:
+        super().build(data)
+        self.contexts = self._new_table(data.extractor.n_contexts, 0.5 / self.dim)
+        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
+
+    def loss(self, batch: BagBatch) -> Tensor:
+        """Eq. 3, with log σ(-w·c) for a negative."""
+        contexts = rows(self.contexts, batch.contexts)  # [pairs, dim]
+        targets = rows(self.words, batch.targets)[batch.owners]  # [pairs, 1 + negatives, dim]
+        return negative_sampling_loss(torch.einsum("pd,ptd->pt", contexts, targets))
+
+    def count_examples(self, batch: BagBatch) -> int:
+        return len(batch.contexts)
+
+    def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
+        return FusedSkipGram([self.contexts, self.words], **settings)

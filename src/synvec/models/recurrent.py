@@ -1,0 +1,124 @@
+"""What WON and the LSTM language model share: a word table that feeds one LSTM layer."""
+
+from abc import abstractmethod
+from typing import Any
+
+import torch
+from pytorch_lightning import Callback
+from torch import Tensor, nn
+from torch.nn import functional
+
+from synvec.batches import ShuffledSentences
+from synvec.data.sentences import SentenceData
+from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.models.base import EmbeddingModel
+from synvec.models.validation import Validation
+from synvec.optim.recipes import Autograd, Recipe
+from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
+
+
+class RecurrentModel(EmbeddingModel):
+    """The table's last row stands for all rare words, and is not exported.
+
+    With `sparse`, a step reads and changes only its batch's rows, so its time does not grow
+    with the vocabulary. Otherwise weight decay and any penalty reach the whole table.
+    """
+
+    mixed_precision = True
+    data: SentenceData
+
+    def __init__(
+        self,
+        *,
+        dim: int,
+        hidden: int,
+        init_std: float,
+        sparse: bool,
+        validate_every: int | None,
+        patience: int | None,
+        recipe: Recipe,
+    ) -> None:
+        super().__init__(dim=dim, recipe=recipe)
+        check_integer("model.hidden", hidden)
+        check_number("model.init_std", init_std, positive=True)
+        check_flag("model.sparse", sparse)
+        if not isinstance(recipe, Autograd):
+            raise SynvecError("This model has no fused kernel. Use optimizer=smorms3.")
+        self.hidden, self.init_std, self.sparse = hidden, init_std, sparse
+        self.validation = Validation(validate_every, patience)
+
+    def monitors(self) -> list[Callback]:
+        return [self.validation]
+
+    def metrics(self) -> dict[str, float]:
+        return self.validation.best_metrics
+
+    def build(self, data: SentenceData) -> None:
+        super().build(data)
+        self.make_layers(data.vocabulary)
+
+    def make_layers(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.table = nn.Parameter(torch.randn(len(vocabulary) + 1, self.dim) * self.init_std)
+        self.start = nn.Parameter(torch.randn(self.dim) * self.init_std)
+        self.lstm = nn.LSTM(self.dim, self.hidden, batch_first=True)
+        nn.init.normal_(self.lstm.weight_ih_l0, std=self.dim**-0.5)
+        for gate in self.lstm.weight_hh_l0.detach().chunk(4):
+            nn.init.orthogonal_(gate)
+        nn.init.zeros_(self.lstm.bias_ih_l0)
+        nn.init.zeros_(self.lstm.bias_hh_l0)
+
+    @abstractmethod
+    def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
+        """For each metric, `loss` among them: its sum and the number of things summed."""
+
+    def penalty(self, batch: ShuffledSentences) -> Tensor | float:
+        """What training adds to the mean loss of a token."""
+        return 0.0
+
+    def tables(self) -> list[nn.Parameter]:
+        return [self.table]
+
+    def count_examples(self, batch: ShuffledSentences) -> int:
+        return batch.n_tokens
+
+    def word_vectors(self) -> WordVectors:
+        return self._export(self.table)
+
+    def training_step(self, batch: ShuffledSentences, batch_index: int) -> Tensor:
+        # A batch holds sentences of one length, so its own mean would favour the short ones.
+        self._rows = batch.rows
+        loss = super().training_step(batch, batch_index)
+        return loss / self.data.tokens_per_batch + self.penalty(batch)
+
+    def on_after_backward(self) -> None:
+        for table in self.tables():
+            if table.grad is not None and table.grad.is_sparse:
+                table.grad = _sum_lookups(table.grad, self._rows)
+        super().on_after_backward()
+
+    def _look_up(self, table: Tensor, batch: ShuffledSentences) -> Tensor:
+        """The rows of the batch's distinct words, which `batch.shuffled` indexes."""
+        return functional.embedding(batch.rows, table, sparse=self.sparse)
+
+    def _after_start(self, vectors: Tensor) -> Tensor:
+        """The LSTM's inputs: the start symbol, then each word but the last."""
+        return torch.cat([self.start.expand(len(vectors), 1, -1), vectors[:, :-1]], dim=1)
+
+
+def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
+    """Weights with variance 1 / fan-in and zero biases, as the authors have them."""
+    layer = nn.Linear(inputs, outputs, bias)
+    nn.init.normal_(layer.weight, std=inputs**-0.5)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def _sum_lookups(gradient: Tensor, rows: Tensor) -> Tensor:
+    """`gradient.coalesce()` for lookups of `rows`, without a sort that a GPU's host waits for."""
+    values = gradient._values().new_zeros(len(rows), gradient.shape[1])
+    values.index_add_(0, torch.searchsorted(rows, gradient._indices()[0]), gradient._values())
+    options: dict[str, Any] = {"is_coalesced": True, "check_invariants": False}
+    return torch.sparse_coo_tensor(rows[None], values, gradient.shape, **options)

@@ -1,0 +1,168 @@
+"""The Word Ordering Network (Nishida and Nakayama 2017, sections 2 and 7)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from synvec.batches import ShuffledSentences
+from synvec.data.sentences import SentenceData
+from synvec.errors import check_choice, check_flag, check_number
+from synvec.models import decoding
+from synvec.models.fusion import Fusion
+from synvec.models.recurrent import RecurrentModel, linear
+from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
+
+State = tuple[Tensor, Tensor]
+
+
+class BilinearScorer(nn.Module):
+    """Eq. 8."""
+
+    def __init__(self, hidden: int, dim: int) -> None:
+        super().__init__()
+        self.project = linear(hidden, dim, bias=False)
+
+    def forward(self, states: Tensor, candidates: Tensor) -> Tensor:
+        return self.project(states) @ candidates.mT
+
+
+class AdditiveScorer(nn.Module):
+    """v · tanh(U h + W e + b), which the authors' code ships with."""
+
+    def __init__(self, hidden: int, dim: int) -> None:
+        super().__init__()
+        self.state, self.candidate = linear(hidden, hidden, bias=False), linear(dim, hidden)
+        self.weigh = linear(hidden, 1, bias=False)
+
+    def forward(self, states: Tensor, candidates: Tensor) -> Tensor:
+        mixed = self.state(states)[:, :, None] + self.candidate(candidates)[:, None]
+        return self.weigh(mixed.tanh())[..., 0]
+
+
+SCORERS = {"bilinear": BilinearScorer, "additive": AdditiveScorer}
+
+
+class WON(RecurrentModel):
+    """Learns word vectors by putting a shuffled sentence back in order.
+
+    Scores are `[sentences, places, candidates]`: the paper's permutation matrix before softmax.
+    """
+
+    def __init__(
+        self,
+        *,
+        scorer: str,
+        feed: str,
+        mask_placed: bool,
+        fuse_with: str | None,
+        fusion_weight: float,
+        **recurrent_settings: Any,
+    ) -> None:
+        super().__init__(**recurrent_settings)
+        check_choice("model.scorer", scorer, SCORERS)
+        check_choice("model.feed", feed, ("gold", "argmax"))
+        check_flag("model.mask_placed", mask_placed)
+        check_number("model.fusion_weight", fusion_weight)
+        self.scorer_name, self.feed, self.mask_placed = scorer, feed, mask_placed
+        self.fusion = None if fuse_with is None else Fusion(fuse_with, self.dim)
+        self.fusion_weight = fusion_weight
+
+    def input_digests(self) -> dict[str, str]:
+        return {} if self.fusion is None else {"fuse_with": self.fusion.digest}
+
+    def build(self, data: SentenceData) -> None:
+        super().build(data)
+        if self.fusion is not None:
+            self.table.data.copy_(self.fusion.align(data.vocabulary))
+
+    def make_layers(self, vocabulary: Vocabulary) -> None:
+        super().make_layers(vocabulary)
+        self.summary = linear(self.dim, self.hidden)
+        self.scorer = SCORERS[self.scorer_name](self.hidden, self.dim)
+
+    def first_state(self, candidates: Tensor, mask: Tensor) -> State:
+        """Eq. 2, and Eq. 5 at r = 0."""
+        summary = self.summary((candidates * mask[..., None]).sum(1)).tanh()[None]
+        summary = summary.to(candidates.dtype)
+        return summary, torch.zeros_like(summary)
+
+    def advance(self, previous: Tensor, state: State, candidates: Tensor) -> tuple[Tensor, State]:
+        """Eq. 5 and 8: feed the words placed last, and score the candidates after each."""
+        outputs, state = self.lstm(previous, state)
+        return self.scorer(outputs, candidates).float(), state
+
+    def loss(self, batch: ShuffledSentences) -> Tensor:
+        """Eq. 7 and 9."""
+        candidates = self._candidates(batch)
+        state, allowed = self.first_state(candidates, batch.mask), self._allowed(batch)
+        placed = batch.gold if self.feed == "gold" else self._argmax(candidates, state, allowed)
+        previous = self._after_start(candidates.take_along_dim(placed[..., None], dim=1))
+        scores = self.advance(previous, state, candidates)[0].masked_fill(~allowed, -1e9)
+        gold = batch.gold.masked_fill(~batch.mask, -1)
+        return functional.cross_entropy(
+            scores.flatten(0, 1), gold.flatten(), ignore_index=-1, reduction="sum"
+        )
+
+    def penalty(self, batch: ShuffledSentences) -> Tensor | float:
+        """Eq. 12: on the whole table once a sentence, or as a mean over the batch's words."""
+        if self.fusion is None:
+            return 0.0
+        if self.sparse:
+            distance = self._look_up(self.table, batch) - self.fusion.anchor[batch.rows]
+            return self.fusion_weight * distance.square().sum(1).mean()
+        sentences_a_token = len(batch.mask) / self.data.tokens_per_batch
+        distance = self.table - self.fusion.anchor
+        return self.fusion_weight * sentences_a_token * distance.square().sum()
+
+    def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
+        """Accuracy is that of real greedy decoding, with no sight of the gold order."""
+        words = batch.shuffled.masked_fill(~batch.mask, len(batch.rows)).sort(dim=1).values
+        vectors = self._look_up(self.table, batch)[words * batch.mask]
+        order = decoding.beam_search(self, words, vectors, batch.mask, beam=1)
+        right = (words.gather(1, order) == batch.ordered) & batch.mask
+        return {
+            "loss": (self.loss(batch), batch.n_tokens),
+            "accuracy": (right.sum(), batch.n_tokens),
+            "exact_match": ((right == batch.mask).all(1).sum(), len(right)),
+        }
+
+    @torch.no_grad()
+    def order(self, sentences: Sequence[Sequence[str]], beam: int = 1) -> list[list[str]]:
+        """Each sentence's own words, spelt as given, in the order that the model finds best."""
+        ending = [EOS] * (EOS in self.vocabulary)
+        # Sorting erases the given order, so that no tie can be broken in its favour.
+        bags = [sorted((self._row(w), w) for w in [*words, *ending]) for words in sentences]
+        orders = decoding.order_rows(self, [[row for row, _ in bag] for bag in bags], beam)
+        ordered = [[bag[i][1] for i in order] for bag, order in zip(bags, orders, strict=True)]
+        for words in ordered if ending else []:
+            words.remove(EOS)
+        return ordered
+
+    def _row(self, word: str) -> int:
+        known = word if word in self.vocabulary else self.normalization(word)
+        row = self.vocabulary.id(known if known in self.vocabulary else UNK)
+        return len(self.vocabulary) if row == UNKNOWN else row
+
+    def _candidates(self, batch: ShuffledSentences) -> Tensor:
+        """Eq. 1."""
+        return functional.embedding(batch.shuffled, self._look_up(self.table, batch))
+
+    def _allowed(self, batch: ShuffledSentences) -> Tensor:
+        allowed = batch.mask[:, None].expand(-1, batch.mask.shape[1], -1)
+        if not self.mask_placed:
+            return allowed
+        places = torch.arange(allowed.shape[1], device=allowed.device)
+        return allowed & (batch.gold.argsort(dim=1)[:, None] >= places[:, None])
+
+    @torch.no_grad()
+    def _argmax(self, candidates: Tensor, state: State, allowed: Tensor) -> Tensor:
+        """Eq. 6. A choice has no gradient, so the choices are made first and then replayed."""
+        previous, choices = self.start.expand(len(candidates), 1, -1), []
+        for place in range(allowed.shape[1]):
+            scores, state = self.advance(previous, state, candidates)
+            choices.append(scores[:, 0].masked_fill(~allowed[:, place], -1e9).argmax(1))
+            previous = candidates.take_along_dim(choices[-1][:, None, None], dim=1)
+        return torch.stack(choices, dim=1)
