@@ -1,0 +1,27 @@
+# What every command shares.
+defaults:
+  - override /hydra/job_logging: none
+  - override /hydra/hydra_logging: none
+  - _self_
+
+output_dir: outputs # runs go to runs/<name>/, prepared data to prepared/
+data_dir: ${oc.env:SYNVEC_DATA,${user_cache:}} # benchmark files
+seed: 1
+threads: null # for each process; null shares the cores among this machine's jobs and ranks
+
+hydra:
+  job:
+    name: synvec
+    chdir: false
+  # A run directory is named by its settings, so Hydra's own folders only hold a sweep's account.
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${output_dir}/sweeps/${now:%Y-%m-%d_%H-%M-%S-%f}
+    subdir: .
+  callbacks:
+    sweep:
+      _target_: synvec.runs.sweep.Sweep
+  help:
+    header: "usage: synvec ${hydra.job.config_name} [-m] [key=value ...]\n"

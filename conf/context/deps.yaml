@@ -1,0 +1,3 @@
+_target_: synvec.contexts.dependency.Dependency
+name: deps
+collapse_prepositions: true

@@ -1,0 +1,2 @@
+# corpus.path holds word-context pairs, not running text.
+_target_: synvec.contexts.pairs.Pairs

@@ -1,0 +1,8 @@
+defaults:
+  - base
+  - _contexts
+  - _self_
+  - corpus: wiki_sample
+  - parser: stanza
+  - context: linear
+  - representation: unbound

@@ -1,0 +1,3 @@
+epochs: ${model.epochs}
+batch_size: ${optimizer.batch_size}
+seed: ${seed}

@@ -1,0 +1,3 @@
+defaults: [_negatives, _self_]
+
+representation: ${representation}

@@ -1,0 +1,5 @@
+# For models that are defined on plain words, whatever `representation` says.
+defaults: [_negatives, _self_]
+
+representation:
+  _target_: synvec.contexts.representations.Unbound

@@ -1,0 +1,1 @@
+_target_: synvec.data.words.WordsOnly

@@ -1,0 +1,17 @@
+# @package _global_
+defaults:
+  - override /data: sentences
+  - override /optimizer: smorms3
+  - _self_
+
+model:
+  epochs: 3
+  init_std: 0.01 # of the word table
+  sparse: true # false updates, decays and penalizes the whole table at every step
+  validate_every: null # steps; null is once an epoch
+  patience: null # stop after this many checks with no better validation loss
+optimizer:
+  lr: 0.003
+  table_lr: 0.01
+  clip_norm: 5
+  batch_size: 180

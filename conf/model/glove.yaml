@@ -1,0 +1,13 @@
+# @package _global_
+defaults:
+  - override /data: cooccurrences
+  - _self_
+
+model:
+  _target_: synvec.models.glove.GloVe
+  epochs: 15
+  alpha: 0.75
+  export: auto # sum where contexts are words, else word; or word, context, sum
+optimizer:
+  lr: 0.05
+  schedule: constant

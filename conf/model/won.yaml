@@ -1,0 +1,11 @@
+# @package _global_
+# The Word Ordering Network.
+defaults: [_recurrent, _self_]
+
+model:
+  _target_: synvec.models.won.WON
+  scorer: bilinear # or additive
+  feed: gold # what the decoder reads in training; or argmax
+  mask_placed: false # whether training hides the words already placed
+  fuse_with: null # a run or vector file to start from and stay near
+  fusion_weight: 1.0

@@ -1,0 +1,4 @@
+defaults: [_autograd, _self_]
+
+algorithm:
+  _target_: torch.optim.Adagrad

@@ -1,0 +1,7 @@
+# The model's own kernel: SGD one bag at a time, or for GloVe AdaGrad one cell at a time.
+_target_: synvec.optim.recipes.Fused
+_shared_: [batch_size]
+lr: 0.025
+schedule: linear # to zero; or constant
+batch_size: 500000 # tokens or cells between changes of the rate, and between merges of ranks
+merge: agreement # how ranks' changes to a row add up; or touched, mean, sum

@@ -1,0 +1,7 @@
+defaults:
+  - base
+  - _self_
+
+run: ??? # a finished run of model=won
+text: ??? # words with spaces between them
+beam: 1 # 1 is greedy

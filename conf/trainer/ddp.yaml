@@ -1,0 +1,3 @@
+defaults: [gpu, _self_]
+
+devices: auto # every visible GPU

@@ -1,0 +1,4 @@
+# Two processes over gloo.
+defaults: [cpu, _self_]
+
+devices: 2

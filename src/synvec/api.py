@@ -1,0 +1,49 @@
+"""The commands as functions: the same overrides, the same code."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hydra.errors import HydraException
+from omegaconf import DictConfig
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from synvec.errors import SynvecError
+from synvec.runs.config import compose
+from synvec.runs.console import show_messages
+
+if TYPE_CHECKING:
+    from synvec.runs.directory import Run
+
+
+def train(*overrides: str) -> "Run":
+    """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`."""
+    return run("train", *overrides)
+
+
+def evaluate(*overrides: str) -> "Run":
+    """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`."""
+    return run("evaluate", *overrides)
+
+
+def run(command: str, *overrides: str) -> Any:
+    try:
+        config = compose(command, overrides)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise config_error(command, error) from error
+    return execute(command, config)
+
+
+def execute(command: str, config: DictConfig) -> Any:
+    show_messages()
+    try:
+        return import_module(f"synvec.commands.{command}").run(config)
+    except OmegaConfBaseException as error:
+        raise config_error(command, error) from error
+
+
+def config_error(command: str, error: Exception) -> SynvecError:
+    if isinstance(error, MissingMandatoryValue):
+        return SynvecError(f"`synvec {command}` needs {error.full_key}=...")
+    cause = str(error).partition("Config search path:")[0].partition("To append to your")[0]
+    cause = cause.strip() or str(error.__cause__)
+    return SynvecError(f"{cause}\n`synvec {command} --help` lists the choices and the keys.")

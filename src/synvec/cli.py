@@ -1,0 +1,114 @@
+"""`synvec COMMAND ...`: each command is a Hydra app."""
+
+import os
+import sys
+import traceback
+from functools import partial
+from importlib import metadata
+from typing import Any
+
+import hydra
+from hydra.errors import HydraException
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+from synvec.api import config_error, execute
+from synvec.errors import SynvecError
+from synvec.runs import sweep
+from synvec.runs.config import CONF
+
+COMMANDS = {
+    "train": "train word vectors, and score them",
+    "evaluate": "score the vectors of a run or a file",
+    "neighbors": "print the nearest neighbours of some words",
+    "export": "write vectors in a format that other tools read",
+    "order": "put shuffled words in order with a trained WON",
+    "contexts": "print a corpus's word-context pairs",
+    "parse": "parse raw text into dependency trees",
+    "download": "fetch the data sets of some tasks",
+}
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in COMMANDS:
+        sys.argv[:2] = [f"synvec {command}"]
+        sys.exit(_run_app(command))
+    if command == "--version":
+        print(metadata.version("synvec"))
+    elif command in ("-h", "--help"):
+        print(_usage())
+    else:
+        sys.exit(f"error: there is no command {command!r}.\n\n{_usage()}")
+
+
+def _usage() -> str:
+    lines = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return f"usage: synvec COMMAND [-m] [key=value ...]\n\n{lines}\n\nEach has its own --help."
+
+
+def _run_app(command: str) -> int:
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
+    try:
+        hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
+    except BrokenPipeError:  # as in `synvec contexts | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KeyboardInterrupt, SystemExit) as stop:
+        return _exit_status(stop)
+    except Exception as error:
+        if not sweep.summarize():
+            _explain(command, error)
+        return 1
+    return 1 if sweep.summarize() else 0
+
+
+class _Job:
+    """One job. A class, so that launchers can pickle it for other processes."""
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+
+    def __call__(self, config: DictConfig) -> float | None:
+        job = partial(execute, self._command, config)
+        if not sweep.in_sweep():
+            return _objective(job(), config)
+        sweep.announce_job()
+        try:
+            outcome = job()
+            objective = _objective(outcome, config)
+        except Exception as error:
+            _explain(self._command, error)  # at once: Hydra would show only the first, at the end
+            sweep.record_outcome(None, str(error) or type(error).__name__)
+            raise SynvecError(str(error)) from None
+        sweep.record_outcome(getattr(outcome, "path", None), None)
+        return objective
+
+
+def _objective(run: Any, config: DictConfig) -> float | None:
+    """The figure that a sweeper optimizes."""
+    if not config.get("objective"):
+        return None
+    from synvec.runs.summary import flat_metrics
+
+    metrics = flat_metrics(run)
+    if config.objective not in metrics:
+        raise SynvecError(f"objective={config.objective} is none of: {', '.join(metrics)}.")
+    return metrics[config.objective]
+
+
+def _explain(command: str, error: Exception) -> None:
+    if isinstance(error, HydraException | OmegaConfBaseException):
+        error = config_error(command, error)
+    if isinstance(error, SynvecError):
+        print(f"error: {error}", file=sys.stderr, flush=True)
+    else:
+        traceback.print_exception(error)
+
+
+def _exit_status(stop: KeyboardInterrupt | SystemExit) -> int:
+    if isinstance(stop, KeyboardInterrupt):
+        print("Interrupted. The same command goes on from what was saved.", file=sys.stderr)
+        return 130
+    if type(stop) is not SystemExit:
+        print(stop, file=sys.stderr)
+    return stop.code if isinstance(stop.code, int) else int(stop.code is not None)

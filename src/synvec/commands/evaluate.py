@@ -1,0 +1,10 @@
+"""Score the vectors of a run or a file."""
+
+from omegaconf import DictConfig
+
+from synvec.runs import jobs
+from synvec.runs.directory import Run
+
+
+def run(config: DictConfig) -> Run:
+    return jobs.evaluate(config)

@@ -1,0 +1,29 @@
+"""Put shuffled words in order with a trained WON."""
+
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from synvec.errors import SynvecError
+from synvec.runs.directory import Run
+from synvec.runs.ordering import load_orderer
+
+
+def run(config: DictConfig) -> str:
+    path = Path(str(config.run)).expanduser()
+    if not isinstance(config.text, str | int | float | None):
+        raise SynvecError("""Quote the text twice, as in 'text="a is sentence short this ."'.""")
+    words = [] if config.text is None else str(config.text).split()
+    if not words:
+        raise SynvecError("The text is empty. Give some words, with spaces between them.")
+    orderer = load_orderer(Run(path))
+    if orderer is None:
+        raise SynvecError(f"{path} is no trained WON. Give a finished run of model=won.")
+    if len(words) > orderer.max_length:
+        raise SynvecError(
+            f"The text has {len(words)} words, and this model learnt from sentences of "
+            f"{orderer.max_length} at most. Give one sentence at a time."
+        )
+    sentence = " ".join(orderer.order([words], config.beam)[0])
+    print(sentence)
+    return sentence

@@ -1,0 +1,1 @@
+"""A job from its config to its run directory: training, scoring and reporting."""

@@ -1,0 +1,52 @@
+"""The run's own log of metrics. Other loggers mirror it."""
+
+import csv
+from collections.abc import Mapping
+from typing import Any
+
+from pytorch_lightning.loggers import Logger
+
+from synvec.files import replacing, writing_to
+from synvec.runs.directory import Run
+from synvec.vectors.word_vectors import WordVectors
+
+_HEADER = ("step", "metric", "value")
+
+
+class History(Logger):
+    """Writes `history.csv`, one row for each step and metric."""
+
+    def open(self, run: Run) -> None:
+        self.run, self._file = run, run.path / "history.csv"
+
+    def rewind(self, step: int) -> None:
+        """Forget what a killed job logged after its last checkpoint."""
+        lines = self._file.read_text("utf-8").split("\n")[1:-1] if self._file.exists() else []
+        with (
+            replacing(self._file) as draft,
+            draft.open("w", encoding="utf-8", newline="") as stream,
+        ):
+            rows = [row for row in csv.reader(lines) if int(row[0]) <= step]
+            csv.writer(stream, lineterminator="\n").writerows([_HEADER, *rows])
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        with writing_to(self._file), self._file.open("a", encoding="utf-8", newline="") as stream:
+            rows = [(step or 0, name, float(value)) for name, value in metrics.items()]
+            csv.writer(stream, lineterminator="\n").writerows(rows)
+
+    def report(self, vectors: WordVectors, is_new: bool) -> None:
+        """Called when the vectors and results are on disk; `is_new` if this job added to them."""
+
+    def close(self, succeeded: bool) -> None:
+        pass
+
+    def log_hyperparams(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    @property
+    def name(self) -> str:
+        return "synvec"
+
+    @property
+    def version(self) -> str:
+        return self.run.path.name

@@ -1,0 +1,61 @@
+"""What a finished job shows: scores, a few neighbours, and where things are."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from synvec.runs.directory import Run
+from synvec.vectors.word_vectors import WordVectors
+
+# Fixed, so that runs can be set side by side; any corpus adds words of its own.
+_FAMILIAR = ("three", "france", "war", "he", "better", "city", "drove", "happier", "king", "in")
+
+
+def flat_metrics(run: Run) -> dict[str, float]:
+    """Every figure of a run under its stable name, such as `ws353/score` or `val/loss`."""
+    metrics = dict(run.record.get("metrics", {}))
+    for task, result in run.results.items():
+        low, high = result["interval"] or (None, None)
+        coverage = result["covered"] / max(result["total"], 1)
+        figures = {"score": result["score"], "low": low, "high": high, "coverage": coverage}
+        metrics |= {f"{task}/{name}": x for name, x in (result["metrics"] | figures).items()}
+    return {name: value for name, value in metrics.items() if value is not None}
+
+
+def sample_neighbors(vectors: WordVectors, n_words: int) -> dict[str, list[str]]:
+    ranks = np.geomspace(min(20, len(vectors)), min(2000, len(vectors)), n_words).astype(int) - 1
+    words = [word for word in _FAMILIAR if word in vectors] + [vectors.words[r] for r in ranks]
+    chosen = list(dict.fromkeys(words))[:n_words]
+    return {word: [near for near, _ in vectors.neighbors(word, 5)] for word in chosen}
+
+
+def print_summary(run: Run, vectors: WordVectors, tasks: Iterable[str]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    results = {task: result for task, result in run.results.items() if task in tasks}
+    if results:
+        rows = [(task, *_score_cells(result)) for task, result in results.items()]
+        console.print(_table(["task", "metric", "score", "95% interval", "covered"], rows))
+    for task, result in results.items():
+        for note in result["notes"]:
+            console.print(f"{task}: {note}", soft_wrap=True)
+    neighbors = [(word, ", ".join(near)) for word, near in sample_neighbors(vectors, 5).items()]
+    console.print(_table(["word", "nearest neighbours"], neighbors))
+    size = f"{len(vectors):,} words x {vectors.dim}"
+    console.print(f"Vectors ({size}): {run.path / 'vectors'}", soft_wrap=True)
+
+
+def _score_cells(result: dict[str, Any]) -> tuple[str, ...]:
+    score = "none" if result["score"] is None else f"{result['score']:.3f}"
+    interval = "{:.3f} to {:.3f}".format(*result["interval"]) if result["interval"] else ""
+    return result["metric"], score, interval, f"{result['covered']:,} of {result['total']:,}"
+
+
+def _table(columns: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
+    table = Table(*columns)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
