@@ -1,6 +1,7 @@
 """Treebanks and parsed text, in CoNLL-U or CoNLL-X."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,8 @@ def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[
     """Regroup the lines to end at blank ones; each group comes with its first line's number."""
     first_line, waiting = 1, []
     for group in groups:
-        lines = list(map(str.rstrip, group))
+        # A file joined from several may have a byte-order mark on any line.
+        lines = list(map(str.rstrip, map(str.removeprefix, group, repeat("\ufeff"))))
         cut = len(lines) - lines[::-1].index("") if "" in lines else 0
         if cut:
             yield first_line, waiting + lines[:cut]

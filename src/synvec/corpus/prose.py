@@ -10,6 +10,8 @@ _BARRIER = "\0"  # in no text file, so it can stand between pieces that are toke
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
 _INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'» ]{0,8}$)""", re.MULTILINE)
+_INNER_STOP = re.compile(r"[.!?] \w")
+_QUOTE = re.compile(r"""(["«»]|\B'|'\B)""")
 _FOREIGN_PUNCTUATION = re.compile("[¡¿।॥。！？，、؟،]")
 _LINE_ENDS = re.compile(r"\n\s*")
 
@@ -50,7 +52,16 @@ def _typewritten(text: str) -> str:
 
 
 def _split_sentences(line: str, language: str) -> str:
-    return "\n".join(sentencex.segment(language, plain_paragraph(line)))
+    sentences = sentencex.segment(language, plain_paragraph(line))
+    return "\n".join(_split_inside_quotes(sentence, language) for sentence in sentences)
+
+
+def _split_inside_quotes(sentence: str, language: str) -> str:
+    """sentencex keeps a quotation whole, though it may run for a page; treebanks do not."""
+    if not _INNER_STOP.search(sentence):
+        return sentence
+    parts = _QUOTE.split(sentence)
+    return "".join("\n".join(sentencex.segment(language, part)) or part for part in parts)
 
 
 def _tokenize_each(pieces: set[str]) -> dict[str, str]:
