@@ -76,7 +76,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(load, text, save):
 
 @pytest.mark.parametrize("content", [TEXT.encode("cp1252"), binary(encoding="cp1252")])
 def test_windows_1252_is_named_and_then_read(load, content):
-    with pytest.raises(SynvecError, match=r"Windows-1252.*encoding=cp1252"):
+    with pytest.raises(SynvecError, match="encoding=cp1252 for Windows-1252"):
         load(content)
     assert_is_sample(load(content, encoding="cp1252"))
 

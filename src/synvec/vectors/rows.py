@@ -79,8 +79,8 @@ class Rows:
     def _undecodable(self, word: bytes, place: str) -> SynvecError:
         return SynvecError(
             f"{self.path}, {place}: the word {word[:40]!r} is not valid {self.encoding}. Set "
-            "lenient=true to replace such bytes. If the whole file is in another encoding, such "
-            "as Windows-1252, convert it with `synvec export encoding=cp1252`."
+            "lenient=true to replace such bytes, or name the file's encoding, such as "
+            "encoding=cp1252 for Windows-1252."
         )
 
 

@@ -53,6 +53,13 @@ def test_one_command_goes_from_raw_text_to_dependency_vectors(settings, tmp_path
     assert len(batches) == 3  # one for each shard: the second run parsed nothing
 
 
+def test_stanza_gets_text_without_spaces_as_it_is(settings, tmp_path):
+    text = "农夫把信寄给了医生。"
+    (tmp_path / "text/a.txt").write_text(f"{text}\r\n{text}", "utf-16")
+    run("parse", *settings, "parser.tokenize=true", f"out={tmp_path / 'parsed'}")
+    assert "".join(map("".join, read_words(tmp_path / "parsed"))) == 2 * text
+
+
 def test_spacy_is_chosen_by_name(settings, spacy_parser, tmp_path):
     chosen = ["parser=spacy", f"parser.model={spacy_parser.model}"]
     run("parse", *settings[:2], *settings[-2:], *chosen, f"out={tmp_path / 'parsed'}")
