@@ -1,6 +1,5 @@
 """Analogies as lists of questions (Google, MSR) or as lists of word pairs (BATS)."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import permutations
 from pathlib import Path
@@ -8,7 +7,15 @@ from typing import NamedTuple
 
 from synvec.datasets.encoding import UTF8, Encoding
 from synvec.datasets.folders import visible_files
-from synvec.datasets.table import SPACES, Row, choose_delimiter, skipped_heading, split_rows
+from synvec.datasets.table import (
+    SPACES,
+    Row,
+    choose_delimiter,
+    no_data,
+    skipped_heading,
+    split_rows,
+    usual_width,
+)
 from synvec.errors import SynvecError
 
 _COLUMN_NAMES = {"a", "b", "c", "d", "a*", "b*", "a'", "b'", "word", "source", "target", "question"}
@@ -101,13 +108,12 @@ def _read_file(
 def _read_rows(path: Path, encoding: Encoding) -> tuple[list[Row], int]:
     """The rows, and their usual width: a pair, a question, or a section and a question."""
     lines = encoding.lines(path)
-    rows = split_rows(lines, choose_delimiter(lines, _is_data))
+    rows = split_rows(lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows))))
     rows = [row for row in rows if row.filled[0].split()[0] != "#"]
-    widths = Counter(len(row.filled) for row in reversed(rows) if _is_data(row))
-    if not widths:
-        cause = "no row holds an analogy. Write four words a row, or a word and its answer."
-        raise rows[0].error(path, cause) if rows else SynvecError(f"{path} is empty: {cause}")
-    return rows, widths.most_common(1)[0][0]
+    width, count = usual_width(filter(_is_data, rows))
+    if not count:
+        raise no_data(path, rows, "Write four words on each row, or a word and its answer.")
+    return rows, width
 
 
 def _is_data(row: Row) -> bool:

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synvec.datasets.encoding import UTF8, Encoding
-from synvec.datasets.table import Row, choose_delimiter, skipped_heading, split_rows
-from synvec.errors import SynvecError
+from synvec.datasets.table import Row, choose_delimiter, no_data, skipped_heading, split_rows
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
@@ -41,7 +40,7 @@ def read_pairs(
 ) -> tuple[list[RatedPair], list[str]]:
     """The pairs, and notes on what was guessed. `column` is the rating's, counted from 1."""
     lines = encoding.lines(path)
-    delimiter = choose_delimiter(lines, lambda row: _columns_of(row, column) is not None)
+    delimiter = choose_delimiter(lines, lambda rows: _votes(rows, column).total())
     rows = split_rows(lines, delimiter)
     columns = _usual_columns(path, rows, column)
     rows = [row for row in rows if not _is_comment(row, columns)]
@@ -73,12 +72,14 @@ def _columns_of(row: Row, column: int | None) -> _Columns | None:
     return _Columns(words[0], words[1], next((n for n in numbers if n > words[1]), numbers[-1]))
 
 
+def _votes(rows: list[Row], column: int | None) -> Counter[_Columns]:
+    return Counter(filter(None, (_columns_of(row, column) for row in reversed(rows))))
+
+
 def _usual_columns(path: Path, rows: list[Row], column: int | None) -> _Columns:
-    votes = Counter(filter(None, (_columns_of(row, column) for row in rows)))
-    if not votes:
+    if not (votes := _votes(rows, column)):
         where = "" if column is None else f" in column {column}"
-        cause = f"no row holds two words and a rating{where}. Write rows such as 'cat,dog,7.5'."
-        raise rows[0].error(path, cause) if rows else SynvecError(f"{path} is empty: {cause}")
+        raise no_data(path, rows, f"Write two words and a rating{where}, such as 'cat,dog,7.5'.")
     return votes.most_common(1)[0][0]
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
@@ -17,16 +16,16 @@ _CHATTY_LOGGERS = ("pytorch_lightning.utilities.rank_zero", "lightning_fabric.ut
 
 
 @contextmanager
-def quiet_trainer(accelerator: str, **options: Any) -> Iterator[Trainer]:
-    """Torch's random state is put back afterwards, so a task is free to seed it."""
-    with _silence(), torch.random.fork_rng(devices=[] if accelerator == "cpu" else None):
+def quiet_trainer(accelerator: str, *callbacks: Callback, max_steps: int = -1) -> Iterator[Trainer]:
+    with _silence():
         yield Trainer(
             accelerator=accelerator,
             devices=1,
             plugins=[LightningEnvironment()],  # or SLURM's and torchrun's variables would apply
-            callbacks=[_KeepSigterm()],
+            callbacks=[_KeepSigterm(), *callbacks],
             barebones=True,
-            **options,
+            max_steps=max_steps,
+            max_epochs=-1,
         )
 
 

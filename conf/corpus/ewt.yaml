@@ -1,0 +1,8 @@
+# The training part of UD English EWT: 205K words with gold trees, downloaded on first use.
+defaults: [conllu, _self_]
+
+path:
+  _target_: synvec.datasets.download.obtain_file
+  dataset: ewt
+  name: en_ewt-ud-train.conllu
+  data_dir: ${data_dir}

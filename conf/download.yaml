@@ -1,0 +1,4 @@
+defaults:
+  - base
+  - task: [all]
+  - _self_

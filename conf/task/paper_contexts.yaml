@@ -1,0 +1,22 @@
+# The tasks of the context-types paper, with WNUT-17 and WikiGold in place of CoNLL-2003.
+# That paper answers every analogy by LRCos.
+defaults:
+  - ws353_sim
+  - ws353_rel
+  - rw
+  - simlex
+  - men
+  - mturk
+  - google_lrcos
+  - msr_lrcos
+  - bats
+  - pos
+  - chunk
+  - wnut17
+  - wikigold
+  - mr
+  - cr
+  - subj
+  - rt2k
+  - imdb
+  - _self_

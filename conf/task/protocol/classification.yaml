@@ -1,0 +1,12 @@
+defaults:
+  - _self_
+
+_target_: synvec.tasks.classification.Classification
+data_dir: ${data_dir}
+encoding: null
+path: null       # your own table of labels and texts, or a folder or archive of classes
+tokenize: false  # true splits punctuation and clitics off; false splits at spaces only
+folds: 10        # where the data has no train and test split of its own
+c: 1.0           # scikit-learn's C, for standardised sums
+max_iter: 100
+seed: ${seed}

@@ -1,0 +1,17 @@
+defaults:
+  - _self_
+
+_target_: synvec.tasks.mlp_tagger.MLPTagger
+data_dir: ${data_dir}
+encoding: null
+path: null  # this and the next four are as in linear_tagger.yaml
+column: null
+sections: null
+split: test
+scoring: null
+window: 1
+hidden: 300
+epochs: 10
+batch_size: 256
+lr: 0.001
+seed: ${seed}

@@ -1,0 +1,36 @@
+"""Fetch the data of the chosen tasks into `data_dir`, and say under what terms it may be used."""
+
+import logging
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from synvec.datasets.catalogue import Dataset, dataset_named
+from synvec.datasets.download import describe, obtain
+from synvec.errors import SynvecError
+
+log = logging.getLogger(__name__)
+
+
+def run(config: DictConfig) -> None:
+    data_dir = Path(str(config.data_dir)).expanduser()
+    names = dict.fromkeys(task.get("dataset") for task in (config.get("task") or {}).values())
+    datasets = [dataset_named(name) for name in names if name is not None]
+    if not datasets:
+        raise SynvecError("These tasks have no data to download. Name some, such as 'task=[all]'.")
+    failures = [failure for dataset in datasets if (failure := _download(dataset, data_dir))]
+    if failures:
+        count = f"{len(failures)} of {len(datasets)} data sets are missing."
+        raise SynvecError("\n".join([count, *failures]))
+
+
+def _download(dataset: Dataset, data_dir: Path) -> str | None:
+    """What went wrong, if anything; one dead address should not stop the other downloads."""
+    if found := dataset.find(data_dir):
+        log.info("%s\n  Already at %s", describe(dataset), found)
+        return None
+    try:
+        log.info("  Saved at %s", obtain(dataset, data_dir))
+    except SynvecError as error:
+        return str(error)
+    return None

@@ -1,0 +1,102 @@
+"""Tagged sentences from a table of one token a row, with a blank row after each sentence."""
+
+from itertools import pairwise
+from pathlib import Path
+
+from synvec.datasets.sentence import Sentence
+from synvec.datasets.table import (
+    Row,
+    choose_delimiter,
+    no_data,
+    skipped_heading,
+    split_rows,
+    usual_width,
+)
+from synvec.errors import SynvecError
+
+_WORD_NAMES = {"word", "words", "token", "tokens", "form"}
+_TAG_NAMES = {"tag", "tags", "label", "labels", "pos", "upos", "xpos", "ner", "chunk", "entity"}
+_HEADING_ROWS = 6
+
+
+def read_columns(
+    path: Path, lines: list[str], column: str | int | None
+) -> tuple[list[Sentence], list[str]]:
+    """The tag is in the last column, or in number `column`. A leading `#` is part of a token."""
+    rows = split_rows(lines, choose_delimiter(lines, lambda rows: usual_width(_wide(rows))[1]))
+    rows = [row for row in rows if row.filled[0] != "-DOCSTART-"]
+    if not _wide(rows):
+        raise no_data(path, rows, "Write a word and its tag on each row.")
+    start, header = _heading(rows)
+    body = rows[start:]
+    if not body:
+        raise SynvecError(f"{path} holds a header and no tagged words. Add some rows.")
+    word, tag = _word_column(body, header), _tag_column(path, body, column)
+    _check_rows(path, body, word, tag)
+    numbered = next((i for i, name in enumerate(header) if name.startswith("sent")), None)
+    sentences = [
+        Sentence([row.cells[word] for row in block], [row.cells[tag] for row in block])
+        for block in _blocks(body, numbered)
+    ]
+    return sentences, skipped_heading(path, rows[:start])
+
+
+def _wide(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if len(row.filled) > 1]
+
+
+def _end(row: Row) -> int:
+    """The index of the last filled cell."""
+    return max(index for index, cell in enumerate(row.cells) if cell)
+
+
+def _heading(rows: list[Row]) -> tuple[int, list[str]]:
+    """The index of the first token's row, and the header's names if there are any."""
+    for index, row in enumerate(rows[:_HEADING_ROWS]):
+        names = [cell.lower() for cell in row.cells]
+        is_token = any(row.cells[_end(row)] in later.cells[1:] for later in rows[index + 1 :])
+        if _WORD_NAMES & set(names) and _TAG_NAMES & set(names) and not is_token:
+            return index + 1, names
+    width, _ = usual_width(_wide(rows))
+    return next(index for index, row in enumerate(rows) if len(row.filled) >= width), []
+
+
+def _word_column(rows: list[Row], header: list[str]) -> int:
+    named = (index for index, name in enumerate(header) if name in _WORD_NAMES)
+    filled = (i for i, cell in enumerate(rows[0].cells) if cell)
+    unnumbered = (i for i in filled if not all("".join(r.cells[i : i + 1]).isdigit() for r in rows))
+    return next(named, next(unnumbered, 0))
+
+
+def _tag_column(path: Path, rows: list[Row], column: str | int | None) -> int:
+    if isinstance(column, str):
+        raise SynvecError(
+            f"{path} is not CoNLL-U, so it has no {column} column. Set the task's `column` to "
+            "the tag's column, counted from 1, or to null for the last."
+        )
+    width, _ = usual_width(_wide(rows))
+    return column - 1 if column else next((_end(r) for r in rows if len(r.filled) == width), 1)
+
+
+def _check_rows(path: Path, rows: list[Row], word: int, tag: int) -> None:
+    last = _tag_column(path, rows, None)
+    for row in rows:
+        if (
+            _end(row) != last
+            or tag > last
+            or tag == word
+            or not (row.cells[word] and row.cells[tag])
+        ):
+            cause = f"expected {last + 1} columns, a word in {word + 1} and its tag in {tag + 1}."
+            raise row.error(path, f"{cause} Mend the row or delete it.")
+
+
+def _blocks(rows: list[Row], numbered: int | None) -> list[list[Row]]:
+    """A skipped line starts a sentence, and so does a new value in the column of sentence ids."""
+    blocks = [rows[:1]]
+    for previous, row in pairwise(rows):
+        same = numbered is None or row.cells[numbered] in ("", previous.cells[numbered])
+        if row.line > previous.line + 1 or not same:
+            blocks.append([])
+        blocks[-1].append(row)
+    return blocks

@@ -1,0 +1,140 @@
+"""Dependency parsing with a fine-tuned copy of the vectors (Nishida and Nakayama, 2017)."""
+
+import math
+from dataclasses import asdict
+from typing import Any, Unpack
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from synvec.errors import SynvecError
+from synvec.tasks.fitting import Batches, BestOnDev, fit
+from synvec.tasks.parsing.lexicon import Lexicon
+from synvec.tasks.parsing.network import Network
+from synvec.tasks.parsing.settings import Settings
+from synvec.tasks.parsing.treebank import Treebank
+from synvec.tasks.result import Scores
+from synvec.tasks.sentence_task import SentenceSource, SentenceTask
+from synvec.tasks.tally import Tally, ratio
+from synvec.vectors.word_vectors import WordVectors
+
+_ADAGRAD_EPSILON = 1e-6  # inside the root, so it is the accumulator's first value
+
+
+class Parser(SentenceTask):
+    metric = "uas"
+    needs_trees = needs_dev = True
+
+    def __init__(
+        self,
+        *,
+        hidden: int,
+        steps: int,
+        batch_size: int,
+        check_every: int,
+        lr: float,
+        l2: float,
+        dropout: float,
+        weight_range: float,
+        embedding_range: float,
+        vocabulary: str,
+        gold_tags: bool,
+        seed: int,
+        **source: Unpack[SentenceSource],
+    ) -> None:
+        super().__init__(**source)
+        training = (hidden, steps, batch_size, check_every, lr, l2, dropout)
+        self.settings = Settings(
+            *training, weight_range, embedding_range, vocabulary, gold_tags, seed
+        )
+        self.settings.check(self.key)
+
+    def protocol(self) -> dict[str, Any]:
+        return super().protocol() | asdict(self.settings)
+
+    def score(self, vectors: WordVectors, accelerator: str) -> Scores:
+        lexicon = Lexicon(self.splits, vectors, self.settings.vocabulary == "open")
+        self.treebanks = {name: lexicon.encode(split) for name, split in self.splits.items()}
+        self.examples, projective = self.treebanks["train"].derive()
+        if not projective.any():
+            raise SynvecError(f"No training tree of {self.key} is projective with a single root.")
+        self._start(lexicon, vectors.dim)
+        best = BestOnDev(self.network, self._dev_uas, self.key)
+        fit(self, best, self.settings.steps, self.settings.check_every, accelerator)
+        self.run_test_loop(1, accelerator)
+        self.scores.metrics["best_step"] = best.step
+        self.scores.notes.extend(self._notes(projective))
+        return self.scores
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return torch.optim.Adagrad(
+            self.network.parameters(),
+            self.settings.lr,
+            weight_decay=self.settings.l2,
+            initial_accumulator_value=_ADAGRAD_EPSILON,
+            fused=self.device.type == "cpu",
+        )
+
+    def training_step(self, _: int) -> Tensor:
+        batch = next(self.batches).numpy()
+        features, situations, moves = (column[batch] for column in self.examples)
+        draws = torch.rand(len(batch), self.settings.hidden, generator=self.generator)
+        logits = self._logits(
+            features, situations, (draws >= self.settings.dropout).to(self.device)
+        )
+        return nn.functional.cross_entropy(logits, torch.from_numpy(moves).to(self.device))
+
+    def test_step(self, _: int) -> None:
+        counts = {name: self._counts(self.treebanks[name]) for name in ("dev", self.split)}
+        attached, labelled, scored = counts[self.split]
+        tally = Tally()
+        tally.update(attached, scored)
+        summary = tally.summary("sentence")
+        summary["items"]["labelled_hits"] = labelled.tolist()
+        hits = {"uas": attached, "las": labelled}
+        metrics = {name: ratio(part, scored) for name, part in hits.items()}
+        metrics |= {
+            f"dev_{n}": ratio(counts["dev"][i], counts["dev"][2]) for i, n in enumerate(hits)
+        }
+        self.scores = Scores(**summary, metrics={n: v for n, v in metrics.items() if v is not None})
+
+    def _start(self, lexicon: Lexicon, dim: int) -> None:
+        settings, self.legal = self.settings, lexicon.legal
+        self.generator = torch.Generator().manual_seed(settings.seed)
+        self.batches = Batches(len(self.examples.moves), settings.batch_size, self.generator)
+        self.network = Network(lexicon.sizes, dim, settings.hidden, self.legal.shape[1])
+        for parameter in self.network.parameters():
+            is_table = parameter is self.network.embeddings
+            bound = settings.embedding_range if is_table else settings.weight_range
+            nn.init.uniform_(parameter, -bound, bound, self.generator)
+        numbers, table = map(torch.from_numpy, lexicon.pretrained())
+        self.network.embeddings.data[numbers] = table
+
+    def _logits(
+        self, features: np.ndarray, situations: np.ndarray, kept: Tensor | None = None
+    ) -> Tensor:
+        """The softmax covers legal moves only."""
+        logits = self.network(torch.from_numpy(features).to(self.device), kept)
+        return logits.where(torch.from_numpy(self.legal[situations]).to(self.device), -math.inf)
+
+    def _counts(self, treebank: Treebank) -> list[np.ndarray]:
+        """For each sentence: right heads, right heads with labels, and scored tokens."""
+        parsed = treebank.parse(lambda *state: self._logits(*state).argmax(dim=1).cpu().numpy())
+        return list(map(treebank.per_sentence, (*treebank.matches(parsed), treebank.is_scored)))
+
+    def _dev_uas(self) -> float | None:
+        attached, _, scored = self._counts(self.treebanks["dev"])
+        return ratio(attached, scored)
+
+    def _notes(self, projective: np.ndarray) -> list[str]:
+        tags = "gold" if self.settings.gold_tags else "predicted"
+        notes = [
+            f"The parser read {tags} tags, and punctuation is not scored.",
+            *self.split_notes(),
+        ]
+        if skipped := int((~projective).sum()):
+            notes.append(
+                f"{skipped:,} of {len(projective):,} training trees are not projective and were skipped."
+            )
+        return notes

@@ -1,0 +1,81 @@
+"""What the taggers and the parser share: sentences in three splits, of which one is scored."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Unpack
+
+from synvec.datasets.sentence import Sentence
+from synvec.datasets.splits import Sections, SplitReader, with_dev
+from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.tasks.base import Source, Task
+from synvec.tasks.lookup import count_known
+from synvec.vectors.word_vectors import WordVectors
+
+
+class SentenceSource(Source):
+    column: str | int | None
+    sections: Sections | None
+    split: str
+
+
+class SentenceTask(Task):
+    needs_trees: ClassVar[bool] = False
+    needs_dev: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        *,
+        column: str | int | None,
+        sections: Sections | None,
+        split: str,
+        **source: Unpack[Source],
+    ) -> None:
+        super().__init__(**source)
+        check_choice(f"{self.key}.split", split, ("test", "dev"))
+        if isinstance(column, int):
+            check_integer(f"{self.key}.column", column)
+        else:
+            check_choice(f"{self.key}.column", column, ("upos", "xpos", None))
+        _check_sections(f"{self.key}.sections", sections)
+        self.split = split
+        self.reader = SplitReader(self.encoding, column, self.needs_trees, sections)
+
+    @property
+    def scored(self) -> list[Sentence]:
+        return self.splits[self.split]
+
+    def read(self, path: Path) -> list[str]:
+        self.splits, notes = self.reader.read(path)
+        if self.needs_dev or self.split == "dev":
+            self.splits, held_out = with_dev(self.splits)
+            notes += held_out
+        return notes
+
+    def contents(self) -> list[Any]:
+        return [(name, sentence) for name, split in self.splits.items() for sentence in split]
+
+    def protocol(self) -> dict[str, Any]:
+        return {"split": self.split, "column": self.reader.column}
+
+    def coverage(self, vectors: WordVectors) -> tuple[int, int]:
+        return count_known(vectors, words_of(self.scored))
+
+    def split_notes(self) -> list[str]:
+        return ["Scored on the dev set."] if self.split == "dev" else []
+
+
+def words_of(sentences: list[Sentence]) -> list[str]:
+    return [word for sentence in sentences for word in sentence.words]
+
+
+def _check_sections(key: str, sections: Sections | None) -> None:
+    if sections is None:
+        return
+    try:
+        ranges = [range(sections[s][0], sections[s][1] + 1) for s in ("train", "dev", "test")]
+    except (TypeError, LookupError):
+        ranges = [range(0)]
+    if len(sections) != 3 or not all(ranges) or len(set().union(*ranges)) < sum(map(len, ranges)):
+        raise SynvecError(
+            f"{key} must give train, dev and test each a first and last section, without "
+            f"overlap, such as {{train: [2, 21], dev: [22, 22], test: [23, 23]}}; got {sections!r}."
+        )
