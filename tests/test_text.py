@@ -117,3 +117,8 @@ def test_what_cannot_be_opened_is_named(tmp_path, name):
     message = re.escape(f"Cannot read {tmp_path / name}")
     with pytest.raises(SynvecError, match=message), open_binary(tmp_path / name):
         pass
+
+
+def test_a_stray_zero_byte_is_named_by_its_line(lines_of):
+    with pytest.raises(SynvecError, match=r"zero bytes \(from line 3\)"):
+        lines_of(b"a\nb\nc\0\nd\n")

@@ -123,17 +123,18 @@ class _Decoder:
             text = self.line_ends.decode(self.characters.decode(block, not block), not block)
         except UnicodeError as error:
             is_binary = b"\0" in block and b"\0" not in "a".encode(self.encoding)
-            raise (self._binary() if is_binary else self._undecodable(error)) from error
+            raise (self._binary(self.line) if is_binary else self._undecodable(error)) from error
         if "\0" in text:
-            raise self._binary()
+            raise self._binary(self.line + text.count("\n", 0, text.index("\0")))
         self.line += text.count("\n")
         return text
 
-    def _binary(self) -> SynvecError:
+    def _binary(self, line: int) -> SynvecError:
         return SynvecError(
-            f"{self.path} holds zero bytes, so it is a binary file and not {self.encoding} text. "
-            "Give a text file, plain or as gz, bz2 or xz (unpack a tar archive first). If it is "
-            f"UTF-16 without a byte-order mark, set {self.key}=utf-16-le or utf-16-be."
+            f"{self.path} is a binary file and not text: it holds zero bytes (from line {line}). "
+            "Give a text file, plain or as gz, bz2 or xz; unpack a tar archive first, and delete "
+            f"stray zero bytes. For UTF-16 without a byte-order mark, set {self.key}=utf-16-le "
+            "or utf-16-be."
         )
 
     def _undecodable(self, error: UnicodeError) -> SynvecError:

@@ -75,3 +75,7 @@ def test_what_cannot_give_pairs_is_refused(tmp_path):
         bags(tmp_path, "a b", eos=True)
     with pytest.raises(SynvecError, match="empty"):
         bags(tmp_path, "\n")
+
+
+def test_decomposed_accents_do_not_break_a_bag(tmp_path):
+    assert bags(tmp_path, "é a\ne\u0301 e\u0301\n") == [["é", "a", "é"]]

@@ -39,7 +39,8 @@ class ConlluCorpus(FileCorpus):
 
 def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[int, list[str]]]:
     """Regroup the lines to end at blank ones; each group comes with its first line's number."""
-    first_line, waiting = 1, []
+    first_line = 1
+    waiting: list[str] = []
     for group in groups:
         # A file joined from several may have a byte-order mark on any line.
         lines = list(map(str.rstrip, map(str.removeprefix, group, repeat("\ufeff"))))

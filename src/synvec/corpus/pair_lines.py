@@ -8,6 +8,7 @@ new york<TAB>star/+1      `synvec contexts`; on a line with a tab, spaces are pa
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class _Lines:
 
     def __init__(self, lines: list[str], has_terminators: bool | None) -> None:
         self.lines = lines
-        self.fields, bounds = _fields("\n".join(["", *lines, ""]).encode())
+        self.fields, bounds = _fields(normalize("NFC", "\n".join(["", *lines, ""])).encode())
         self.first, self.widths = bounds[:-1], np.diff(bounds)
         self.ends_in_at = np.append(False, self.fields.equal("@"))[bounds[1:]] & (self.widths > 1)
         self.has_terminators = (

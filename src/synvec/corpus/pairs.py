@@ -10,11 +10,8 @@ from synvec.corpus.on_disk import ENCODING_KEY, FileCorpus
 from synvec.corpus.pair_lines import WORD_MARK, read_bags
 from synvec.corpus.spans import Batch
 from synvec.errors import SynvecError
-from synvec.normalize import Normalization
 from synvec.store import Store
 from synvec.text import read_line_groups
-
-_AS_WRITTEN = Normalization()
 
 
 class PairCorpus(FileCorpus):
@@ -36,5 +33,4 @@ class PairCorpus(FileCorpus):
 
     def _spell(self, name: str) -> str:
         """Contexts keep their case and digits, or `star/+1` would become `star/+7`."""
-        is_word = name.startswith(WORD_MARK)
-        return self.rules.normalization(name[1:]) if is_word else _AS_WRITTEN(name)
+        return self.rules.normalization(name[1:]) if name.startswith(WORD_MARK) else name
