@@ -12,4 +12,6 @@ l2: 1.0e-8
 dropout: 0.5
 weight_range: 0.01
 embedding_range: 0.01
+vector_scale: 1.0
+clip: null
 vocabulary: closed

@@ -5,18 +5,20 @@ _target_: synvec.tasks.parsing.parser.Parser
 data_dir: ${data_dir}
 encoding: null
 path: null            # your own CoNLL-U or CoNLL-X file, or a folder of train, dev and test files
-column: null          # the tags that the parser reads; as in linear_tagger.yaml
+column: upos          # the tags that the parser reads: upos, xpos, or null for XPOS if filled in
 sections: null
 split: test
 gold_tags: true       # false records that a tagger filled in your treebank's tags
 hidden: 200
 steps: 3000
-batch_size: 2000      # configurations
-check_every: 200      # steps between scores on the dev set
+batch_size: 1000      # configurations
+check_every: 300      # steps between scores on the dev set
 lr: 0.02
 l2: 1.0e-8
-dropout: 0.5
+dropout: 0.4
 weight_range: 0.01    # weights start uniform within this distance of zero
-embedding_range: 1.0  # and so do tags, labels and words without a vector
+embedding_range: 0.5  # and so do tags, labels and words without a vector
+vector_scale: 0.3     # the standard deviation to which the vectors are scaled
+clip: 0.5             # the greatest length of a gradient; null for any
 vocabulary: open      # open: any word that has a vector; closed: training words only
 seed: ${seed}

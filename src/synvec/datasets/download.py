@@ -69,7 +69,8 @@ def _download(url: str, target: Path) -> None:
     try:
         download(url, str(target), None)
     except requests.HTTPError as error:
-        raise _Unavailable(f"the server answered {error.response.status_code}") from error
+        status = getattr(error.response, "status_code", "with an error")
+        raise _Unavailable(f"the server answered {status}") from error
     except requests.RequestException as error:
         raise _Unavailable("no connection, or it broke off") from error
 

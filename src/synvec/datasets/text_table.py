@@ -24,6 +24,11 @@ class Text(NamedTuple):
     text: str
     split: str | None = None
 
+    @classmethod
+    def of(cls, label: str, text: str, split: str | None = None) -> "Text":
+        """With single spaces, so that line ends and padding do not change the digest."""
+        return cls(label, " ".join(text.split()), split)
+
 
 def read_text_table(path: Path, lines: list[str]) -> tuple[list[Text], list[str]]:
     """The longest column holds the texts; the labels' is named so, or has the fewest values."""
@@ -43,7 +48,7 @@ def read_text_table(path: Path, lines: list[str]) -> tuple[list[Text], list[str]
     notes = skipped_heading(path, rows[:start])
     if width > 2:
         notes.append(f"Labels are from column {label + 1} and texts from column {text + 1}.")
-    return [Text(row.cells[label].lower(), row.cells[text]) for row in rows[start:]], notes
+    return [Text.of(row.cells[label].lower(), row.cells[text]) for row in rows[start:]], notes
 
 
 def _cell(row: Row, index: int) -> str:

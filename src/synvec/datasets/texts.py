@@ -29,7 +29,7 @@ def read_texts(path: Path, encoding: Encoding = UTF8) -> tuple[list[Text], list[
     splits = {file: split_named(file.relative_to(path)) for file in files}
     if {"train", "test"} <= set(splits.values()):
         return _tables(splits, encoding)
-    return [Text(f.name, line) for f in files for line in encoding.lines(f) if line.strip()], []
+    return [Text.of(f.name, line) for f in files for line in encoding.lines(f) if line.strip()], []
 
 
 def _tables(splits: dict[Path, str | None], encoding: Encoding) -> tuple[list[Text], list[str]]:
@@ -47,7 +47,7 @@ def _documents(files: Iterable[tuple[PurePath, str]]) -> list[Text]:
     named = sorted((name.parts, name, text) for name, text in files)
     depth = max((len(parts) for parts, _, _ in named), default=0)
     texts = (
-        Text(name.parent.name, " ".join(text.split()), split_named(name.parent.parent))
+        Text.of(name.parent.name, text, split_named(name.parent.parent))
         for parts, name, text in named
         if len(parts) == depth and name.parent.name != _UNLABELLED
     )

@@ -100,7 +100,7 @@ class Task(LightningModule, ABC):
         self, vectors: WordVectors, shared: Collection[str] | None = None, accelerator: str = "cpu"
     ) -> Result:
         """Score the vectors, as if they knew only the `shared` words where those are given."""
-        fingerprint = self.fingerprint()
+        fingerprint: dict[str, Any] = self.fingerprint()
         scored = vectors if shared is None else restricted(vectors, shared)
         covered, total = self.coverage(scored)
         scores = self.score(scored, accelerator) if covered else _no_score()

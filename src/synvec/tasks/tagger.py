@@ -88,7 +88,7 @@ class Tagger(SentenceTask):
         scoring = self.scoring or ("conlleval" if is_mostly_spans else "accuracy")
         if scoring != "accuracy" and odd:
             raise SynvecError(
-                f"{path} has the tag {odd[0]!r}, and span F1 needs tags such as B-PER, I-PER and O. "
+                f"{path} has the tag {odd[0]!r}, and span F1 needs tags like B-PER, I-PER and O. "
                 f"Mend the tag, or set {self.key}.scoring=accuracy."
             )
         return scoring

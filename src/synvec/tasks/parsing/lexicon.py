@@ -39,7 +39,10 @@ class Lexicon:
         inner, rooted = (
             {label for label, head in arcs if (head == 0) == at} for at in (False, True)
         )
-        masks = (np.isin(list(self.labels), list(kind or self.labels)) for kind in (inner, rooted))
+        masks = (
+            np.array([not kind or label in kind for label in self.labels])
+            for kind in (inner, rooted)
+        )
         self.legal = legal_moves(*masks)
 
     @property

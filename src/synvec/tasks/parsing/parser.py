@@ -38,6 +38,8 @@ class Parser(SentenceTask):
         dropout: float,
         weight_range: float,
         embedding_range: float,
+        vector_scale: float,
+        clip: float | None,
         vocabulary: str,
         gold_tags: bool,
         seed: int,
@@ -46,9 +48,21 @@ class Parser(SentenceTask):
         super().__init__(**source)
         training = (hidden, steps, batch_size, check_every, lr, l2, dropout)
         self.settings = Settings(
-            *training, weight_range, embedding_range, vocabulary, gold_tags, seed
+            *training,
+            weight_range,
+            embedding_range,
+            vector_scale,
+            clip,
+            vocabulary,
+            gold_tags,
+            seed,
         )
         self.settings.check(self.key)
+        if not gold_tags and self.dataset is not None and self.dataset.files:
+            raise SynvecError(
+                f"{self.dataset.title} has gold tags. For predicted ones, put a tagger's output "
+                f"in a copy of it, and give that as {self.key}.path."
+            )
 
     def protocol(self) -> dict[str, Any]:
         return super().protocol() | asdict(self.settings)
@@ -75,6 +89,11 @@ class Parser(SentenceTask):
             initial_accumulator_value=_ADAGRAD_EPSILON,
             fused=self.device.type == "cpu",
         )
+
+    def on_before_optimizer_step(self, _: torch.optim.Optimizer) -> None:
+        # One huge gradient from the cube would stay in AdaGrad's sums and stall it for good.
+        if self.settings.clip is not None:
+            nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
 
     def training_step(self, _: int) -> Tensor:
         batch = next(self.batches).numpy()
@@ -109,7 +128,7 @@ class Parser(SentenceTask):
             bound = settings.embedding_range if is_table else settings.weight_range
             nn.init.uniform_(parameter, -bound, bound, self.generator)
         numbers, table = map(torch.from_numpy, lexicon.pretrained())
-        self.network.embeddings.data[numbers] = table
+        self.network.embeddings.data[numbers] = settings.vector_scale * table
 
     def _logits(
         self, features: np.ndarray, situations: np.ndarray, kept: Tensor | None = None
@@ -135,6 +154,6 @@ class Parser(SentenceTask):
         ]
         if skipped := int((~projective).sum()):
             notes.append(
-                f"{skipped:,} of {len(projective):,} training trees are not projective and were skipped."
+                f"Skipped {skipped:,} non-projective training trees of {len(projective):,}."
             )
         return notes

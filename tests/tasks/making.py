@@ -1,0 +1,47 @@
+"""Tasks as the real configs make them, and small vectors to score."""
+
+from pathlib import Path
+
+import numpy as np
+from hydra import compose, initialize_config_dir
+from omegaconf import open_dict
+
+from synvec.normalize import Normalization
+from synvec.runs.config import build
+from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
+
+CONF = Path(__file__).parents[2] / "conf"
+LOWERCASE = Normalization(lowercase=True)
+
+
+def task_nodes(names, data_dir="no-data"):
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        config = compose(None, [f"+task=[{names}]", "+seed=1"])
+    with open_dict(config):
+        config.data_dir = str(data_dir)
+    return config.task
+
+
+def make_task(name, data_dir="no-data", **settings):
+    node = task_nodes(name, data_dir)[name]
+    for key, value in settings.items():
+        assert key in node
+        node[key] = str(value) if isinstance(value, Path) else value
+    return build(node)
+
+
+def vectors_of(rows, normalization=LOWERCASE):
+    return WordVectors(Vocabulary(list(rows)), np.array(list(rows.values())), normalization)
+
+
+def random_vectors(words, dim=16, seed=0, normalization=LOWERCASE):
+    words = list(dict.fromkeys(words))
+    matrix = np.random.default_rng(seed).standard_normal((len(words), dim))
+    return WordVectors(Vocabulary(words), matrix, normalization)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8", newline="")
+    return path
