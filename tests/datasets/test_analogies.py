@@ -12,6 +12,8 @@ SAVED = {
     "google": ": cities\nAthens Greece Oslo Norway\n: plurals\na as cow cows/kine\na as b bs\n",
     "excel": "\ufeffMy analogies;;;\r\nWord 1;Word 2;Word 3;Word 4\r\n: cities;;;\r\n"
     "Athens;Greece;Oslo;Norway\r\n;;;\r\n: plurals;;;\r\na;as;cow;cows//kine\r\na;as;b;bs\r\n",
+    "named columns": "d,c,b,a,remark\n: cities\nNorway,Oslo,Greece,Athens,ok\n: plurals\n"
+    "cows/kine,cow,as,a,\nbs,b,as,a,ok\n",
     "section column": "category,a,b,c,d\ncities,Athens,Greece,Oslo,Norway\n"
     "plurals,a,as,cow,cows/kine\nplurals,a,as,b,bs\n",
 }

@@ -126,3 +126,10 @@ def test_pinned_checksums_are_those_of_the_real_files(real_data):
         path = stored_copy(real_data / folder / file.name)
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         assert hashlib.sha256(content).hexdigest() == file.sha256, path
+
+
+def test_a_terminal_shows_a_progress_bar(server, tmp_path, capsys, monkeypatch):
+    write(server.folder / "p.txt", PAIRS)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    obtain(sample(server, "p.txt"), tmp_path / "data")
+    assert "100%" in capsys.readouterr().err

@@ -45,6 +45,8 @@ def test_guesses_are_told_and_the_column_can_be_chosen(tmp_path):
         ("a,b,1\nc,d,n/a\ne,f,2\n", "line 2.*number in column 3"),
         ("a,b,1\nc,d,inf\ne,f,2\n", "line 2.*number in column 3"),
         ("a,b,1\nc,,3\ne,f,2\n", "line 2.*words in columns 1 and 2"),
+        ("w1,w2,score\na,b,n/a\nc,d,1\n", "line 2.*number in column 3"),
+        ("a,b,\nc,d,1\ne,f,2\n", "line 1.*number in column 3"),
         ("a,b,7\nc,d,7,35\n", "line 2.*decimal comma"),
     ],
 )

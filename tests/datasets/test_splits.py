@@ -10,6 +10,7 @@ SAVED = {  # a heading, and one sentence
     "tabs": ("", '#\tB-X\n"\tO\n,\tO\nword\tB-Y\n\t\n'),
     "excel tabs": ("\ufeff", '#\tB-X\r\n""""\tO\r\n","\tO\r\nword\tB-Y\r\n\t\r\n'),
     "commas": ("My tagged words,\n,\nToken,Tag\n", '#,B-X\n"""",O\n",",O\nword,B-Y\n,\n'),
+    "named columns": ("tag;word;remark\n", 'B-X;#;ok\nO;"""";\nO;,;ok\nB-Y;word;ok\n\n'),
     "numbered": ("", '1;#;B-X\n2;"""";O\n3;,;O\n4;word;B-Y\n\n'),
     "sentence ids": ("Sentence #,Word,Tag\n", 'S,#,B-X\n,"""",O\n,",",O\n,word,B-Y\n'),
 }

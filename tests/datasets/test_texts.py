@@ -54,6 +54,7 @@ def test_imdbs_layout_is_read_from_a_folder_or_an_archive(tmp_path, archive):
         ("t.csv", "a,one two\nb,two three\na,six, ten\nb,four\n", "line 3.*quotation marks"),
         ("t.csv", "a,one two\nb,two three\na,\nb,four\na,five\n", "line 3.*a text in column 2"),
         ("t.csv", "a,one two\na,two three\nb,six\na,four\n", "line 3.*no other row has this label"),
+        ("t.csv", "label,text\nb,six\na,two three\na,four\n", "line 2.*no other row has this"),
         ("t.zip", "no archive", "cut off or damaged"),
     ],
 )

@@ -1,57 +1,28 @@
 """Analogies as lists of questions (Google, MSR) or as lists of word pairs (BATS)."""
 
-from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 from synvec.datasets.encoding import UTF8, Encoding
 from synvec.datasets.folders import visible_files
+from synvec.datasets.relation import Pair, Question, Relation
 from synvec.datasets.table import (
+    HEADING_ROWS,
     SPACES,
     Row,
     choose_delimiter,
     no_data,
     skipped_heading,
+    split_records,
     split_rows,
     usual_width,
 )
 from synvec.errors import SynvecError
 
-_COLUMN_NAMES = {"a", "b", "c", "d", "a*", "b*", "a'", "b'", "word", "source", "target", "question"}
-_COLUMN_NAMES |= {"answer", "answers", "expected", "category", "section", "relation"}
-
-
-class Pair(NamedTuple):
-    word: str
-    answers: tuple[str, ...]  # any of them is right
-
-
-class Question(NamedTuple):
-    example: Pair
-    asked: Pair
-
-
-@dataclass
-class Relation:
-    name: str
-    group: str | None = None
-    listed_questions: list[Question] = field(default_factory=list)
-    listed_pairs: list[Pair] = field(default_factory=list)
-
-    def __len__(self) -> int:
-        return len(self.listed_questions) + len(self.listed_pairs)
-
-    def questions(self) -> list[Question]:
-        """In a list of pairs, each serves as the example for every other."""
-        return self.listed_questions or [Question(*two) for two in permutations(self.pairs(), 2)]
-
-    def pairs(self) -> list[Pair]:
-        """From questions, one pair for each distinct word, with every answer that it is given."""
-        answers: dict[str, dict[str, None]] = {}
-        for pair in (pair for question in self.listed_questions for pair in question):
-            answers.setdefault(pair.word, {}).update(dict.fromkeys(pair.answers))
-        return self.listed_pairs or [Pair(word, tuple(found)) for word, found in answers.items()]
+_COLUMN_ORDER = [
+    *("category", "section", "relation", "a", "a*", "a'", "b", "b*", "b'", "c", "d"),
+    *("word", "source", "question", "target", "answer", "answers", "expected"),
+]
 
 
 def read_analogies(path: Path, encoding: Encoding = UTF8) -> tuple[list[Relation], list[str]]:
@@ -89,31 +60,30 @@ def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Re
 def _read_file(
     path: Path, group: str | None, encoding: Encoding
 ) -> tuple[list[Relation], list[str]]:
-    rows, width = _read_rows(path, encoding)
-    start = _data_start(rows, width)
+    rows, width, notes = _read_rows(path, encoding)
     current = Relation(path.name.partition(".")[0], group)
     relations = {current.name: current}
-    for row in rows[start:]:
+    for row in rows:
         if name := _section(row) or (width == 5 and row.filled[0]):
             current = relations.setdefault(name, Relation(name, group))
         if not _section(row):
             _check_width(path, row, width)
             _add(current, row.filled[-4:])
-    found = [relation for relation in relations.values() if relation]
-    if not found:
-        raise SynvecError(f"{path} holds a header and no analogies. Add some rows.")
-    return _with_google_groups(found), skipped_heading(path, rows[:start])
+    return _with_google_groups([relation for relation in relations.values() if relation]), notes
 
 
-def _read_rows(path: Path, encoding: Encoding) -> tuple[list[Row], int]:
-    """The rows, and their usual width: a pair, a question, or a section and a question."""
+def _read_rows(path: Path, encoding: Encoding) -> tuple[list[Row], int, list[str]]:
+    """The data rows, and their width: a pair, a question, or a section and a question."""
     lines = encoding.lines(path)
-    rows = split_rows(lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows))))
+    rows = split_records(lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows))))
     rows = [row for row in rows if row.filled[0].split()[0] != "#"]
-    width, count = usual_width(filter(_is_data, rows))
+    above, body = _below_header(rows)
+    width, count = usual_width(filter(_is_data, body))
     if not count:
         raise no_data(path, rows, "Write four words on each row, or a word and its answer.")
-    return rows, width
+    starts = (i for i, row in enumerate(body) if _section(row) or len(row.filled) == width)
+    titles = 0 if above else next(starts)
+    return body[titles:], width, skipped_heading(path, rows[: above + titles])
 
 
 def _is_data(row: Row) -> bool:
@@ -125,14 +95,24 @@ def _section(row: Row) -> str:
     return " ".join(row.filled)[1:].strip() if row.filled[0].startswith(":") else ""
 
 
-def _data_start(rows: list[Row], width: int) -> int:
-    """The index of the first row below any title and header."""
-    for index, row in enumerate(rows):
-        names = {cell.lower().rstrip("0123456789_ ").removeprefix("word_") for cell in row.filled}
-        is_header = names <= _COLUMN_NAMES and not names <= set("abcd") - {"d"}
-        if _section(row) or (len(row.filled) == width and not is_header):
-            return index
-    return len(rows)
+def _below_header(rows: list[Row]) -> tuple[int, list[Row]]:
+    """The number of rows down to a header, if any, and the rest cut to the columns it names."""
+    for index, row in enumerate(takewhile(lambda row: not _section(row), rows[:HEADING_ROWS])):
+        names = [cell.lower().rstrip("0123456789_ ").removeprefix("word_") for cell in row.cells]
+        named = [column for column, name in enumerate(names) if name in _COLUMN_ORDER]
+        is_letters = set(names) - {""} <= set("abc")  # these may well be words
+        if len(named) in (2, 4, 5) and len(named) >= len(row.filled) - 1 and not is_letters:
+            if len(named) >= 4 and len({names[column] for column in named}) == len(named):
+                named.sort(key=lambda column: _COLUMN_ORDER.index(names[column]))
+            return index + 1, [_cut(below, row, named) for below in rows[index + 1 :]]
+    return 0, rows
+
+
+def _cut(row: Row, header: Row, columns: list[int]) -> Row:
+    """A row that does not fit the header is left as it is, to be refused as it is."""
+    cells = [row.cells[column] for column in columns if column < len(row.cells)]
+    fits = any(cells) and len(row.filled) <= len(header.cells) and not _section(row)
+    return Row(row.line, cells) if fits else row
 
 
 def _check_width(path: Path, row: Row, width: int) -> None:

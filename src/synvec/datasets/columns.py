@@ -5,6 +5,7 @@ from pathlib import Path
 
 from synvec.datasets.sentence import Sentence
 from synvec.datasets.table import (
+    HEADING_ROWS,
     Row,
     choose_delimiter,
     no_data,
@@ -16,13 +17,12 @@ from synvec.errors import SynvecError
 
 _WORD_NAMES = {"word", "words", "token", "tokens", "form"}
 _TAG_NAMES = {"tag", "tags", "label", "labels", "pos", "upos", "xpos", "ner", "chunk", "entity"}
-_HEADING_ROWS = 6
 
 
 def read_columns(
     path: Path, lines: list[str], column: str | int | None
 ) -> tuple[list[Sentence], list[str]]:
-    """The tag is in the last column, or in number `column`. A leading `#` is part of a token."""
+    """The tag is in `column`, else where a header says, else last. `#` starts no comment."""
     rows = split_rows(lines, choose_delimiter(lines, lambda rows: usual_width(_wide(rows))[1]))
     rows = [row for row in rows if row.filled[0] != "-DOCSTART-"]
     if not _wide(rows):
@@ -31,8 +31,9 @@ def read_columns(
     body = rows[start:]
     if not body:
         raise SynvecError(f"{path} holds a header and no tagged words. Add some rows.")
-    word, tag = _word_column(body, header), _tag_column(path, body, column)
-    _check_rows(path, body, word, tag)
+    named = max((i + 1 for i, name in enumerate(header) if name in _TAG_NAMES), default=None)
+    word, tag = _word_column(body, header), _tag_column(path, body, column or named)
+    _check_rows(path, body, word, tag, len(header))
     numbered = next((i for i, name in enumerate(header) if name.startswith("sent")), None)
     sentences = [
         Sentence([row.cells[word] for row in block], [row.cells[tag] for row in block])
@@ -52,13 +53,17 @@ def _end(row: Row) -> int:
 
 def _heading(rows: list[Row]) -> tuple[int, list[str]]:
     """The index of the first token's row, and the header's names if there are any."""
-    for index, row in enumerate(rows[:_HEADING_ROWS]):
+    for index, row in enumerate(rows[:HEADING_ROWS]):
         names = [cell.lower() for cell in row.cells]
-        is_token = any(row.cells[_end(row)] in later.cells[1:] for later in rows[index + 1 :])
-        if _WORD_NAMES & set(names) and _TAG_NAMES & set(names) and not is_token:
+        if _WORD_NAMES & set(names) and _TAG_NAMES & set(names) and not _is_token(row, rows):
             return index + 1, names
     width, _ = usual_width(_wide(rows))
     return next(index for index, row in enumerate(rows) if len(row.filled) >= width), []
+
+
+def _is_token(row: Row, rows: list[Row]) -> bool:
+    """`word POS` looks like a header, unless POS is the tag of other rows too."""
+    return sum(other.cells[-1] == row.cells[-1] != "" for other in rows) > 1
 
 
 def _word_column(rows: list[Row], header: list[str]) -> int:
@@ -78,16 +83,19 @@ def _tag_column(path: Path, rows: list[Row], column: str | int | None) -> int:
     return column - 1 if column else next((_end(r) for r in rows if len(r.filled) == width), 1)
 
 
-def _check_rows(path: Path, rows: list[Row], word: int, tag: int) -> None:
-    last = _tag_column(path, rows, None)
+def _check_rows(path: Path, rows: list[Row], word: int, tag: int, named: int) -> None:
+    """Without a header that names `named` columns, every row must end in the same one."""
+    width = named or _tag_column(path, rows, None) + 1
     for row in rows:
-        if (
-            _end(row) != last
-            or tag > last
-            or tag == word
-            or not (row.cells[word] and row.cells[tag])
+        fits = _end(row) < width if named else _end(row) == width - 1
+        if not (
+            fits
+            and word != tag
+            and max(word, tag) <= _end(row)
+            and row.cells[word]
+            and row.cells[tag]
         ):
-            cause = f"expected {last + 1} columns, a word in {word + 1} and its tag in {tag + 1}."
+            cause = f"expected {width} columns, a word in {word + 1} and its tag in {tag + 1}."
             raise row.error(path, f"{cause} Mend the row or delete it.")
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synvec.datasets.encoding import UTF8, Encoding
-from synvec.datasets.table import Row, choose_delimiter, no_data, skipped_heading, split_rows
+from synvec.datasets.table import Row, choose_delimiter, no_data, skipped_heading, split_records
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_BROKEN_NUMBER = re.compile(r"n/?a|nan|-?inf(inity)?|null|#.*|(.*\W)?\d+\W*|\W*", re.IGNORECASE)
 
 
 class RatedPair(NamedTuple):
@@ -30,6 +31,13 @@ class _Columns:
             return False
         return bool(cells[self.first] and cells[self.second] and _is_number(cells[self.rating]))
 
+    def seem_meant(self, row: Row) -> bool:
+        """True for a row of data even if its rating is lost or mistyped; false for a header."""
+        if len(row.cells) <= max(self.first, self.second, self.rating):
+            return False
+        has_words = row.cells[self.first] and row.cells[self.second]
+        return bool(has_words and _BROKEN_NUMBER.fullmatch(row.cells[self.rating])) or self.fit(row)
+
     def pair(self, row: Row) -> RatedPair:
         rating = row.cells[self.rating].replace(",", ".").replace("−", "-")
         return RatedPair(row.cells[self.first], row.cells[self.second], float(rating))
@@ -41,10 +49,10 @@ def read_pairs(
     """The pairs, and notes on what was guessed. `column` is the rating's, counted from 1."""
     lines = encoding.lines(path)
     delimiter = choose_delimiter(lines, lambda rows: _votes(rows, column).total())
-    rows = split_rows(lines, delimiter)
+    rows = split_records(lines, delimiter)
     columns = _usual_columns(path, rows, column)
     rows = [row for row in rows if not _is_comment(row, columns)]
-    start = next(index for index, row in enumerate(rows) if columns.fit(row))
+    start = next(index for index, row in enumerate(rows) if columns.seem_meant(row))
     _check_rows(path, rows[start:], columns)
     notes = skipped_heading(path, rows[:start])
     if column is None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from synvec.errors import SynvecError
 
 SPACES = " "
+HEADING_ROWS = 6  # a header is looked for this far down
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)  # from the least likely to be part of a cell
 _SAMPLE_LINES = 500
 
@@ -47,6 +48,8 @@ def split_rows(lines: Sequence[str], delimiter: str) -> list[Row]:
 
 def split_records(lines: Sequence[str], delimiter: str) -> list[Row]:
     """Like `split_rows`, but a quoted cell may run over several lines."""
+    if delimiter == SPACES:
+        return split_rows(lines, delimiter)
     longest = csv.field_size_limit(2**31 - 1)
     try:
         reader = _reader((line + "\n" for line in lines), delimiter)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from synvec.datasets.analogies import Pair, Relation, read_analogies
+from synvec.datasets.analogies import read_analogies
+from synvec.datasets.relation import Pair, Relation
 from synvec.errors import check_choice, check_integer
 from synvec.tasks.base import Source, Task
 from synvec.tasks.lookup import rows_of
