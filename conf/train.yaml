@@ -17,8 +17,8 @@ defaults:
 # The keys that every model accepts, so that one grid can set them for all.
 # A model ignores those that neither it nor its data takes.
 model:
-  _shared_:
-    [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max, hidden, pretrain]
+  _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
+             hidden, pretrain, fallback_optimizer]
   name: null
   dim: 100
   epochs: 5
@@ -29,6 +29,7 @@ model:
   x_max: 10
   hidden: 128
   pretrain: null # the overrides of a job to run first and to fuse with
+  fallback_optimizer: sgd # in place of the fused one, on a GPU without Triton
 
 checkpoint_seconds: 600
 memory_gb: 2 # for counting GloVe's co-occurrences, which spill to disk beyond it

@@ -6,6 +6,7 @@ defaults:
 model:
   _target_: synvec.models.glove.GloVe
   epochs: 15
+  fallback_optimizer: adagrad
   alpha: 0.75
   export: auto # sum where contexts are words, else word; or word, context, sum
 optimizer:

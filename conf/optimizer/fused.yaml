@@ -1,7 +1,8 @@
 # The model's own kernel: SGD one bag at a time, or for GloVe AdaGrad one cell at a time.
 _target_: synvec.optim.recipes.Fused
-_shared_: [batch_size]
+_shared_: [batch_size, table_lr, clip_norm]
 lr: 0.025
 schedule: linear # to zero; or constant
 batch_size: 500000 # tokens or cells between changes of the rate, and between merges of ranks
+in_flight: 1024 # on a GPU, the examples that are trained at once
 merge: agreement # how ranks' changes to a row add up; or touched, mean, sum

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 
@@ -17,7 +18,7 @@ class BagBatch(NamedTuple):
     @property
     def owners(self) -> Tensor:
         """The bag of each pair."""
-        return self.offsets.diff().repeat_interleave(output_size=len(self.contexts))
+        return torch.repeat_interleave(self.offsets.diff(), output_size=len(self.contexts))
 
 
 class Cooccurrences(NamedTuple):

@@ -3,7 +3,6 @@
 import os
 import sys
 import traceback
-from functools import partial
 from importlib import metadata
 from typing import Any
 
@@ -69,12 +68,18 @@ class _Job:
         self._command = command
 
     def __call__(self, config: DictConfig) -> float | None:
-        job = partial(execute, self._command, config)
-        if not sweep.in_sweep():
-            return _objective(job(), config)
+        if sweep.in_sweep():
+            return self._run_in_sweep(config)
+        try:
+            return _objective(execute(self._command, config), config)
+        except SynvecError as error:  # Hydra would put a line of its own before ours
+            _explain(self._command, error)
+            sys.exit(1)
+
+    def _run_in_sweep(self, config: DictConfig) -> float | None:
         sweep.announce_job()
         try:
-            outcome = job()
+            outcome = execute(self._command, config)
             objective = _objective(outcome, config)
         except Exception as error:
             _explain(self._command, error)  # at once: Hydra would show only the first, at the end

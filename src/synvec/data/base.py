@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
+import torch
 from pytorch_lightning import LightningDataModule
 
 from synvec.batches import Batch
@@ -49,10 +50,14 @@ class TrainingData(LightningDataModule, ABC):
     def total_steps(self) -> int:
         return self.epochs * self.steps_per_epoch
 
-    def batches(self, first_step: int = 0, rank: int = 0) -> Iterator[Batch]:
+    def batches(
+        self, first_step: int = 0, rank: int = 0, device: torch.device | None = None
+    ) -> Iterator[Batch]:
         """The rank's batches from a step on, each made while an earlier one trains."""
         jobs = self._schedule(first_step, rank)
-        return map_ahead(lambda job: self.batch(*job), jobs, max(1, self.threads // 2))
+        return map_ahead(
+            lambda job: _staged(self.batch(*job), device), jobs, max(1, self.threads // 2)
+        )
 
     def train_dataloader(self) -> "_Steps":
         return _Steps(self)
@@ -73,6 +78,14 @@ class TrainingData(LightningDataModule, ABC):
             skipped = 0
 
 
+def _staged(batch: Batch, device: torch.device | None) -> Batch:
+    """In pinned memory for a GPU, so that copying it there does not block."""
+    if device is None or device.type != "cuda":
+        return batch
+    with torch.cuda.device(device):
+        return batch._make(x.pin_memory() if isinstance(x, torch.Tensor) else x for x in batch)
+
+
 class _Steps:
     """All epochs as one Lightning epoch, taken up at the trainer's own step."""
 
@@ -86,7 +99,9 @@ class _Steps:
         # A generator, so the step is read at the first batch: after a checkpoint has set it.
         trainer = self._data.trainer
         assert trainer is not None
-        yield from self._data.batches(trainer.global_step, trainer.global_rank)
+        yield from self._data.batches(
+            trainer.global_step, trainer.global_rank, trainer.strategy.root_device
+        )
 
     # These two tell Lightning that the loader resumes mid-epoch; its state is the step.
     def state_dict(self) -> dict[str, int]:

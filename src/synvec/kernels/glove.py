@@ -35,16 +35,16 @@ def _descend_bias(biases: ndarray, squares: ndarray, row: int, step: float) -> N
 
 @kernel
 def train(
-    tables: tuple[ndarray, ...], squares: tuple[ndarray, ...], dim: int,
-    words: ndarray, contexts: ndarray, counts: ndarray, x_max: float, alpha: float,
+    word_table: ndarray, context_table: ndarray, word_biases: ndarray, context_biases: ndarray,
+    word_squares: ndarray, context_squares: ndarray,
+    word_bias_squares: ndarray, context_bias_squares: ndarray,
+    dim: int, words: ndarray, contexts: ndarray, counts: ndarray, x_max: float, alpha: float,
     rate: float, start: int, stop: int,
 ) -> float:  # fmt: skip
     """Train on cells `start` to `stop`, and return their loss.
 
-    `tables` are the word and context vectors, then their biases. As in Stanford's program,
-    `squares` start at 1 and add the square of rate x gradient after each step.
+    As in Stanford's program, the squares start at 1 and add (rate x gradient)^2 after each step.
     """
-    word_table, context_table, word_biases, context_biases = tables
     log_x_max, loss = np.float32(np.log(x_max)), 0.0
     for cell in range(start, stop):
         word, context = words[cell], contexts[cell]
@@ -60,12 +60,12 @@ def train(
         loss += 0.5 * weight * residual * residual
         step = np.float32(rate) * weight * residual
         for at in range(0, dim, LANES):
-            prefetch(squares[0], words[later], at)
-            prefetch(squares[1], contexts[later], at)
+            prefetch(word_squares, words[later], at)
+            prefetch(context_squares, contexts[later], at)
             word_step = step * load(context_table, context, at)
             context_step = step * load(word_table, word, at)
-            _descend(word_table, squares[0], word, at, word_step)
-            _descend(context_table, squares[1], context, at, context_step)
-        _descend_bias(word_biases, squares[2], word, step)
-        _descend_bias(context_biases, squares[3], context, step)
+            _descend(word_table, word_squares, word, at, word_step)
+            _descend(context_table, context_squares, context, at, context_step)
+        _descend_bias(word_biases, word_bias_squares, word, step)
+        _descend_bias(context_biases, context_bias_squares, context, step)
     return loss

@@ -10,7 +10,8 @@ from synvec.contexts.linear import Linear
 from synvec.data.bags import BagData
 from synvec.errors import SynvecError
 from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
-from synvec.optim.fused import FusedOptimizer, FusedWindow
+from synvec.optim.fused import FusedOptimizer
+from synvec.optim.fused_bags import FusedWindow
 from synvec.optim.recipes import Recipe
 
 

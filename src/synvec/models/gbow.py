@@ -9,7 +9,8 @@ from synvec.batches import BagBatch
 from synvec.data.bags import BagData
 from synvec.errors import check_choice
 from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
-from synvec.optim.fused import FusedBagOfWords, FusedOptimizer
+from synvec.optim.fused import FusedOptimizer
+from synvec.optim.fused_bags import FusedBagOfWords
 from synvec.optim.recipes import Recipe
 
 

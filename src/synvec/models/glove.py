@@ -9,7 +9,8 @@ from synvec.batches import Cooccurrences
 from synvec.data.cooccurrences import CooccurrenceData
 from synvec.errors import check_number
 from synvec.models.sparse import SparseModel, rows
-from synvec.optim.fused import FusedGloVe, FusedOptimizer
+from synvec.optim.fused import FusedOptimizer
+from synvec.optim.fused_glove import FusedGloVe
 from synvec.optim.recipes import Recipe
 
 

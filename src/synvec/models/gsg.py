@@ -8,7 +8,8 @@ from torch import Tensor
 from synvec.batches import BagBatch
 from synvec.data.bags import BagData
 from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
-from synvec.optim.fused import FusedOptimizer, FusedSkipGram
+from synvec.optim.fused import FusedOptimizer
+from synvec.optim.fused_bags import FusedSkipGram
 
 
 class GSG(SparseModel):

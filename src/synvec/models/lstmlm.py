@@ -38,7 +38,7 @@ class LSTMLM(RecurrentModel):
         self.biases = nn.Parameter(frequencies.log()[:, None])
 
     def tables(self) -> list[nn.Parameter]:
-        return [self.table, self.outputs, self.biases] if self.sampled else [self.table]
+        return [self.table, self.outputs, self.biases]
 
     def loss(self, batch: ShuffledSentences) -> Tensor:
         states = self._states(batch)
@@ -59,7 +59,7 @@ class LSTMLM(RecurrentModel):
 
     def _states(self, batch: ShuffledSentences) -> Tensor:
         vectors = functional.embedding(batch.ordered, self._look_up(self.table, batch))
-        return self.lstm(self._after_start(vectors))[0].flatten(0, 1)
+        return self._run_lstm(self._after_start(vectors))[0].flatten(0, 1)
 
     def _targets(self, batch: ShuffledSentences, words: Tensor) -> Tensor:
         return words.masked_fill(~batch.mask, -1).flatten()

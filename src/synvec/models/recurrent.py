@@ -17,6 +17,8 @@ from synvec.optim.recipes import Autograd, Recipe
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
+State = tuple[Tensor, Tensor]  # the LSTM's hidden state and cell
+
 
 class RecurrentModel(EmbeddingModel):
     """The table's last row stands for all rare words, and is not exported.
@@ -101,6 +103,11 @@ class RecurrentModel(EmbeddingModel):
     def _look_up(self, table: Tensor, batch: ShuffledSentences) -> Tensor:
         """The rows of the batch's distinct words, which `batch.shuffled` indexes."""
         return functional.embedding(batch.rows, table, sparse=self.sparse)
+
+    def _run_lstm(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+        # oneDNN has no half-precision LSTM for most processors, so a CPU keeps float32 here.
+        with torch.autocast("cpu", enabled=False):
+            return self.lstm(inputs, state)
 
     def _after_start(self, vectors: Tensor) -> Tensor:
         """The LSTM's inputs: the start symbol, then each word but the last."""

@@ -48,9 +48,19 @@ class SparseModel(EmbeddingModel):
         if not isinstance(self.recipe, Fused):
             return super().make_optimizer()
         self._fused = self.fused_optimizer(
-            dim=self.dim, lr=self.recipe.lr, threads=self.data.threads, merge=self.recipe.merge
+            dim=self.dim,
+            lr=self.recipe.lr,
+            threads=self.data.threads,
+            in_flight=self.recipe.in_flight,
+            merge=self.recipe.merge,
         )
         return self._fused
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
+        """A fused optimizer checks its batch on the host, and then moves what it needs."""
+        if isinstance(self.recipe, Fused):
+            return batch
+        return super().transfer_batch_to_device(batch, device, index)
 
     def training_step(self, batch: Any, batch_index: int) -> Tensor:
         if not isinstance(self.recipe, Fused):

@@ -12,10 +12,8 @@ from synvec.data.sentences import SentenceData
 from synvec.errors import check_choice, check_flag, check_number
 from synvec.models import decoding
 from synvec.models.fusion import Fusion
-from synvec.models.recurrent import RecurrentModel, linear
+from synvec.models.recurrent import RecurrentModel, State, linear
 from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
-
-State = tuple[Tensor, Tensor]
 
 
 class BilinearScorer(nn.Module):
@@ -91,7 +89,7 @@ class WON(RecurrentModel):
 
     def advance(self, previous: Tensor, state: State, candidates: Tensor) -> tuple[Tensor, State]:
         """Eq. 5 and 8: feed the words placed last, and score the candidates after each."""
-        outputs, state = self.lstm(previous, state)
+        outputs, state = self._run_lstm(previous, state)
         return self.scorer(outputs, candidates).float(), state
 
     def loss(self, batch: ShuffledSentences) -> Tensor:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
-from synvec.errors import check_choice, check_number
+from synvec.errors import check_choice, check_integer, check_number
 from synvec.optim.merging import DIVISORS
 
 # The share of the rate that is used, by the share of training that is done.
@@ -33,10 +33,12 @@ class Recipe:
 class Fused(Recipe):
     """The model's own kernel."""
 
+    in_flight: int
     merge: str
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_integer("optimizer.in_flight", self.in_flight)
         check_choice("optimizer.merge", self.merge, DIVISORS)
 
 

@@ -11,12 +11,12 @@ import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins.io import CheckpointIO
 
-from synvec.errors import SynvecError, check_number
+from synvec.errors import SynvecError
 from synvec.files import replacing
 from synvec.runs.progress import is_check_step
 
 FORMAT_VERSION = 1
-_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+_REQUEUE = getattr(signal, "SIGUSR2", None)  # what submitit has SLURM send before a time limit
 
 
 class Stopped(SystemExit):
@@ -76,7 +76,6 @@ class Checkpoints(Callback):
     """
 
     def __init__(self, path: Path, seconds: float) -> None:
-        check_number("checkpoint_seconds", seconds)
         self._path, self._seconds = path, seconds
         self._signal = 0
         self._earlier_handlers: dict[int, Any] = {}
@@ -84,7 +83,7 @@ class Checkpoints(Callback):
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._saved_at = time.monotonic()
         if threading.current_thread() is threading.main_thread():
-            self._earlier_handlers = {n: signal.signal(n, self._note) for n in _SIGNALS}
+            self._earlier_handlers = {n: signal.signal(n, self._note) for n in _stop_signals()}
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         if is_check_step(trainer, model):
@@ -103,6 +102,8 @@ class Checkpoints(Callback):
         if stop or save:
             trainer.save_checkpoint(self._path, weights_only=False)
             self._saved_at = time.monotonic()
+        if stop == _REQUEUE and stop in self._earlier_handlers:
+            self._earlier_handlers[stop](stop, None)
         if stop:
             raise Stopped(stop, trainer.global_step)
 
@@ -112,3 +113,8 @@ class Checkpoints(Callback):
     def _restore_handlers(self) -> None:
         while self._earlier_handlers:
             signal.signal(*self._earlier_handlers.popitem())
+
+
+def _stop_signals() -> list[int]:
+    requeues = [_REQUEUE] if _REQUEUE and callable(signal.getsignal(_REQUEUE)) else []
+    return [signal.SIGTERM, signal.SIGINT, *requeues]

@@ -85,7 +85,7 @@ def output_dir(config: DictConfig) -> Path:
 
 
 def _parallel_jobs() -> int:
-    """How many jobs the joblib launcher runs at once; its negative counts mean all cores but some."""
+    """How many jobs the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
     jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 

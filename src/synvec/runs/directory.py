@@ -1,5 +1,7 @@
 """A run directory: the record of one job."""
 
+import logging
+import os
 import platform
 import re
 import uuid
@@ -16,9 +18,11 @@ from omegaconf import DictConfig, OmegaConf
 from synvec.errors import SynvecError
 from synvec.files import read_json, remove_drafts, replacing, write_json, writing_to
 from synvec.runs.identity import Identity
+from synvec.runs.sweep import in_sweep
 from synvec.threads import usable_cores
 from synvec.vectors.word_vectors import WordVectors
 
+log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 _LIBRARIES = ("synvec", "torch", "pytorch-lightning", "numba", "numpy", "scikit-learn")
 
@@ -82,7 +86,13 @@ class Run:
             self.update(status="finished")
 
     def _begin(self, identity: Identity, config: DictConfig) -> None:
-        self.update(status="running", error=None, name=identity.name, group=identity.group)
+        self.update(
+            status="running",
+            error=None,
+            name=identity.name,
+            group=identity.group,
+            process_id=os.getpid(),
+        )
         if self.has_vectors:
             return
         with replacing(self.path / "config.yaml") as draft:
@@ -105,17 +115,15 @@ class Run:
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                raise RunInUse(
-                    f"Another process is writing {self.path}. Wait for it, or stop it first."
-                ) from None
+                busy = f"Another process is writing {self.path}"
+                if not in_sweep():
+                    raise SynvecError(f"{busy}. Wait for it, or stop it first.") from None
+                log.info(f"{busy}; waiting for it.")  # a grid may hold the same run twice
+                lock.acquire()
         try:
             yield
         finally:
             lock.release()
-
-
-class RunInUse(SynvecError):
-    pass
 
 
 def _version(package: str) -> str | None:

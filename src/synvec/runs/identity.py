@@ -45,6 +45,7 @@ def identify_training(
     """
     groups = ("model", "data", "optimizer", "trainer") if trains else ("model",)
     flat = flatten({group: settings(config[group]) for group in groups})
+    flat.pop("data.seed", None)  # it stands beside the digest, so that seeds form a group
     labels = {
         "model": _label(config.model),
         "context": _label(config.data.get("context")),

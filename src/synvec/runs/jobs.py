@@ -34,7 +34,7 @@ def train(config: DictConfig) -> Run:
         if not run.has_vectors:
             training.fit(None)
         return run
-    with _recording(run, training.identity, config, history, "train"):
+    with _recording(run, training.identity, training.config, history, "train"):
         is_new = not run.has_vectors
         if is_new:
             run.update(timings={"prepare": prepare_seconds})

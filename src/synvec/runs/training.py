@@ -2,6 +2,9 @@
 
 import logging
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -9,12 +12,13 @@ from omegaconf import DictConfig
 from pytorch_lightning import Trainer
 
 from synvec.data.base import TrainingData
-from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.models.base import EmbeddingModel
 from synvec.runs.checkpoints import AtomicCheckpoints, Checkpoints, read_checkpoint
 from synvec.runs.cluster import Cluster
 from synvec.runs.config import build, open_store, output_dir, settings, thread_count
 from synvec.runs.directory import Run
+from synvec.runs.fallback import with_usable_optimizer
 from synvec.runs.history import History
 from synvec.runs.identity import identify_training
 from synvec.runs.progress import Progress
@@ -29,8 +33,9 @@ class Training:
 
     def __init__(self, config: DictConfig) -> None:
         check_integer("seed", config.seed, 0)
-        self.config, self._options = config, settings(config.trainer)
+        self._options = settings(config.trainer)
         self.cluster = Cluster(*(self._options[k] for k in ("accelerator", "devices", "num_nodes")))
+        self.config = config = with_usable_optimizer(config)
         self.threads = thread_count(config, self.cluster.devices)
         self.corpus = build(config.corpus)
         self.data: TrainingData = build(config.data)
@@ -38,6 +43,7 @@ class Training:
         self.model.check_data(self.data)
         self._options["precision"] = self._precision()
         self.fit_seconds = 0.0
+        check_number("checkpoint_seconds", config.checkpoint_seconds)
 
     @property
     def gpu_name(self) -> str | None:
@@ -56,7 +62,6 @@ class Training:
             self.config, self.corpus.name, digests, self.model.trains, self.cluster.size
         )
         self.run = Run(output_dir(self.config) / "runs" / self.identity.name)
-        self._checkpoints = Checkpoints(self.run.checkpoint, self.config.checkpoint_seconds)
         if not self.run.has_vectors:
             self._check_world_size()
             self.data.prepare(self._encoded, self._store, self.threads, self.cluster.size)
@@ -73,7 +78,7 @@ class Training:
         resumes = self.run.checkpoint.exists()
         if history is not None:
             history.rewind(self._announce_resume() if resumes else 0)
-        with quiet_lightning(), self.cluster.helpers(self.run.path / "config.yaml"):
+        with _quietly(), self.cluster.helpers(self.run.path / "config.yaml"):
             trainer = self._trainer(progress, history)
             start = time.perf_counter()
             trainer.fit(self.model, self.data, ckpt_path=self.run.checkpoint if resumes else None)
@@ -83,9 +88,10 @@ class Training:
 
     def _trainer(self, progress: Progress, history: History | None) -> Trainer:
         options: dict[str, Any] = self.cluster.trainer_options()
+        checkpoints = Checkpoints(self.run.checkpoint, self.config.checkpoint_seconds)
         options["plugins"].append(AtomicCheckpoints())
         options |= {
-            "callbacks": [*self.model.monitors(), progress, self._checkpoints],
+            "callbacks": [*self.model.monitors(), progress, checkpoints],
             "logger": history or False,
             "max_epochs": -1,
             "max_steps": self.data.total_steps,
@@ -119,3 +125,10 @@ class Training:
                     f"there are {self.cluster.size}, which would split the data differently. Use "
                     "the same trainer.devices and trainer.num_nodes, or delete it to start again."
                 )
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with quiet_lightning(), torch.sparse.check_sparse_tensor_invariants(False):
+        warnings.filterwarnings("ignore", "You have overridden `transfer_batch_to_device`")
+        yield

@@ -1,0 +1,79 @@
+"""Fused SGD for the negative-sampling models."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from synvec.batches import BagBatch
+from synvec.kernels import negative_sampling
+from synvec.optim.fused import FusedOptimizer, check_ids, require
+
+
+class _FusedBags(FusedOptimizer):
+    """The tables are the inputs (contexts) and the outputs (predicted words)."""
+
+    n_slots = 1
+
+    def _check_batch(self, batch: BagBatch) -> None:
+        inputs, outputs = self.tables
+        offsets = batch.offsets.numpy()
+        require(batch.targets.ndim == 2 and batch.targets.shape[1] > 0, "bags need targets")
+        require(offsets.dtype == np.int64, "offsets must be int64")
+        require(offsets.shape == (len(batch.targets) + 1,), "each bag needs an offset")
+        require(offsets[0] == 0 and offsets[-1] == len(batch.contexts), "offsets miss the ends")
+        require(bool((offsets[1:] >= offsets[:-1]).all()), "offsets must not fall")
+        check_ids(batch.contexts, len(inputs))
+        check_ids(batch.targets, len(outputs) // self.n_slots)
+
+    def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
+        return *self.tables, self.dim, batch.offsets, batch.contexts, batch.targets
+
+
+class FusedSkipGram(_FusedBags):
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        return negative_sampling.skip_gram(batch.targets.shape[1])
+
+    def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
+        return "skip_gram", _targets(batch)
+
+
+class FusedBagOfWords(_FusedBags):
+    def __init__(
+        self, tables: Sequence[Tensor], *, average: bool, divide_gradient: bool, **settings: Any
+    ) -> None:
+        super().__init__(tables, **settings)
+        self.average, self.divide_gradient = average, divide_gradient
+
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        n_targets = batch.targets.shape[1]
+        return negative_sampling.bag_of_words(n_targets, self.average, self.divide_gradient)
+
+    def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
+        pooling = {"AVERAGE": self.average, "DIVIDE": self.divide_gradient}
+        return "bag_of_words", _targets(batch) | pooling
+
+
+class FusedWindow(_FusedBags):
+    def __init__(self, tables: Sequence[Tensor], *, n_slots: int, **settings: Any) -> None:
+        super().__init__(tables, **settings)
+        self.n_slots = n_slots
+
+    def _check_batch(self, batch: BagBatch) -> None:
+        super()._check_batch(batch)
+        require(batch.labels.shape == batch.contexts.shape, "each context needs a slot")
+        check_ids(batch.labels, self.n_slots)
+
+    def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
+        return *self.tables, self.dim, batch.offsets, batch.contexts, batch.labels, batch.targets
+
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        return negative_sampling.continuous_window(batch.targets.shape[1], self.n_slots)
+
+    def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
+        return "continuous_window", _targets(batch) | {"SLOTS": self.n_slots}
+
+
+def _targets(batch: BagBatch) -> dict[str, Any]:
+    return dict.fromkeys(("n_targets", "TARGETS"), batch.targets.shape[1])
