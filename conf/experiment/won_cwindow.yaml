@@ -1,0 +1,11 @@
+# @package _global_
+defaults:
+  - _won_paper
+  - override /model: cwindow
+  - _self_
+
+model:
+  negatives: 5
+  subsample: 1.0e-3 # wang2vec's default
+context:
+  window: 5
