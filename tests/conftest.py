@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 os.environ["WANDB_MODE"] = "offline"
 os.environ["WANDB_ERROR_REPORTING"] = "false"
+if not Path("/dev/nvidiactl").exists():
+    os.environ["TRITON_INTERPRET"] = "1"  # read when Triton is imported, which torch may do
 
 settings.register_profile(
     "seeded",

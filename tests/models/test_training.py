@@ -1,0 +1,109 @@
+"""Every model, end to end, on the synthetic treebank."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+
+from synvec.corpus.toy import toy_sentences
+from synvec.errors import SynvecError
+from tests.support import prepared, runs_in, text_corpus, train
+
+GRID = product(["gsg", "gbow", "glove"], ["linear", "deps"], ["unbound", "bound"])
+RECURRENT = "optimizer.batch_size=16 model.epochs=6 optimizer.lr=0.01"
+JOBS = [f"model={m} context={c} representation={r}" for m, c, r in GRID] + [
+    "model=sgns",
+    "model=ssg",
+    "model=cwindow",
+    "model=gsg model.independent_negatives=true threads=2",
+    "model=gsg optimizer=sgd",
+    "model=gbow optimizer=adagrad optimizer.lr=0.2",
+    "model=cwindow optimizer=sgd",
+    "model=glove optimizer=adagrad",
+    f"model=won {RECURRENT}",
+    f"model=won {RECURRENT} model.scorer=additive model.feed=argmax model.mask_placed=true",
+    f"model=won {RECURRENT} model.sparse=false optimizer.weight_decay=4e-6",
+    f"model=won {RECURRENT} trainer.precision=bf16-mixed",
+    f"model=lstmlm {RECURRENT}",
+    f"model=lstmlm {RECURRENT} model.softmax=full",
+    f"model=lstmlm {RECURRENT} trainer.precision=bf16-mixed",
+]
+
+
+def same_class_neighbors(vectors):
+    """The share of words whose nearest neighbour has the same part of speech."""
+    sentences = list(toy_sentences(20000, 0))
+    tags = {w.lower(): t for s in sentences for w, t in zip(s.words, s.tags, strict=True)}
+    return np.mean([tags[w] == tags[vectors.neighbors(w, 1)[0][0]] for w in vectors.words])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("job", JOBS)
+def test_vectors_learn_the_word_classes(tmp_path, job):
+    # The toy corpus has few cells for GloVe, and w + c would pull a word toward its neighbours.
+    glove = ["corpus.size=60000", "optimizer.lr=0.2", "model.export=word"] * ("glove" in job)
+    run = train(tmp_path, "model.epochs=10", "context.window=2", *glove, *job.split())
+    is_fused = not any(word in job for word in ("optimizer", "won", "lstmlm"))
+    assert run.record["path"] == ("fused" if is_fused else "autograd")
+    assert same_class_neighbors(run.vectors) > 0.6
+
+
+def test_random_vectors_learn_nothing_and_share_the_vocabulary(tmp_path):
+    runs = [train(tmp_path, f"model={model}") for model in ("random", "glove", "ssg", "won")]
+    assert same_class_neighbors(runs[0].vectors) < 0.35
+    assert all(run.vectors.words == runs[0].vectors.words for run in runs)
+
+
+@pytest.mark.parametrize("model", ["gsg", "gbow", "glove", "cwindow", "won"])
+def test_divergence_stops_the_run_and_exports_nothing(tmp_path, model):
+    rates = "optimizer.lr=1e30", *["optimizer=sgd", "optimizer.clip_norm=null"] * (model == "won")
+    with pytest.raises(SynvecError, match=r"no longer finite at step \d+"):
+        train(tmp_path, f"model={model}", *rates, *["optimizer.table_lr=1e30"] * (model == "won"))
+    (run,) = runs_in(tmp_path)
+    assert run.record["status"] == "failed" and not run.has_vectors
+
+
+def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
+    corpus = text_corpus(tmp_path, "a b " * 2000)
+    try:
+        run = train(tmp_path, *corpus, "model=cwindow", "model.dim=600", "context.window=5")
+    except SynvecError as error:
+        assert "no longer finite" in str(error)
+    else:
+        assert np.isfinite(run.vectors.matrix).all()
+
+
+@pytest.mark.parametrize(
+    ("job", "expected"),
+    [
+        ("model=gsg", lambda m: m.words),
+        ("model=sgns", lambda m: m.contexts),
+        ("model=gbow model.export=sum", lambda m: m.words + m.contexts),
+        ("model=glove", lambda m: m.words + m.contexts),
+        ("model=glove representation=bound", lambda m: m.words),
+    ],
+)
+def test_which_table_is_exported(tmp_path, job, expected):
+    model = prepared(tmp_path, *job.split()).model
+    assert torch.equal(torch.tensor(model.word_vectors().matrix), expected(model)[:, :12])
+
+
+def test_bound_contexts_are_exported_by_name_and_never_summed(tmp_path):
+    assert "the/-1" in train(tmp_path, "representation=bound", "model.export=context").vectors
+    with pytest.raises(SynvecError, match="these contexts are not words"):
+        train(tmp_path, "representation=bound", "model.export=sum")
+
+
+def test_the_window_loss_scores_concatenated_contexts(tmp_path):
+    training = prepared(tmp_path, "model=cwindow", "model.dim=16")
+    model, batch = training.model, training.data.batch(0, 0)
+    model.predicted.data.normal_()
+    expected = 0
+    for bag, (word, *negatives) in enumerate(batch.targets.tolist()):
+        window = torch.zeros(4, 16)
+        for pair in range(batch.offsets[bag], batch.offsets[bag + 1]):
+            window[batch.labels[pair]] = model.words[batch.contexts[pair]]
+        scores = model.predicted.view(-1, 64) @ window.flatten()
+        expected -= scores[word].sigmoid().log() + (-scores[negatives]).sigmoid().log().sum()
+    assert model.loss(batch).item() == pytest.approx(expected.item(), rel=1e-4)

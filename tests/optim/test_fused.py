@@ -1,0 +1,167 @@
+"""Each kernel against the model's autograd loss, stepped one example at a time."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+from synvec.batches import BagBatch, Cooccurrences
+from synvec.optim.fused_bags import FusedBagOfWords
+from tests.support import prepared
+
+BAG_MODELS = [
+    "model=gsg",
+    "model=gsg model.negatives=11 model.dim=37",
+    "model=gsg model.negatives=0 model.dim=1",
+    "model=gbow model.pooling=word2vec",
+    "model=gbow model.pooling=mean",
+    "model=gbow model.pooling=sum",
+    "model=cwindow",
+    "model=ssg",
+]
+RATE = 0.3
+
+
+@pytest.fixture(params=["numba", "triton"])
+def backend(request):
+    if request.param == "triton":
+        pytest.importorskip("triton")
+    return request.param
+
+
+def randomised(folder, overrides, backend):
+    """A model with sizeable weights and its fused optimizer, and a twin for autograd."""
+    model = prepared(folder, *overrides.split(), "optimizer.in_flight=1").model
+    for table in model.parameters():
+        table.data[:, : model.dim].normal_(std=0.6)
+    twin = copy.deepcopy(model, {id(model.data): model.data})
+    if backend == "triton" and torch.cuda.is_available():
+        model.cuda()
+    optimizer = model.make_optimizer()
+    optimizer.uses_triton = backend == "triton"
+    optimizer.param_groups[0]["lr"] = RATE
+    return model, optimizer, twin
+
+
+def random_bags(n_targets, sizes):
+    """Rows repeat between bags and not within one, where a kernel sees its own updates."""
+    random = np.random.default_rng(0)
+    targets = [random.choice(20, n_targets, replace=False) for _ in sizes]
+    contexts = np.concatenate([random.choice(40, size, replace=False) for size in sizes])
+    labels = np.concatenate([np.arange(size) % 4 for size in sizes])
+    ids = (torch.tensor(np.array(x), dtype=torch.int32) for x in (targets, contexts, labels))
+    return BagBatch(next(ids), torch.tensor(np.cumsum([0, *sizes])), *ids, n_tokens=len(sizes))
+
+
+def bag(batch, index):
+    first, last = batch.offsets[index : index + 2]
+    pairs = batch.contexts[first:last], batch.labels[first:last]
+    return BagBatch(batch.targets[index : index + 1], torch.tensor([0, last - first]), *pairs, 1)
+
+
+def gradients(model, batch):
+    loss = model.loss(batch)
+    return loss.item(), [g.to_dense() for g in torch.autograd.grad(loss, list(model.parameters()))]
+
+
+def assert_same(model, twin, loss, optimizer):
+    assert optimizer.loss.item() == pytest.approx(loss, rel=1e-4)
+    for table, expected in zip(model.parameters(), twin.parameters(), strict=True):
+        torch.testing.assert_close(table.cpu(), expected, rtol=1e-3, atol=2e-4)
+        assert not table[:, model.dim :].any()
+
+
+@pytest.mark.parametrize("overrides", BAG_MODELS)
+def test_a_kernel_is_sgd_on_the_loss(tmp_path, overrides, backend):
+    model, optimizer, twin = randomised(tmp_path, overrides, backend)
+    batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 0, 4, 2, 4, 0])
+    optimizer.submit(batch)
+    optimizer.step()
+    total = 0
+    for index in range(len(batch.targets)):
+        loss, slopes = gradients(twin, bag(batch, index))
+        total += loss
+        for table, slope in zip(twin.parameters(), slopes, strict=True):
+            table.data -= RATE * slope
+    assert_same(model, twin, total, optimizer)
+
+
+def test_a_bag_larger_than_a_tile_trains_all_its_pairs(tmp_path):
+    model, optimizer, twin = randomised(tmp_path, "model=gsg", "numba")
+    optimizer.param_groups[0]["lr"] = 1e-4  # so that several steps are as good as one
+    batch = random_bags(6, sizes=[39])
+    optimizer.submit(batch)
+    optimizer.step()
+    _, slopes = gradients(twin, batch)
+    for table, before, slope in zip(model.parameters(), twin.parameters(), slopes, strict=True):
+        torch.testing.assert_close((before - table) / 1e-4, slope, rtol=0.01, atol=0.01)
+
+
+def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
+    model, optimizer, twin = randomised(tmp_path, "model=glove", backend)
+    words, contexts = torch.randint(4, (2, 12), dtype=torch.int32)
+    counts = torch.tensor([0.2, 1, 3, 9.5, 10, 400] * 2)
+    optimizer.submit(Cooccurrences(words, contexts, counts, 12))
+    optimizer.step()
+    total, squares = 0, [torch.ones_like(table) for table in twin.parameters()]
+    for cell in torch.arange(12)[:, None]:
+        loss, slopes = gradients(twin, Cooccurrences(words[cell], contexts[cell], counts[cell], 1))
+        total += loss
+        for table, slope, seen in zip(twin.parameters(), slopes, squares, strict=True):
+            table.data -= RATE * slope / seen.sqrt()
+            seen += (RATE * slope) ** 2
+    assert_same(model, twin, total, optimizer)
+
+
+@pytest.mark.parametrize("workers", [2, 5])
+def test_parallel_workers_train_each_example_once(tmp_path, backend, workers):
+    _, optimizer, twin = randomised(tmp_path, "model=gsg", backend)
+    optimizer.threads = optimizer.in_flight = workers
+    optimizer.param_groups[0]["lr"] = 0
+    optimizer.submit(batch := random_bags(6, sizes=[2, 3, 1] * 4))
+    optimizer.step()
+    assert optimizer.loss.item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
+
+
+@pytest.mark.parametrize(("divide_gradient", "expected"), [(True, 0.25), (False, 0.5)])
+def test_the_two_readings_of_cbow(divide_gradient, expected):
+    contexts, words = torch.zeros(2, 8), torch.eye(1, 8)
+    settings = {"dim": 2, "lr": 1, "threads": 1, "in_flight": 1, "merge": "mean"}
+    optimizer = FusedBagOfWords(
+        [contexts, words], average=True, divide_gradient=divide_gradient, **settings
+    )
+    ids = torch.arange(2, dtype=torch.int32)
+    optimizer.submit(BagBatch(ids[None, :1], torch.tensor([0, 2]), ids, ids, 1))
+    optimizer.step()
+    torch.testing.assert_close(contexts[:, :2], torch.tensor([[expected, 0.0]] * 2))
+
+
+@pytest.mark.parametrize("name", ["gsg", "gbow", "cwindow"])
+@pytest.mark.parametrize("n_bags", [0, 3])
+def test_a_batch_without_contexts_changes_nothing(tmp_path, name, n_bags):
+    model, optimizer, twin = randomised(tmp_path, f"model={name}", "numba")
+    none, targets = torch.zeros(0, dtype=torch.int32), torch.ones(n_bags, 6, dtype=torch.int32)
+    batch = BagBatch(targets, torch.zeros(n_bags + 1, dtype=torch.int64), none, none, 3)
+    optimizer.submit(batch)
+    optimizer.step()
+    assert optimizer.loss == twin.loss(batch) == 0
+    assert all(map(torch.equal, model.parameters(), twin.parameters()))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b._replace(contexts=b.contexts + 10_000),
+        lambda b: b._replace(targets=-b.targets),
+        lambda b: b._replace(labels=b.labels + 4),
+        lambda b: b._replace(contexts=b.contexts.long()),
+        lambda b: b._replace(offsets=torch.tensor([0, 9, 5])),
+        lambda b: b._replace(offsets=torch.tensor([0, 2, 6])),
+    ],
+)
+def test_a_batch_out_of_bounds_never_reaches_a_kernel(tmp_path, damage):
+    _, optimizer, _ = randomised(tmp_path, "model=cwindow", "numba")
+    optimizer.submit(damage(random_bags(6, sizes=[2, 3])))
+    with pytest.raises(ValueError, match="cannot run a fused kernel"):
+        optimizer.step()

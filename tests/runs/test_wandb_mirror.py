@@ -1,0 +1,64 @@
+"""With the real client, offline, and its files read back."""
+
+import pytest
+import wandb
+
+from synvec.runs.wandb_mirror import WandbMirror
+from tests.support import train, wandb_runs
+
+
+@pytest.fixture(autouse=True)
+def nobody_is_logged_in(tmp_path, monkeypatch):
+    for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("WANDB_DATA_DIR", str(tmp_path / "staging"))
+
+
+def test_each_job_has_its_own_run_with_config_curves_and_scores(tmp_path, similarity, caplog):
+    jobs = [("glove", 1), ("glove", 2), ("won", 1)]
+    runs = [
+        train(tmp_path, "logger=wandb", *similarity, f"model={m}", f"seed={s}") for m, s in jobs
+    ]
+    (first,), (second,), (won,) = map(wandb_runs, runs)
+    columns = {"model": "glove", "context": "linear", "representation": "unbound", "seed": 2}
+    assert columns.items() <= second["config"].items()
+    assert (won["config"]["corpus"], won["config"]["model/hidden"]) == ("synthetic-toy", 16)
+    assert first["group"] == second["group"] != won["group"] and first["id"] != second["id"]
+    losses = [row["train/loss"] for row in first["history"] if "train/loss" in row]
+    assert len(losses) == 64 and losses[-1] < losses[0]
+    assert first["summary"]["train/tokens_per_second"] > 0
+    assert first["summary"]["similarity/score"] == runs[0].scores["similarity"]
+    assert first["summary"]["similarity/coverage"] == 5 / 6
+    assert any(key.startswith("neighbors") for key in first["summary"])
+    assert won["summary"]["val/loss"] == runs[2].record["metrics"]["val/loss"]
+    assert first["exit_code"] == 0 and "wandb sync" in caplog.text
+
+
+def test_a_repeat_logs_nothing_and_new_work_goes_on_under_the_same_id(tmp_path, similarity):
+    run = train(tmp_path, "logger=wandb")
+    train(tmp_path, "logger=wandb")
+    assert len(wandb_runs(run)) == 1
+    train(tmp_path, "logger=wandb", *similarity, "logger.artifact=true")
+    first, *_, last = wandb_runs(run) * 2
+    assert first["id"] == last["id"] == run.record["id"]
+    assert "similarity/score" in last["summary"] and "word-vectors" in last["artifacts"]
+
+
+@pytest.mark.parametrize("broken", [(wandb, "init"), (wandb.Run, "log"), (wandb.Run, "finish")])
+def test_a_failure_of_wandb_costs_nothing(tmp_path, similarity, monkeypatch, caplog, broken):
+    def fail(*args, **kwargs):
+        raise ConnectionError("the service is gone")
+
+    monkeypatch.setattr(*broken, fail)
+    run = train(tmp_path, "logger=wandb", *similarity)
+    assert run.record["status"] == "finished" and run.scores["similarity"] is not None
+    assert caplog.text.count("W&B failed") == 1
+
+
+def test_the_mode_follows_the_login(tmp_path, monkeypatch):
+    monkeypatch.delenv("WANDB_MODE")  # nothing starts here, so nothing goes online
+    mirror = WandbMirror(project="x", entity=None, tags=[], mode="auto", artifact=False)
+    assert mirror._chosen_mode() == "offline"
+    (tmp_path / "netrc").write_text("machine api.wandb.ai login user password placeholder")
+    assert mirror._chosen_mode() == "online"

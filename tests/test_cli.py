@@ -1,0 +1,91 @@
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+
+from synvec import cli
+from synvec.api import run
+from synvec.errors import SynvecError
+from synvec.normalize import Normalization
+from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
+from tests.support import REPOSITORY, SYNVEC, command, runs_in, text_corpus, train
+
+
+def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-d", str(tmp_path), "-t", "wheel"]
+    subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    variables = {"PYTHONPATH": str(tmp_path / "site"), "SYNVEC_DATA": str(tmp_path / "empty")}
+    where = "import synvec.runs.config as config; print(config.CONF)"
+    found = command("-c", where, cwd=tmp_path, launcher=[sys.executable], **variables)
+    assert found.stdout.startswith(str(tmp_path / "site"))
+    done = command("train", cwd=tmp_path, **variables)
+    assert done.returncode == 0, done.stderr
+    assert "warn" not in done.stderr.lower()
+    assert all(part in done.stderr for part in ("tokens/s", "loss", "left", "wandb sync"))
+    assert all(part in done.stdout for part in ("simlex", "covered", "neighbours", "Vectors"))
+    (demo,) = runs_in(tmp_path / "outputs")
+    assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.15
+
+
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_each_command_has_help(tmp_path, name):
+    done = command(name, "--help", cwd=tmp_path)
+    assert done.returncode == 0 and done.stdout.startswith(f"usage: synvec {name} ")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("trian", "no command 'trian'"),
+        ("train model=bert", "Could not find 'model/bert'"),
+        ("train model=gsg,gbow", "--multirun"),
+        ("train task=[ws353", "synvec train --help"),
+        ("neighbors words=[a]", "needs vectors="),
+        ("contexts corpus=text corpus.path=nowhere.txt", "nowhere.txt"),
+    ],
+)
+def test_a_mistake_ends_in_a_few_lines(tmp_path, arguments, message):
+    done = command(*arguments.split(), cwd=tmp_path)
+    assert done.returncode == 1 and done.stderr.startswith("error: ") and message in done.stderr
+    assert "Traceback" not in done.stderr and not done.stdout
+
+
+def test_contexts_prints_pairs_and_nothing_else(tmp_path):
+    corpus = text_corpus(tmp_path, "Été once b\nété b\n")
+    overrides = "corpus.min_count=2", "representation=bound", "context.window=2"
+    done = command("contexts", *corpus[:3], *overrides, cwd=tmp_path, PYTHONIOENCODING="ascii")
+    assert done.stdout == "été\tb/+2\nb\tété/-2\nété\tb/+1\nb\tété/-1\n"
+
+
+def test_contexts_ends_quietly_when_its_reader_does(tmp_path):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*SYNVEC, "contexts", "corpus=toy"], cwd=tmp_path, **pipes) as process:
+        assert b"\t" in process.stdout.readline()
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read() and process.wait() == 0
+
+
+@pytest.mark.parametrize("model", ["gsg", "gbow", "glove"])
+def test_printed_contexts_train_as_the_corpus_itself_does(tmp_path, capsys, model):
+    bound_deps = "context=deps", "representation=bound"
+    toy = "corpus=toy", "corpus.size=6000", "corpus.min_count=2", f"output_dir={tmp_path}"
+    run("contexts", *toy, *bound_deps)
+    pairs = text_corpus(tmp_path, capsys.readouterr().out)
+    direct = train(tmp_path, f"model={model}", *bound_deps)
+    from_pairs = train(tmp_path, f"model={model}", *pairs, "context=pairs")
+    assert set(direct.vectors.words) >= set(from_pairs.vectors.words) >= {"dog", "the"}
+    ours, theirs = (r.record["metrics"]["train/loss"] for r in (from_pairs, direct))
+    assert ours == pytest.approx(theirs, rel=0.15)
+
+
+def test_neighbors_prints_what_it_can_and_names_the_rest(tmp_path, capsys):
+    matrix = np.array([[1, 0], [1, 1], [-1, 0]])
+    WordVectors(Vocabulary(["true", "[b]", "7"]), matrix, Normalization(True)).save(tmp_path / "v")
+    with pytest.raises(SynvecError, match="do not have: zebra"):
+        run("neighbors", f"vectors={tmp_path / 'v'}", "words=[true,zebra,7]", "count=1")
+    assert capsys.readouterr().out == "true: [b] (0.71)\n7: [b] (-0.71)\n"

@@ -1,0 +1,108 @@
+"""Each file in sweeps/, at toy size."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import yaml
+from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
+
+from synvec.corpus.toy import toy_sentences, write_conllu
+from synvec.threads import usable_cores
+from tests.support import REPOSITORY, SYNVEC, command, runs_in, toy_overrides, wandb_runs
+
+SWEEPS = REPOSITORY / "sweeps"
+
+
+def arguments(name, folder, *overrides, without=()):
+    chosen = [o for o in toy_overrides(folder, *overrides) if not o.startswith(without)]
+    return ["train", "-cd", str(SWEEPS), "-cn", name, *chosen]
+
+
+@pytest.fixture
+def treebank(tmp_path):
+    (folder := tmp_path / "treebank").mkdir()
+    for seed, split in enumerate(("train", "dev", "test")):
+        write_conllu(toy_sentences(1000, seed), folder / f"toy-{split}.conllu")
+    return f"task.pos.path={folder}", "task.pos.column=upos"
+
+
+@pytest.mark.parametrize(("name", "cells"), [("contexts_grid", 12), ("won_grid", 7)])
+def test_the_papers_grids(tmp_path, name, cells):
+    done = command(*arguments(name, tmp_path, "seed=1,2", "model.epochs=1"), cwd=tmp_path)
+    assert f"{2 * cells} finished in {2 * cells} runs, 0 failed" in done.stderr, done.stderr
+    assert done.returncode == 0
+
+
+def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(tmp_path):
+    grid = arguments(
+        "parallel", tmp_path, "model=won,ssg", "context=linear,deps", without="threads"
+    )
+    done = command(*grid, cwd=tmp_path)
+    assert done.returncode == 1 and "4 jobs: 3 finished in 2 runs, 1 failed" in done.stderr
+    assert done.stderr.count("need context=linear") == 2  # at once, and in the summary
+    assert "Traceback" not in done.stderr
+    runs = runs_in(tmp_path)
+    assert {run.record["hardware"]["threads"] for run in runs} == {max(1, usable_cores() // 2)}
+    runs[0].checkpoint.unlink()
+    (runs[0].path / "vectors").rename(tmp_path / "lost")
+    assert command(*grid, cwd=tmp_path).stderr.count("Training ") == 1
+
+
+def test_the_slurm_file_composes(tmp_path):
+    done = command(*arguments("slurm", tmp_path), "--cfg", "hydra", cwd=tmp_path)
+    launcher = yaml.safe_load(done.stdout)["hydra"]["launcher"]
+    assert launcher["_target_"].endswith("SlurmLauncher") and launcher["max_num_timeout"] > 0
+
+
+def test_a_submitit_job_is_requeued_and_goes_on(tmp_path):
+    slurm_only = ("max_num_timeout", "signal_delay_s", "additional_parameters")
+    config = yaml.safe_load((SWEEPS / "slurm.yaml").read_text())
+    config["defaults"][1] = {"override hydra/launcher": "submitit_local"}
+    for key in slurm_only:
+        del config["hydra"]["launcher"][key]
+    (tmp_path / "local.yaml").write_text(yaml.safe_dump(config))
+    job = toy_overrides(tmp_path, "model=won", "optimizer.batch_size=4", "model.epochs=3")
+    sweep = subprocess.Popen([*SYNVEC, "train", "-cd", ".", "-cn", "local", *job], cwd=tmp_path)
+    while sweep.poll() is None and not any(
+        "train/loss" in file.read_text() for file in tmp_path.glob("runs/*/history.csv")
+    ):
+        time.sleep(0.02)
+    os.kill(runs_in(tmp_path)[0].record["process_id"], signal.SIGUSR2)
+    assert sweep.wait(300) == 0
+    logs = "".join(file.read_text() for file in tmp_path.glob("sweeps/*/.submitit/*/*.err"))
+    assert "Going on from the checkpoint" in logs
+    assert runs_in(tmp_path)[0].record["status"] == "finished"
+
+
+def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
+    search = arguments("optuna_search", tmp_path, *treebank, without="task=")
+    done = command(*search, "hydra.sweeper.n_trials=3", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    (found,) = tmp_path.glob("sweeps/*/optimization_results.yaml")
+    results = [run.results["pos"] for run in runs_in(tmp_path)]
+    assert yaml.safe_load(found.read_text())["best_value"] == max(r["score"] for r in results)
+    assert [result["protocol"]["split"] for result in results] == ["dev"] * 3
+
+
+@pytest.mark.parametrize("name", ["wandb_grid", "wandb_bayes"])
+def test_the_command_of_a_wandb_agent_runs_and_logs_the_metric(tmp_path, name, treebank):
+    sweep = yaml.safe_load((SWEEPS / f"{name}.yaml").read_text())
+    values = {k: {"value": p.get("min") or p["values"][-1]} for k, p in sweep["parameters"].items()}
+    macros = create_sweep_command_args({"args": values})
+    macros |= {"env": ["/usr/bin/env"], "program": [sweep["program"]]}
+    parts = create_sweep_command(sweep["command"])
+    line = [x for part in parts for x in (macros[part[2:-1]] if part[0] == "$" else [part])]
+    (tmp_path / "men.txt").write_text("dog fox 9\ndog in 1\nowl often 2\n")
+    own_data = treebank if name == "wandb_bayes" else [f"task.men.path={tmp_path / 'men.txt'}"]
+    toy = [o for o in toy_overrides(tmp_path) if not o.startswith(("task", "logger"))]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = command(*toy, *own_data, cwd=tmp_path, launcher=line, PATH=path, WANDB_SWEEP_ID="abc")
+    assert done.returncode == 0, done.stderr
+    ((logged,),) = map(wandb_runs, runs_in(tmp_path))
+    assert -1 <= logged["summary"][sweep["metric"]["name"]] <= 1
+    assert logged["config"]["representation"] == "bound"
