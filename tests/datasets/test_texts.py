@@ -30,6 +30,7 @@ def test_every_form_gives_the_same_texts(tmp_path, form):
 def test_a_file_for_each_class_is_split_at_line_feeds_only(tmp_path):
     (tmp_path / "x.neg").write_bytes(b"bad \x85 film\n \nworse\n")
     (tmp_path / "x.pos").write_bytes(b"good\n")
+    (tmp_path / "x.README.1.0.txt").write_bytes(b"not a class\n")
     texts, _ = read_texts(tmp_path, Encoding("latin-1"))
     assert [text.label for text in texts] == ["x.neg", "x.neg", "x.pos"]
 

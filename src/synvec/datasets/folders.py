@@ -14,7 +14,7 @@ _SPLIT_NAME = re.compile(
 
 def is_data(relative: PurePath) -> bool:
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts)
-    paperwork = relative.name.lower().partition(".")[0] in _PAPERWORK
+    paperwork = any(piece in _PAPERWORK for piece in relative.name.lower().split("."))
     return not (hidden or paperwork or relative.suffix.lower() in _NOT_DATA)
 
 

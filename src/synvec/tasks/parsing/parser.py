@@ -13,10 +13,10 @@ from synvec.tasks.fitting import Batches, BestOnDev, fit
 from synvec.tasks.parsing.lexicon import Lexicon
 from synvec.tasks.parsing.network import Network
 from synvec.tasks.parsing.settings import Settings
-from synvec.tasks.parsing.treebank import Treebank
+from synvec.tasks.parsing.treebank import Attachments
 from synvec.tasks.result import Scores
 from synvec.tasks.sentence_task import SentenceSource, SentenceTask
-from synvec.tasks.tally import Tally, ratio
+from synvec.tasks.tally import Tally
 from synvec.vectors.word_vectors import WordVectors
 
 _ADAGRAD_EPSILON = 1e-6  # inside the root, so it is the accumulator's first value
@@ -74,7 +74,9 @@ class Parser(SentenceTask):
         if not projective.any():
             raise SynvecError(f"No training tree of {self.key} is projective with a single root.")
         self._start(lexicon, vectors.dim)
-        best = BestOnDev(self.network, self._dev_uas, self.key)
+        best = BestOnDev(
+            self.network, lambda: self._attachments("dev").metrics().get("uas"), self.key
+        )
         fit(self, best, self.settings.steps, self.settings.check_every, accelerator)
         self.run_test_loop(1, accelerator)
         self.scores.metrics["best_step"] = best.step
@@ -99,24 +101,17 @@ class Parser(SentenceTask):
         batch = next(self.batches).numpy()
         features, situations, moves = (column[batch] for column in self.examples)
         draws = torch.rand(len(batch), self.settings.hidden, generator=self.generator)
-        logits = self._logits(
-            features, situations, (draws >= self.settings.dropout).to(self.device)
-        )
+        kept = (draws >= self.settings.dropout).to(self.device)
+        logits = self._logits(features, situations, kept)
         return nn.functional.cross_entropy(logits, torch.from_numpy(moves).to(self.device))
 
     def test_step(self, _: int) -> None:
-        counts = {name: self._counts(self.treebanks[name]) for name in ("dev", self.split)}
-        attached, labelled, scored = counts[self.split]
-        tally = Tally()
-        tally.update(attached, scored)
+        found, tally = self._attachments(self.split), Tally()
+        tally.update(found.heads, found.scored)
         summary = tally.summary("sentence")
-        summary["items"]["labelled_hits"] = labelled.tolist()
-        hits = {"uas": attached, "las": labelled}
-        metrics = {name: ratio(part, scored) for name, part in hits.items()}
-        metrics |= {
-            f"dev_{n}": ratio(counts["dev"][i], counts["dev"][2]) for i, n in enumerate(hits)
-        }
-        self.scores = Scores(**summary, metrics={n: v for n, v in metrics.items() if v is not None})
+        summary["items"]["labelled_hits"] = found.labels.tolist()
+        metrics = found.metrics() | self._attachments("dev").metrics("dev_")
+        self.scores = Scores(**summary, metrics=metrics)
 
     def _start(self, lexicon: Lexicon, dim: int) -> None:
         settings, self.legal = self.settings, lexicon.legal
@@ -137,14 +132,10 @@ class Parser(SentenceTask):
         logits = self.network(torch.from_numpy(features).to(self.device), kept)
         return logits.where(torch.from_numpy(self.legal[situations]).to(self.device), -math.inf)
 
-    def _counts(self, treebank: Treebank) -> list[np.ndarray]:
-        """For each sentence: right heads, right heads with labels, and scored tokens."""
+    def _attachments(self, split: str) -> Attachments:
+        treebank = self.treebanks[split]
         parsed = treebank.parse(lambda *state: self._logits(*state).argmax(dim=1).cpu().numpy())
-        return list(map(treebank.per_sentence, (*treebank.matches(parsed), treebank.is_scored)))
-
-    def _dev_uas(self) -> float | None:
-        attached, _, scored = self._counts(self.treebanks["dev"])
-        return ratio(attached, scored)
+        return treebank.compare(parsed)
 
     def _notes(self, projective: np.ndarray) -> list[str]:
         tags = "gold" if self.settings.gold_tags else "predicted"

@@ -24,6 +24,18 @@ class Examples(NamedTuple):
     moves: np.ndarray
 
 
+class Attachments(NamedTuple):
+    """For each sentence, counts of tokens other than punctuation."""
+
+    heads: np.ndarray  # with the right head
+    labels: np.ndarray  # with the right head and label
+    scored: np.ndarray
+
+    def metrics(self, prefix: str = "") -> dict[str, float]:
+        hits, total = {"uas": self.heads, "las": self.labels}, self.scored.sum()
+        return {prefix + name: float(part.sum() / total) for name, part in hits.items() if total}
+
+
 @dataclass(frozen=True)
 class Treebank:
     """All but `lengths` have an entry for each token, numbered as in `transitions`."""
@@ -56,10 +68,8 @@ class Treebank:
             advance(states, sentences, choose(*describe(states, sentences, self.words, self.tags)))
         return states
 
-    def matches(self, parsed: States) -> tuple[np.ndarray, np.ndarray]:
-        """The scored tokens that have the right head, and those that have the right label too."""
+    def compare(self, parsed: States) -> Attachments:
         attached = (parsed.heads == self.heads) & self.is_scored
-        return attached, attached & (parsed.labels == self.labels)
-
-    def per_sentence(self, flags: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(flags, np.cumsum(self.lengths + 1) - self.lengths, dtype=np.int64)
+        flags = (attached, attached & (parsed.labels == self.labels), self.is_scored)
+        roots = parsed.roots[:-1]
+        return Attachments(*(np.add.reduceat(each, roots, dtype=np.int64) for each in flags))
