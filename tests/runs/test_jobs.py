@@ -119,7 +119,7 @@ def test_a_failing_task_loses_nothing(tmp_path, similarity, monkeypatch):
         return 1 / 0 if task.path else score(task, *arguments)
 
     overrides = *text_corpus(tmp_path, "dog fox tiger cat book paper\n"), *similarity
-    with monkeypatch.context() as patch, pytest.raises(SynvecError, match="similarity .division"):
+    with monkeypatch.context() as patch, pytest.raises(SynvecError, match=r"similarity \(division"):
         patch.setattr(Similarity, "score", breaks_on_the_users_file)
         train(tmp_path, *overrides, "task=[similarity,ws353]")
     (run,) = runs_in(tmp_path)

@@ -78,7 +78,7 @@ def test_a_damaged_checkpoint_is_named_and_left_alone(tmp_path, monkeypatch, dam
 
 def test_a_changed_world_size_is_named(tmp_path, monkeypatch):
     stop(monkeypatch, 3, tmp_path)
-    with pytest.raises(SynvecError, match="begun on 1 process.*now there are 2"):
+    with pytest.raises(SynvecError, match=r"begun on 1 process.*now there are 2"):
         train(tmp_path, "trainer=ddp_cpu")
 
 

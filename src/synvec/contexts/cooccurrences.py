@@ -15,7 +15,11 @@ from synvec.store import Store
 
 FORMAT_VERSION = 1
 WEIGHTINGS = ("flat", "harmonic")
-_COLUMNS = {"words": np.dtype("<i4"), "contexts": np.dtype("<i4"), "counts": np.dtype("<f8")}
+_COLUMNS: dict[str, np.dtype] = {
+    "words": np.dtype("<i4"),
+    "contexts": np.dtype("<i4"),
+    "counts": np.dtype("<f8"),
+}
 _ONE = 2**24  # counts add up in fixed point, so that no sum depends on its order
 
 

@@ -1,7 +1,6 @@
 """From a corpus to the collection M, with words and contexts as rows of a model's tables."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, is_dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
@@ -148,7 +147,4 @@ def split_evenly(corpus: EncodedCorpus, parts: int) -> list[int]:
 
 
 def _settings(choice: object) -> list[Any]:
-    fields = (
-        asdict(choice) if is_dataclass(choice) and not isinstance(choice, type) else vars(choice)
-    )
-    return [type(choice).__name__, fields]
+    return [type(choice).__name__, vars(choice)]

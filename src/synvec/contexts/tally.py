@@ -21,6 +21,8 @@ class Tally:
     Keys come out ordered by a hash: a shuffle, and the same one whatever the budget.
     """
 
+    _room: int  # how many more keys the table takes
+
     def __init__(self, spill: Path, memory_bytes: int) -> None:
         self._spill, self._memory_bytes = spill, memory_bytes
         self._runs: list[np.ndarray] = []  # for each, the file row at which each range starts

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -78,7 +78,7 @@ class TrainingData(LightningDataModule, ABC):
             skipped = 0
 
 
-def _staged(batch: Batch, device: torch.device | None) -> Batch:
+def _staged(batch: Any, device: torch.device | None) -> Batch:
     """In pinned memory for a GPU, so that copying it there does not block."""
     if device is None or device.type != "cuda":
         return batch

@@ -4,6 +4,8 @@ A table is `uint64[2^k, 2]`. A row holds a scrambled key (0 when empty) and its 
 home is given by its top bits, so a table is nearly sorted by scrambled key.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray, uint64
 
@@ -47,10 +49,10 @@ def _home_shift(table: ndarray) -> uint64:
 def _find(table: ndarray, shift: uint64, scrambled: ndarray, i: int) -> int:
     """The row that holds `scrambled[i]`, or the empty one where it belongs."""
     prefetch(table, scrambled[min(i + _LOOKAHEAD, len(scrambled) - 1)] >> shift, 0)
-    row = np.int64(scrambled[i] >> shift)
+    row: Any = np.int64(scrambled[i] >> shift)
     while table[row, 0] != scrambled[i] and table[row, 0] != 0:
         row = (row + 1) & (len(table) - 1)
-    return row  # type: ignore[return-value]
+    return row
 
 
 @kernel

@@ -65,11 +65,12 @@ class RecurrentModel(EmbeddingModel):
         self.table = nn.Parameter(torch.randn(len(vocabulary) + 1, self.dim) * self.init_std)
         self.start = nn.Parameter(torch.randn(self.dim) * self.init_std)
         self.lstm = nn.LSTM(self.dim, self.hidden, batch_first=True)
-        nn.init.normal_(self.lstm.weight_ih_l0, std=self.dim**-0.5)
-        for gate in self.lstm.weight_hh_l0.detach().chunk(4):
+        from_input, recurrent, *biases = self.lstm.parameters()
+        nn.init.normal_(from_input, std=self.dim**-0.5)
+        for gate in recurrent.detach().chunk(4):
             nn.init.orthogonal_(gate)
-        nn.init.zeros_(self.lstm.bias_ih_l0)
-        nn.init.zeros_(self.lstm.bias_hh_l0)
+        for bias in biases:
+            nn.init.zeros_(bias)
 
     @abstractmethod
     def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:

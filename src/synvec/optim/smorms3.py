@@ -13,18 +13,14 @@ _STATE = {"memory": 1.0, "mean": 0.0, "square": 0.0}
 
 
 class SMORMS3(torch.optim.Optimizer):
-    """For dense and sparse gradients; a sparse one moves and decays only its own rows.
+    """For dense and sparse gradients; a sparse one moves only its own rows.
 
-    Weight decay is added to the gradient, not decoupled. The state is at least float32,
-    since `eps` underflows in half precision.
+    The state is at least float32, since `eps` underflows in half precision.
     """
 
-    def __init__(
-        self, params: ParamsT, lr: float = 1e-3, eps: float = 1e-16, weight_decay: float = 0.0
-    ) -> None:
+    def __init__(self, params: ParamsT, lr: float = 1e-3, eps: float = 1e-16) -> None:
         check_number("optimizer.lr", lr, positive=True)
-        check_number("optimizer.weight_decay", weight_decay)
-        super().__init__(params, {"lr": lr, "eps": eps, "weight_decay": weight_decay})
+        super().__init__(params, {"lr": lr, "eps": eps})
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = None if closure is None else closure()
@@ -63,8 +59,6 @@ class SMORMS3(torch.optim.Optimizer):
 def _update(tensors: list[Tensor], gradient: Tensor, group: dict[str, Any]) -> None:
     parameter, memory, mean, square = tensors
     gradient = gradient.to(mean.dtype)
-    if group["weight_decay"]:
-        gradient = gradient.add(parameter, alpha=group["weight_decay"])
     share = memory.add(1).reciprocal_()
     mean.lerp_(gradient, share)
     square.lerp_(gradient.square(), share)

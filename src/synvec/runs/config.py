@@ -96,5 +96,6 @@ def _parameters(target: str) -> set[str]:
         found = hydra.utils.get_object(target)
     except ImportError as error:
         raise SynvecError(f"Cannot import _target_ {target}. Is it on PYTHONPATH?") from error
-    constructors = [kind.__init__ for kind in found.__mro__] if inspect.isclass(found) else [found]
+    lineage = getattr(found, "__mro__", None)
+    constructors = [found] if lineage is None else [kind.__init__ for kind in lineage]
     return {name for function in constructors for name in inspect.signature(function).parameters}

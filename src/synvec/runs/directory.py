@@ -61,12 +61,9 @@ class Run:
 
     def update(self, **fields: Any) -> None:
         """Change fields of `run.json`; a dictionary is merged into the one that is there."""
-        is_new = not (self.path / "run.json").exists()
-        record = (
-            {"format_version": FORMAT_VERSION, "id": uuid.uuid4().hex[:12]}
-            if is_new
-            else self.record
-        )
+        record: dict[str, Any] = {"format_version": FORMAT_VERSION, "id": uuid.uuid4().hex[:12]}
+        if (self.path / "run.json").exists():
+            record = self.record
         for key, value in fields.items():
             record[key] = record.get(key, {}) | value if isinstance(value, dict) else value
         write_json(self.path / "run.json", record)

@@ -1,5 +1,7 @@
 """Keeping a trained WON, and opening it again to put words in order."""
 
+from typing import Any
+
 from synvec.files import read_json, write_json
 from synvec.models.won import WON
 from synvec.optim.recipes import Autograd
@@ -11,7 +13,7 @@ from synvec.tasks.ordering import Orderer
 FORMAT_VERSION = 1
 _FILE = "orderer.json"
 # Decoding reads none of these, but a model cannot be made without them.
-_TRAINING_SETTINGS = {
+_TRAINING_SETTINGS: dict[str, Any] = {
     "feed": "gold",
     "mask_placed": False,
     "fuse_with": None,

@@ -22,7 +22,7 @@ from synvec.runs.fallback import with_usable_optimizer
 from synvec.runs.history import History
 from synvec.runs.identity import identify_training
 from synvec.runs.progress import Progress
-from synvec.tasks.quiet import _silence as quiet_lightning
+from synvec.tasks.quiet import quiet_lightning
 
 log = logging.getLogger(__name__)
 _PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")

@@ -26,7 +26,11 @@ class WandbMirror(History):
         super().__init__()
         check_choice("logger.mode", mode, ("auto", "online", "offline"))
         check_flag("logger.artifact", artifact)
-        self._place = {"project": project, "entity": entity, "tags": [str(tag) for tag in tags]}
+        self._place: dict[str, Any] = {
+            "project": project,
+            "entity": entity,
+            "tags": [str(tag) for tag in tags],
+        }
         self._mode, self._artifact = mode, artifact
 
     def open(self, run: Run) -> None:

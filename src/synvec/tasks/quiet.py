@@ -16,7 +16,7 @@ _CHATTY_LOGGERS = ("pytorch_lightning.utilities.rank_zero", "lightning_fabric.ut
 
 @contextmanager
 def quiet_trainer(accelerator: str, *callbacks: Callback, max_steps: int = -1) -> Iterator[Trainer]:
-    with _silence():
+    with quiet_lightning():
         yield Trainer(
             accelerator=accelerator,
             devices=1,
@@ -42,7 +42,7 @@ class _KeepSigterm(Callback):
 
 
 @contextmanager
-def _silence() -> Iterator[None]:
+def quiet_lightning() -> Iterator[None]:
     def is_warning(record: logging.LogRecord) -> bool:
         return record.levelno >= logging.WARNING
 
