@@ -1,0 +1,93 @@
+"""What the benchmark scripts share."""
+
+import argparse
+import contextlib
+import io
+import lzma
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import synvec
+
+
+def argument_parser(description: str) -> argparse.ArgumentParser:
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=description, formatter_class=formatter)
+    parser.add_argument("--work", type=Path, required=True, help="folder for scratch files")
+    parser.add_argument("--text", type=Path, required=True, help="one tokenised sentence a line")
+    parser.add_argument("--threads", type=int, default=2)
+    return parser
+
+
+def lower_case(arguments: argparse.Namespace, lines: int | None = None) -> Path:
+    """The text as a plain file in lower case, which every peer can read."""
+    out = arguments.work / f"{arguments.text.stem}-{lines or 'all'}.txt"
+    if not out.exists():
+        out.parent.mkdir(parents=True, exist_ok=True)
+        opener = lzma.open if arguments.text.suffix == ".xz" else open
+        with opener(arguments.text, "rt", encoding="utf-8") as stream:
+            out.write_text("".join(islice(stream, lines)).lower(), "utf-8")
+    return out
+
+
+def tokenised(path: Path) -> list[str]:
+    return ["corpus=text", f"corpus.path='{path}'", "corpus.tokenizer=whitespace"]
+
+
+def job(arguments: argparse.Namespace, *overrides: str) -> list[str]:
+    """A job's overrides; a later one replaces an earlier one of the same key."""
+    given = [f"output_dir={arguments.work}", f"threads={arguments.threads}", "task=[]", *overrides]
+    return list({override.partition("=")[0]: override for override in given}.values())
+
+
+def train(arguments: argparse.Namespace, *overrides: str) -> synvec.Run:
+    with contextlib.redirect_stdout(io.StringIO()):
+        return synvec.train(*job(arguments, *overrides))
+
+
+def train_afresh(arguments: argparse.Namespace, *overrides: str) -> dict[str, Any]:
+    """The record of a job that really trained. Its run is then deleted."""
+    run = train(arguments, *overrides)
+    record = run.record
+    shutil.rmtree(run.path)
+    return record
+
+
+def timed(
+    *command: Any, stdin: Path | None = None, stdout: Path | None = None, **options: Any
+) -> float:
+    """The wall-clock seconds of a program."""
+    with contextlib.ExitStack() as files:
+        source = files.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL
+        sink = files.enter_context(stdout.open("wb")) if stdout else subprocess.DEVNULL
+        start = time.perf_counter()
+        streams = {"stdin": source, "stdout": sink, "stderr": subprocess.DEVNULL}
+        subprocess.run([str(part) for part in command], check=True, **streams, **options)
+        return time.perf_counter() - start
+
+
+def glove_counts(programs: Path, text: Path, work: Path, memory_gb: float) -> dict[str, float]:
+    """Run Stanford's preparation at window 5 and minimum count 10, and time each program."""
+    programs, memory = programs.resolve(), ("-memory", memory_gb)
+    steps = {
+        "vocab_count": (("-min-count", 10), text, "vocabulary.txt"),
+        "cooccur": (("-vocab-file", "vocabulary.txt", "-window-size", 5, *memory), text, "cells"),
+        "shuffle": (memory, work / "cells", "shuffled"),
+    }
+    seconds = {
+        name: timed(programs / name, *options, stdin=source, stdout=work / out, cwd=work)
+        for name, (options, source, out) in steps.items()
+    }
+    (work / "cells").unlink()
+    return seconds
+
+
+def print_table(header: str, rows: Iterable[Iterable[Any]]) -> None:
+    print(f"\n| {header} |\n|---|{'--:|' * header.count('|')}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,0 +1,53 @@
+"""The scores of vectors trained with each peer's settings, by a scorer that is not ours.
+
+    python benchmarks/quality.py --work /tmp/bench --text english.txt.xz --scorer score.py [ROW ...]
+
+The scorer is a Python script that takes a word2vec text file, and prints names and scores in
+turn. Finished rows are not trained again.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from measuring import argument_parser, lower_case, print_table, tokenised, train
+
+from synvec.vectors.export import export
+
+SCORES = ("ws353", "simlex", "men", "google", "pos")
+# word2vec exports its input vectors, which here are the contexts'.
+AS_WORD2VEC = "context.close_gaps=true model.export=context"
+ROWS = {
+    "gsg": f"model=gsg {AS_WORD2VEC}",
+    "gsg-window-2": f"model=gsg context.window=2 {AS_WORD2VEC}",
+    "gbow": f"model=gbow {AS_WORD2VEC}",
+    "glove": "model=glove context.close_gaps=true context.weighting=harmonic",
+    "ssg": "model=ssg",
+    "cwindow": "model=cwindow",
+    "won": "model=won",
+    "gsg-defaults": "model=gsg",
+    "gbow-defaults": "model=gbow",
+    "gsg-two-processes": f"model=gsg {AS_WORD2VEC} trainer=ddp_cpu threads=1",
+}
+
+
+def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
+    corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
+    for name in arguments.rows:
+        run = train(arguments, *corpus, *ROWS.get(name, name).split())
+        export(run.vectors, "word2vec", file := arguments.work / "vectors.txt")
+        command = [sys.executable, arguments.scorer, file, *["--dev"] * arguments.dev]
+        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        scores = dict(re.findall(r"(\w+) (-?\d\.\d+)", printed))
+        yield [name, f"{run.record['timings']['train']:.0f}", *(scores[key] for key in SCORES)]
+
+
+if __name__ == "__main__":
+    parser = argument_parser(__doc__)
+    parser.add_argument("--scorer", type=Path, required=True)
+    parser.add_argument("--dev", action="store_true", help="pass --dev on: use it while tuning")
+    parser.add_argument("rows", nargs="*", default=ROWS, help="names of rows, or quoted overrides")
+    print_table(" | ".join(["Row", "Seconds", *SCORES]), rows(parser.parse_args()))
