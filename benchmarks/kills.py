@@ -7,6 +7,7 @@ that many kills land inside a write. The two must end with the same vectors, bit
 """
 
 import argparse
+import os
 import random
 import shutil
 import signal
@@ -31,7 +32,10 @@ def kill_once(overrides: list[str], folder: Path, delay: float) -> tuple[bool, b
     """Whether the job was still running, and whether it was writing a checkpoint."""
     command = [sys.executable, "-m", "synvec", "train", *overrides, "checkpoint_seconds=0"]
     before = stamps(folder)
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # The job gets a W&B service of its own: ours would outlive it, and keep its run open.
+    variables = {name: value for name, value in os.environ.items() if name != "WANDB_SERVICE"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(command, env=variables, **quiet)
     while process.poll() is None and stamps(folder) == before:
         time.sleep(0.002)
     time.sleep(delay)

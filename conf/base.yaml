@@ -24,4 +24,6 @@ hydra:
     sweep:
       _target_: synvec.runs.sweep.Sweep
   help:
-    header: "usage: synvec ${hydra.job.config_name} [-m] [key=value ...]\n"
+    header: |
+      usage: synvec ${hydra.job.config_name} [-m] [key=value ...]
+      An option that starts with _ is a part that others share, and no choice of its own.

@@ -28,7 +28,7 @@ def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
     assert all(part in done.stderr for part in ("tokens/s", "loss", "left", "wandb sync"))
     assert all(part in done.stdout for part in ("simlex", "covered", "neighbours", "Vectors"))
     (demo,) = runs_in(tmp_path / "outputs")
-    assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.15
+    assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.35
 
 
 @pytest.mark.parametrize("name", cli.COMMANDS)

@@ -1,4 +1,4 @@
 # The excerpt of English Wikipedia that gensim ships. It needs no download.
-defaults: [_words, _self_]
+defaults: [_words, _many_epochs, _self_]
 
 _target_: synvec.corpus.wikipedia.WikiSample

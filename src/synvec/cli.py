@@ -104,7 +104,7 @@ def _objective(run: Any, config: DictConfig) -> float | None:
 def _explain(command: str, error: Exception) -> None:
     if isinstance(error, HydraException | OmegaConfBaseException):
         error = config_error(command, error)
-    if isinstance(error, SynvecError):
+    if isinstance(error, SynvecError | PermissionError | NotADirectoryError):
         print(f"error: {error}", file=sys.stderr, flush=True)
     else:
         traceback.print_exception(error)

@@ -144,6 +144,7 @@ def test_one_command_trains_sgns_and_then_fuses(tmp_path):
     assert (sgns.record["labels"]["model"], sgns.record["seed"]) == ("sgns", 4)
     cosines = (fused.vectors.unit_matrix * sgns.vectors.unit_matrix).sum(axis=1)
     assert cosines.mean() > 0.9
+    assert train(tmp_path, "model=won_fused", "seed=5").record["group"] == fused.record["group"]
 
 
 @pytest.mark.parametrize(

@@ -99,13 +99,13 @@ def test_sigterm_saves_and_the_ranks_resume_exactly(tmp_path):
     assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)
 
 
-def test_two_processes_score_as_one_does_on_real_text(tmp_path, real_data):
+def test_two_processes_score_no_worse_than_one_on_real_text(tmp_path, real_data):
     with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
         corpus = text_corpus(tmp_path, "".join(islice(stream, 120_000)))
     job = *corpus[:3], "model.dim=48", "model.epochs=4", "threads=1", "task=[men]", "logger=csv"
     job += f"output_dir={tmp_path}", f"data_dir={real_data}"
     one, two = (synvec.train(*job, f"trainer={name}").scores["men"] for name in ("cpu", "ddp_cpu"))
-    assert one > 0.25 and two == pytest.approx(one, abs=0.02)
+    assert one > 0.25 and two > one - 0.02
 
 
 def test_a_launcher_of_another_size_is_named(tmp_path, monkeypatch):

@@ -52,19 +52,17 @@ class Training:
     def prepare(self) -> None:
         """Encode the corpus, which names the run."""
         parser = build(self.config.parser) if self.data.needs == "trees" else None
-        self._store = open_store(self.config)
+        store = open_store(self.config)
         self._encoded = self.corpus.prepare(
-            self._store, needs=self.data.needs, parser=parser, threads=self.threads
+            store, needs=self.data.needs, parser=parser, threads=self.threads
         )
-        digests = {f"model.{key}": value for key, value in self.model.input_digests().items()}
-        digests["corpus.digest"] = self._encoded.key
         self.identity = identify_training(
-            self.config, self.corpus.name, digests, self.model.trains, self.cluster.size
+            self.config, self.corpus.name, self._digests(), self.model.trains, self.cluster.size
         )
         self.run = Run(output_dir(self.config) / "runs" / self.identity.name)
         if not self.run.has_vectors:
             self._check_world_size()
-            self.data.prepare(self._encoded, self._store, self.threads, self.cluster.size)
+            self.data.prepare(self._encoded, store, self.threads, self.cluster.size)
 
     def fit(self, history: History | None) -> dict[str, float]:
         """Train, from the last checkpoint if there is one, and return the figures of it."""
@@ -85,6 +83,12 @@ class Training:
             self.fit_seconds = time.perf_counter() - start
             trainer.save_checkpoint(self.run.checkpoint, weights_only=False)
         return progress.metrics | self.model.metrics()
+
+    def _digests(self) -> dict[str, str]:
+        digests = {f"model.{key}": value for key, value in self.model.input_digests().items()}
+        if self.config.model.pretrain:  # its vectors differ by seed, and would split the group
+            digests["model.fuse_with"] = Run(self.config.model.fuse_with).record["group"]
+        return digests | {"corpus.digest": self._encoded.key}
 
     def _trainer(self, progress: Progress, history: History | None) -> Trainer:
         options: dict[str, Any] = self.cluster.trainer_options()
