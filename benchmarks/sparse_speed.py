@@ -110,13 +110,13 @@ def cells(arguments: argparse.Namespace) -> Rows:
     corpus = "corpus=conllu", f"corpus.path='{arguments.conllu}'"
 
     def speed(*overrides: str) -> float:
-        record = train_afresh(arguments, *corpus, *WIDE[:3], *overrides)
+        record = train_afresh(arguments, *corpus, *WIDE[:3], "model.epochs=3", *overrides)
         metrics = record["metrics"]
         pairs = metrics["train/pairs_per_second"] * metrics["train/seconds"]
         return pairs / record["timings"]["train"]
 
-    train_afresh(arguments, "corpus=toy", "context=deps", "representation=bound")
     for model in ("model=gsg", "model=gbow", "model=glove"):
+        train_afresh(arguments, "corpus=toy", model, "context=deps", "representation=bound")
         linear = [speed(model, f"context.window={window}") for window in (2, 1)]
         for context, form in product(("linear", "deps"), ("unbound", "bound")):
             cell = model, f"context={context}", f"representation={form}", "context.window=2"

@@ -6,11 +6,13 @@ import numpy as np
 from numpy import ndarray
 
 from synvec.kernels.lanes import (
+    CACHE_LINE,
     LANES,
     inlined,
     kernel,
     load,
     prefetch,
+    row_of,
     splat,
     square_root,
     store,
@@ -21,10 +23,17 @@ _LOOKAHEAD = 2  # cells between a prefetch and its use
 
 
 @inlined
-def _descend(table: ndarray, squares: ndarray, row: int, at: int, step: Any) -> None:
-    seen = load(squares, row, at)
-    store(table, row, at, load(table, row, at) - step / square_root(seen))
-    store(squares, row, at, seen + step * step)
+def _descend(row: Any, squares: Any, at: int, step: Any) -> None:
+    seen = load(squares, at)
+    store(row, at, load(row, at) - step / square_root(seen))
+    store(squares, at, seen + step * step)
+
+
+@inlined
+def _prefetch_line(first: Any, second: Any, at: int) -> None:
+    if at % CACHE_LINE == 0:
+        prefetch(first, at)
+        prefetch(second, at)
 
 
 @inlined
@@ -51,21 +60,22 @@ def train(
         later = min(cell + _LOOKAHEAD, stop - 1)
         log_count = np.log(counts[cell])
         weight = np.exp(np.float32(alpha) * min(log_count - log_x_max, np.float32(0)))
+        w, c = row_of(word_table, word), row_of(context_table, context)
+        upcoming = row_of(word_table, words[later]), row_of(context_table, contexts[later])
         products = splat(0.0)
         for at in range(0, dim, LANES):
-            prefetch(word_table, words[later], at)
-            prefetch(context_table, contexts[later], at)
-            products += load(word_table, word, at) * load(context_table, context, at)
+            _prefetch_line(upcoming[0], upcoming[1], at)
+            products += load(w, at) * load(c, at)
         residual = total(products) + word_biases[word, 0] + context_biases[context, 0] - log_count
         loss += 0.5 * weight * residual * residual
         step = np.float32(rate) * weight * residual
+        w_squares, c_squares = row_of(word_squares, word), row_of(context_squares, context)
+        upcoming = row_of(word_squares, words[later]), row_of(context_squares, contexts[later])
         for at in range(0, dim, LANES):
-            prefetch(word_squares, words[later], at)
-            prefetch(context_squares, contexts[later], at)
-            word_step = step * load(context_table, context, at)
-            context_step = step * load(word_table, word, at)
-            _descend(word_table, word_squares, word, at, word_step)
-            _descend(context_table, context_squares, context, at, context_step)
+            _prefetch_line(upcoming[0], upcoming[1], at)
+            w_step, c_step = step * load(c, at), step * load(w, at)
+            _descend(w, w_squares, at, w_step)
+            _descend(c, c_squares, at, c_step)
         _descend_bias(word_biases, word_bias_squares, word, step)
         _descend_bias(context_biases, context_bias_squares, context, step)
     return loss

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray, uint64
 
-from synvec.kernels.lanes import inlined, kernel, prefetch
+from synvec.kernels.lanes import inlined, kernel, prefetch, row_of
 
 # MurmurHash3's finaliser, which can be undone.
 _FACTORS = (uint64(0xFF51AFD7ED558CCD), uint64(0xC4CEB9FE1A85EC53))
@@ -48,7 +48,7 @@ def _home_shift(table: ndarray) -> uint64:
 @inlined
 def _find(table: ndarray, shift: uint64, scrambled: ndarray, i: int) -> int:
     """The row that holds `scrambled[i]`, or the empty one where it belongs."""
-    prefetch(table, scrambled[min(i + _LOOKAHEAD, len(scrambled) - 1)] >> shift, 0)
+    prefetch(row_of(table, scrambled[min(i + _LOOKAHEAD, len(scrambled) - 1)] >> shift), 0)
     row: Any = np.int64(scrambled[i] >> shift)
     while table[row, 0] != scrambled[i] and table[row, 0] != 0:
         row = (row + 1) & (len(table) - 1)

@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+CACHE_LINE = 16  # floats
 # Every fast-math freedom but "no NaN" and "no infinity": a diverging run must show.
 _FLAGS = ("reassoc", "contract", "arcp", "nsz", "afn")
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -45,12 +46,10 @@ def _call(builder: Any, name: str, result: Any, *operands: Any, **options: Any) 
     return builder.call(function, operands, **options)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """The address of `table[row, column]`, from an intrinsic's first three arguments."""
-    table = context.make_array(signature.args[0])(context, builder, args[0])
-    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
-    width = builder.extract_value(table.shape, 1)
-    return builder.gep(table.data, [builder.add(builder.mul(row, width), column)])
+def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
+    """The address of `row[column]`, from an intrinsic's first two arguments."""
+    column = context.cast(builder, args[1], signature.args[1], types.intp)
+    return builder.bitcast(builder.gep(args[0], [column]), kind)
 
 
 def _unary(emit: Callable[[Any, Any], Any], result: Any = _lanes) -> Any:
@@ -95,46 +94,63 @@ total = _unary(
 
 
 @intrinsic
-def load(_: Any, table: Any, row: Any, column: Any) -> Any:
-    """`table[row, column : column + LANES]` of a C-contiguous float32 matrix."""
+def row_of(_: Any, table: Any, index: Any) -> Any:
+    """A pointer to a row of a C-contiguous matrix. Unlike a slice, it counts no references."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
-        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+        array = context.make_array(table)(context, builder, args[0])
+        rows = context.cast(builder, args[1], index, types.intp)
+        return builder.gep(array.data, [builder.mul(rows, builder.extract_value(array.shape, 1))])
 
-    return _lanes(table, row, column), lower
-
-
-@intrinsic
-def store(_: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
-    """`table[row, column : column + LANES] = value`."""
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, signature, args)
-        builder.store(args[3], builder.bitcast(address, _VECTOR.as_pointer()), align=4)
-
-    return types.void(table, row, column, value), lower
+    return types.CPointer(table.dtype)(table, index), lower
 
 
 @intrinsic
-def prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
-    """Start fetching the cache line of `table[row, column]`, which will soon be written."""
+def load(_: Any, row: Any, column: Any) -> Any:
+    """`row[column : column + LANES]`."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, _VECTOR.as_pointer())
+        return builder.load(address, align=4)
+
+    return _lanes(row, column), lower
+
+
+@intrinsic
+def store(_: Any, row: Any, column: Any, value: Any) -> Any:
+    """`row[column : column + LANES] = value`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        address = _address(context, builder, signature, args, _VECTOR.as_pointer())
+        builder.store(args[2], address, align=4)
+
+    return types.void(row, column, value), lower
+
+
+@intrinsic
+def prefetch(_: Any, row: Any, column: Any) -> Any:
+    """Start fetching the cache line of `row[column]`, which will soon be written."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, cgutils.voidptr_t)
         for_writing, keep_close, is_data = _INT32(1), _INT32(3), _INT32(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_writing, keep_close, is_data)
 
-    return types.void(table, row, column), lower
+    return types.void(row, column), lower
 
 
-@intrinsic(prefer_literal=True)
-def registers(_: Any, count: Any) -> Any:
-    """Room for a constant number of `Lanes`; LLVM unrolls loops over it and uses registers."""
-    if not isinstance(count, types.IntegerLiteral):
-        return None
+def _on_the_stack(kind: Any) -> Any:
+    """Room for a constant number of values; LLVM unrolls loops over it and uses registers."""
 
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, _VECTOR, size=count.literal_value)
+    def allocate(_: Any, count: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return cgutils.alloca_once(builder, context.get_data_type(kind), count.literal_value)
 
-    return types.CPointer(_lanes)(count), lower
+        is_constant = isinstance(count, types.IntegerLiteral)
+        return (types.CPointer(kind)(count), lower) if is_constant else None
+
+    return intrinsic(prefer_literal=True)(allocate)
+
+
+lane_registers = _on_the_stack(_lanes)
+row_registers = _on_the_stack(types.CPointer(types.float32))

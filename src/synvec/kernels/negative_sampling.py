@@ -13,14 +13,17 @@ import numpy as np
 from numpy import ndarray
 
 from synvec.kernels.lanes import (
+    CACHE_LINE,
     LANES,
     absolute,
     at_most,
     inlined,
     kernel,
+    lane_registers,
     load,
     prefetch,
-    registers,
+    row_of,
+    row_registers,
     splat,
     store,
     total,
@@ -54,21 +57,39 @@ def _sigmoid_and_softplus(z: Any) -> tuple[Any, Any]:
 
 
 @inlined
-def _scores_to_steps(scores: ndarray, rows: int, signs: ndarray, rate: float) -> float:
+def _scores_to_steps(scores: ndarray, n_rows: int, signs: ndarray, rate: float) -> float:
     """Replace each score by -rate * d loss / d score, and return the loss."""
     loss = splat(0.0)
     for at in range(0, signs.shape[1], LANES):
-        sign = load(signs, 0, at)
-        for row in range(rows):
-            error, cost = _sigmoid_and_softplus(0.0 - sign * load(scores, row, at))
-            store(scores, row, at, rate * sign * error)
+        sign = load(row_of(signs, 0), at)
+        for j in range(n_rows):
+            error, cost = _sigmoid_and_softplus(0.0 - sign * load(row_of(scores, j), at))
+            store(row_of(scores, j), at, rate * sign * error)
             loss += absolute(sign) * cost
     return total(loss)
+
+
+@inlined
+def _add_products(sums: Any, vector: Any, rows: Any, n_rows: int, dim: int) -> None:
+    """To each sum's lanes, add the products of `vector` with one of the rows."""
+    for at in range(0, dim, LANES):
+        values = load(vector, at)
+        for k in range(n_rows):
+            sums[k] += values * load(rows[k], at)
+
+
+@inlined
+def _prefetch_line(rows: Any, n_rows: int, at: int) -> None:
+    """Called all along the work on one bag, this spreads out the next bag's cache misses."""
+    if at % CACHE_LINE == 0:
+        for k in range(n_rows):
+            prefetch(rows[k], at)
 
 
 @cache
 def skip_gram(n_targets: int) -> Kernel:
     """Each context predicts the word on its own."""
+    n_upcoming = n_targets + 1
 
     @kernel
     def train(
@@ -78,39 +99,37 @@ def skip_gram(n_targets: int) -> Kernel:
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros((_TILE, signs.shape[1]), np.float32)
-        sums, target = registers(n_targets), registers(n_targets)
+        sums, target = lane_registers(n_targets), lane_registers(n_targets)
+        rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
         loss = 0.0
         for bag in range(start, stop):
-            upcoming = min(bag + 1, stop - 1)
+            following = min(bag + 1, stop - 1)
             for first in range(offsets[bag], offsets[bag + 1], _TILE):
+                for k in range(n_targets):
+                    rows[k] = row_of(outputs, targets[bag, k])
+                    upcoming[k] = row_of(outputs, targets[following, k])
+                upcoming[n_targets] = row_of(inputs, contexts[offsets[following + 1] - 1])
                 size = min(_TILE, offsets[bag + 1] - first)
                 for j in range(size):
                     for k in range(n_targets):
                         sums[k] = splat(0.0)
-                    for at in range(0, dim, LANES):
-                        context = load(inputs, contexts[first + j], at)
-                        for k in range(n_targets):
-                            sums[k] += context * load(outputs, targets[bag, k], at)
+                    _add_products(sums, row_of(inputs, contexts[first + j]), rows, n_targets, dim)
                     for k in range(n_targets):
                         steps[j, k] = total(sums[k])
                 loss += _scores_to_steps(steps, size, signs, rate)
-                newest = contexts[max(offsets[upcoming + 1] - 1, 0)]
                 for at in range(0, dim, LANES):
-                    prefetch(inputs, newest, at)
+                    _prefetch_line(upcoming, n_upcoming, at)
                     for k in range(n_targets):
-                        prefetch(outputs, targets[upcoming, k], at)
-                        target[k] = load(outputs, targets[bag, k], at)
-                        sums[k] = splat(0.0)
+                        target[k], sums[k] = load(rows[k], at), splat(0.0)
                     for j in range(size):
-                        row = contexts[first + j]
-                        context = moved = load(inputs, row, at)
+                        row, step = row_of(inputs, contexts[first + j]), row_of(steps, j)
+                        context = moved = load(row, at)
                         for k in range(n_targets):
-                            moved += steps[j, k] * target[k]
-                            sums[k] += steps[j, k] * context
-                        store(inputs, row, at, moved)
+                            moved += step[k] * target[k]
+                            sums[k] += step[k] * context
+                        store(row, at, moved)
                     for k in range(n_targets):
-                        row = targets[bag, k]
-                        store(outputs, row, at, load(outputs, row, at) + sums[k])
+                        store(rows[k], at, load(rows[k], at) + sums[k])
         return loss
 
     return train
@@ -119,6 +138,7 @@ def skip_gram(n_targets: int) -> Kernel:
 @cache
 def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel:
     """The contexts' sum, or their mean, predicts the word."""
+    n_upcoming = n_targets + 1
 
     @kernel
     def train(
@@ -127,42 +147,43 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
         rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
-        steps = np.zeros_like(signs)
-        pooled = np.zeros((1, inputs.shape[1]), np.float32)
-        sums = registers(n_targets)
+        steps, scratch = np.zeros_like(signs), np.zeros((2, inputs.shape[1]), np.float32)
+        sums = lane_registers(n_targets)
+        rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
         loss = 0.0
         for bag in range(start, stop):
-            first, last = offsets[bag], offsets[bag + 1]
+            first, last, following = offsets[bag], offsets[bag + 1], min(bag + 1, stop - 1)
             if first == last:
                 continue
-            upcoming = min(bag + 1, stop - 1)
-            newest = contexts[offsets[upcoming + 1] - 1]
-            share = np.float32(1 / (last - first) if average else 1)
+            hidden, change = row_of(scratch, 0), row_of(scratch, 1)
             for k in range(n_targets):
-                sums[k] = splat(0.0)
+                rows[k], sums[k] = row_of(outputs, targets[bag, k]), splat(0.0)
+                upcoming[k] = row_of(outputs, targets[following, k])
+            upcoming[n_targets] = row_of(inputs, contexts[offsets[following + 1] - 1])
+            share = np.float32(1 / (last - first) if average else 1)
             for at in range(0, dim, LANES):
-                hidden = splat(0.0)
+                _prefetch_line(upcoming, n_upcoming, at)
+                pooled = splat(0.0)
                 for j in range(first, last):
-                    hidden += load(inputs, contexts[j], at)
-                hidden *= share
-                store(pooled, 0, at, hidden)
-                prefetch(inputs, newest, at)
-                for k in range(n_targets):
-                    prefetch(outputs, targets[upcoming, k], at)
-                    sums[k] += hidden * load(outputs, targets[bag, k], at)
+                    pooled += load(row_of(inputs, contexts[j]), at)
+                store(hidden, at, pooled * share)
+            _add_products(sums, hidden, rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
             loss += _scores_to_steps(steps, 1, signs, rate)
+            for k in range(n_targets):
+                sums[k] = splat(steps[0, k])
             for at in range(0, dim, LANES):
-                hidden, change = load(pooled, 0, at), splat(0.0)
+                pooled, moved = load(hidden, at), splat(0.0)
                 for k in range(n_targets):
-                    target = load(outputs, targets[bag, k], at)
-                    change += steps[0, k] * target
-                    store(outputs, targets[bag, k], at, target + steps[0, k] * hidden)
-                if divide_gradient:
-                    change *= share
-                for j in range(first, last):
-                    store(inputs, contexts[j], at, load(inputs, contexts[j], at) + change)
+                    target = load(rows[k], at)
+                    moved += sums[k] * target
+                    store(rows[k], at, target + sums[k] * pooled)
+                store(change, at, moved * share if divide_gradient else moved)
+            for j in range(first, last):
+                row = row_of(inputs, contexts[j])
+                for at in range(0, dim, LANES):
+                    store(row, at, load(row, at) + load(change, at))
         return loss
 
     return train
@@ -180,34 +201,37 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros_like(signs)
-        sums = registers(n_targets)
+        sums = lane_registers(n_targets)
+        rows, upcoming = row_registers(n_targets), row_registers(n_targets)
         loss = 0.0
         for bag in range(start, stop):
-            first, last = offsets[bag], offsets[bag + 1]
+            first, last, following = offsets[bag], offsets[bag + 1], min(bag + 1, stop - 1)
             if first == last:
                 continue
-            upcoming = min(bag + 1, stop - 1)
             for k in range(n_targets):
                 sums[k] = splat(0.0)
             for j in range(first, last):
-                next_slot = slots[min(j + last - first, len(slots) - 1)]
-                for at in range(0, dim, LANES):
-                    context = load(inputs, contexts[j], at)
-                    for k in range(n_targets):
-                        prefetch(outputs, targets[upcoming, k] * n_slots + next_slot, at)
-                        sums[k] += context * load(outputs, targets[bag, k] * n_slots + slots[j], at)
+                for k in range(n_targets):
+                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
+                _add_products(sums, row_of(inputs, contexts[j]), rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
             loss += _scores_to_steps(steps, 1, signs, rate)
             for j in range(first, last):
+                row = row_of(inputs, contexts[j])
+                next_slot = slots[min(j + last - first, len(slots) - 1)]
+                for k in range(n_targets):
+                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
+                    upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)
+                    sums[k] = splat(steps[0, k])
                 for at in range(0, dim, LANES):
-                    context = moved = load(inputs, contexts[j], at)
+                    _prefetch_line(upcoming, n_targets, at)
+                    context = moved = load(row, at)
                     for k in range(n_targets):
-                        row = targets[bag, k] * n_slots + slots[j]
-                        target = load(outputs, row, at)
-                        moved += steps[0, k] * target
-                        store(outputs, row, at, target + steps[0, k] * context)
-                    store(inputs, contexts[j], at, moved)
+                        target = load(rows[k], at)
+                        moved += sums[k] * target
+                        store(rows[k], at, target + sums[k] * context)
+                    store(row, at, moved)
         return loss
 
     return train

@@ -10,12 +10,11 @@ from torch.optim import Optimizer
 
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
+from synvec.kernels.lanes import CACHE_LINE
 from synvec.models.base import EmbeddingModel
 from synvec.optim.fused import FusedOptimizer, aligned_zeros
 from synvec.optim.recipes import Fused, Recipe
 from synvec.vectors.word_vectors import WordVectors
-
-_CACHE_LINE = 16  # floats
 
 
 class SparseModel(EmbeddingModel):
@@ -89,7 +88,7 @@ class SparseModel(EmbeddingModel):
 
     def _new_table(self, rows: int, bound: float) -> nn.Parameter:
         """Uniform on (-bound, bound)."""
-        table = aligned_zeros(rows, -(-self.dim // _CACHE_LINE) * _CACHE_LINE)
+        table = aligned_zeros(rows, -(-self.dim // CACHE_LINE) * CACHE_LINE)
         table[:, : self.dim].uniform_(-bound, bound)
         return nn.Parameter(table)
 
