@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 
 import torch
-from measuring import argument_parser, lower_case, print_table, tokenised, train, train_afresh
+from measuring import argument_parser, print_table, tokenised, train, train_afresh
 
 DIM, HIDDEN, MEAN_LENGTH = 300, 512, 25
 # Two operations a weight forward and four backward: the LSTM, the scorer, and the candidates.
@@ -32,12 +32,13 @@ def matmul_rate(threads: int, size: int = 3000) -> float:
 
 def paper_size(arguments: argparse.Namespace, words: int) -> list[str]:
     sizes = f"model.dim={DIM}", f"model.hidden={HIDDEN}", "optimizer.weight_decay=4e-6"
-    corpus = *tokenised(lower_case(arguments)), "corpus.min_count=1", f"corpus.max_words={words}"
-    return [*corpus, *sizes, "model.epochs=1"]
+    # Every cased form, so that 20M tokens have enough words.
+    vocabulary = "corpus.lowercase=false", "corpus.min_count=1", f"corpus.max_words={words}"
+    return [*tokenised(arguments.text), *vocabulary, *sizes, "model.epochs=1"]
 
 
 def won_speed(arguments: argparse.Namespace, words: int) -> tuple[int, float]:
-    run = train(arguments, "model=won", *paper_size(arguments, words), "+trainer.max_steps=100")
+    run = train(arguments, "model=won", *paper_size(arguments, words), "+trainer.max_steps=80")
     with (run.path / "history.csv").open() as stream:
         rows = list(csv.DictReader(stream))
     seconds, speeds = (
@@ -57,7 +58,7 @@ def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
     yield ["WON", f"{few:,}", f"{small:,.0f}", f"{small / ceiling:.0%} of the ceiling"]
     growth = f"{large / ceiling:.0%} of the ceiling; a step takes {small / large - 1:+.0%}"
     yield ["WON", f"{many:,}", f"{large:,.0f}", growth]
-    for softmax, steps in (("full", 6), ("sampled", 30)):
+    for softmax, steps in (("full", 4), ("sampled", 30)):
         job = "model=lstmlm", f"model.softmax={softmax}", f"+trainer.max_steps={steps}"
         record = train_afresh(arguments, *job, *paper_size(arguments, 50_000))
         speed = record["metrics"]["train/tokens_per_second"]

@@ -4,7 +4,7 @@ import logging
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -21,6 +21,7 @@ from synvec.runs.directory import Run
 from synvec.runs.fallback import with_usable_optimizer
 from synvec.runs.history import History
 from synvec.runs.identity import identify_training
+from synvec.runs.memory import reusing_memory
 from synvec.runs.progress import Progress
 from synvec.tasks.quiet import quiet_lightning
 
@@ -76,7 +77,8 @@ class Training:
         resumes = self.run.checkpoint.exists()
         if history is not None:
             history.rewind(self._announce_resume() if resumes else 0)
-        with _quietly(), self.cluster.helpers(self.run.path / "config.yaml"):
+        memory = reusing_memory() if self.model.training_path == "autograd" else nullcontext()
+        with _quietly(), memory, self.cluster.helpers(self.run.path / "config.yaml"):
             trainer = self._trainer(progress, history)
             start = time.perf_counter()
             trainer.fit(self.model, self.data, ckpt_path=self.run.checkpoint if resumes else None)
