@@ -31,14 +31,14 @@ HEADER = (
 
 def measure(overrides: list[str], store: Path, threads: int) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
-    from hydra.utils import instantiate
 
     from synvec.corpus.spans import Spans
     from synvec.corpus.type_table import TypeTable
+    from synvec.runs.config import build
     from synvec.store import Store
 
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        corpus = instantiate(compose(overrides=overrides).corpus)
+        corpus = build(compose(overrides=overrides).corpus)
     TypeTable().ids(Spans.of(["warm", "up"]))
     start = time.perf_counter()
     encoded = corpus.prepare(Store(store), needs="words", parser=None, threads=threads)

@@ -21,7 +21,7 @@ model:
              hidden, pretrain, fallback_optimizer]
   name: null
   dim: 100
-  epochs: 5
+  epochs: ${oc.select:corpus.epochs,5}
   negatives: 5
   independent_negatives: false # true draws them for each pair, not once for a word's bag
   noise_exponent: 0.75

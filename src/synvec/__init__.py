@@ -8,10 +8,11 @@ _HOMES = {
     "Run": "synvec.runs.directory",
     "SynvecError": "synvec.errors",
     "WordVectors": "synvec.vectors.word_vectors",
+    "compare": "synvec.api",
     "evaluate": "synvec.api",
     "train": "synvec.api",
 }
-__all__ = ["Run", "SynvecError", "WordVectors", "evaluate", "train"]
+__all__ = ["Run", "SynvecError", "WordVectors", "compare", "evaluate", "train"]
 
 
 def __getattr__(name: str) -> Any:

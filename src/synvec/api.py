@@ -1,6 +1,7 @@
 """The commands as functions: the same overrides, the same code."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hydra.errors import HydraException
@@ -23,6 +24,11 @@ def train(*overrides: str) -> "Run":
 def evaluate(*overrides: str) -> "Run":
     """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`."""
     return run("evaluate", *overrides)
+
+
+def compare(*overrides: str) -> Path:
+    """`synvec compare`: for example, `compare("out=report")`. Returns the report's folder."""
+    return run("compare", *overrides)
 
 
 def run(command: str, *overrides: str) -> Any:

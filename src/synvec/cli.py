@@ -19,6 +19,8 @@ from synvec.runs.config import CONF
 COMMANDS = {
     "train": "train word vectors, and score them",
     "evaluate": "score the vectors of a run or a file",
+    "compare": "report which vectors are best for each task, and whether the gap is real",
+    "explain": "print the contexts that two words share most",
     "neighbors": "print the nearest neighbours of some words",
     "export": "write vectors in a format that other tools read",
     "order": "put shuffled words in order with a trained WON",

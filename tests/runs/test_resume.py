@@ -5,9 +5,11 @@ import random
 import signal
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from synvec import cli
 from synvec.errors import SynvecError
@@ -74,6 +76,19 @@ def test_a_damaged_checkpoint_is_named_and_left_alone(tmp_path, monkeypatch, dam
     with pytest.raises(SynvecError, match=r"last\.ckpt is damaged"):
         train(tmp_path)
     assert run.checkpoint.read_bytes() == content
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_checkpoint_that_cannot_be_written_is_named_and_the_last_one_stays(tmp_path, monkeypatch):
+    def save_to_a_full_disk(checkpoint, stream, save=torch.save):
+        with Path("/dev/full").open("wb", buffering=0) as full:
+            save(checkpoint, full)
+
+    run = stop(monkeypatch, 3, tmp_path)
+    monkeypatch.setattr(torch, "save", save_to_a_full_disk)
+    with pytest.raises(SynvecError, match="No space left"):
+        train(tmp_path, "checkpoint_seconds=0")
+    assert read_checkpoint(run.checkpoint)["global_step"] == 3
 
 
 def test_a_changed_world_size_is_named(tmp_path, monkeypatch):

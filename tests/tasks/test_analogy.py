@@ -108,9 +108,6 @@ def test_unknown_words_can_count_as_wrong(tmp_path):
     assert [(result.score, result.covered) for result in scores] == [(1, 1), (0.5, 1)]
 
 
-def test_the_seed_names_the_protocol_only_where_it_is_used():
-    def digests(method):
-        tasks = (make_task("google", method=method, seed=seed) for seed in (1, 2))
-        return {task.fingerprint()["protocol_digest"] for task in tasks}
-
-    assert (len(digests("3cosadd")), len(digests("lrcos"))) == (1, 2)
+def test_the_seed_is_recorded_only_where_it_is_used():
+    tasks = (make_task("google", method=method, seed=2) for method in ("3cosadd", "lrcos"))
+    assert [task.protocol().get("seed") for task in tasks] == [None, 2]

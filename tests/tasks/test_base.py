@@ -14,8 +14,7 @@ from synvec.runs.config import build
 from synvec.tasks.similarity import Similarity
 from tests.tasks.making import CONF, make_task, random_vectors, task_nodes, write
 
-SEEDED = ["bats", "mlp_pos", "parse", "classification"]
-PROTOCOLS = ["similarity", "analogy", "tagging", *SEEDED]
+PROTOCOLS = ["similarity", "analogy", "tagging", "bats", "mlp_pos", "parse", "classification"]
 CLUSTER = {"SLURM_NTASKS": "4", "SLURM_JOB_NAME": "job", "SLURM_PROCID": "1", "SLURM_LOCALID": "1"}
 CLUSTER |= {"TORCHELASTIC_RUN_ID": "x", "WORLD_SIZE": "4", "RANK": "1", "LOCAL_RANK": "1"}
 
@@ -81,15 +80,15 @@ def test_another_seed_gives_other_outcomes(name, settings, learnt):
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
-def test_every_setting_changes_the_protocol_digest(name, settings):
+def test_every_setting_but_the_seed_changes_the_protocol_digest(name, settings):
     others = {"unknown": "wrong", "method": "3cosmul", "split": "dev", "vocabulary": "closed"}
     original = make_task(name, **settings[name]).fingerprint()
     for key, value in (dict(task_nodes(name)[name]) | settings[name]).items():
-        if (key in others or isinstance(value, int | float)) and (key != "seed" or name in SEEDED):
+        if key in others or isinstance(value, int | float):
             found = make_task(
                 name, **settings[name] | {key: others.get(key) or nudged(value)}
             ).fingerprint()
-            assert found["protocol_digest"] != original["protocol_digest"], key
+            assert (found["protocol_digest"] == original["protocol_digest"]) == (key == "seed"), key
             assert found["dataset_digest"] == original["dataset_digest"], key
 
 

@@ -11,7 +11,7 @@ from synvec.runs.config import build, open_store, thread_count
 
 
 def run(config: DictConfig) -> None:
-    extractor = _extractor(config)
+    extractor = make_extractor(config)
     words = np.array([f"{word}\t" for word in extractor.words.words], object)
     contexts = np.array([f"{context}\n" for context in extractor.contexts.words], object)
     for bags in extractor.scan(extractor.bags):
@@ -23,7 +23,7 @@ def run(config: DictConfig) -> None:
     sys.stdout.flush()
 
 
-def _extractor(config: DictConfig) -> Extractor:
+def make_extractor(config: DictConfig) -> Extractor:
     context, representation = build(config.context), build(config.representation)
     least = config.context.min_pair_count
     check_integer("context.min_pair_count", least, 0)

@@ -1,8 +1,9 @@
 """Print the nearest neighbours of some words."""
 
-from omegaconf import DictConfig, ListConfig
+from omegaconf import DictConfig
 
 from synvec.errors import SynvecError
+from synvec.runs.config import as_texts
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -10,8 +11,7 @@ def run(config: DictConfig) -> None:
     vectors = WordVectors.load(
         str(config.vectors), lenient=config.lenient, encoding=config.encoding
     )
-    given = config.words if isinstance(config.words, ListConfig) else [config.words]
-    words = [_as_typed(word) for word in given]
+    words = as_texts(config.words)
     for word in filter(vectors.__contains__, words):
         nearest = vectors.neighbors(word, config.count)
         print(f"{word}: " + ", ".join(f"{near} ({cosine:.2f})" for near, cosine in nearest))
@@ -20,10 +20,3 @@ def run(config: DictConfig) -> None:
             f"These vectors do not have: {', '.join(unknown)}. "
             "A word needs corpus.min_count occurrences to get one."
         )
-
-
-def _as_typed(word: object) -> str:
-    """Hydra reads the words true, false and null as values."""
-    if word is None:
-        return "null"
-    return str(word).lower() if isinstance(word, bool) else str(word)

@@ -47,7 +47,7 @@ class _OneMachine(LightningEnvironment):
 
 
 class Cluster:
-    """Ranks come from torchrun or srun if either started this process, else from `helpers`."""
+    """Ranks come from torchrun or srun if either started this process, else from `other_ranks`."""
 
     def __init__(self, accelerator: str, devices: Any, nodes: int) -> None:
         self.devices = _count_devices(accelerator, devices)
@@ -65,7 +65,7 @@ class Cluster:
         return {"strategy": OwnSynchronization(cluster_environment=self.environment), "plugins": []}
 
     @contextmanager
-    def helpers(self, config: Path) -> Iterator[None]:
+    def other_ranks(self, config: Path) -> Iterator[None]:
         """Around `fit`: on rank 0, start the other ranks of this machine on a saved config."""
         if self.size == 1 or not self._is_own:
             yield

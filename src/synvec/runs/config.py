@@ -1,6 +1,7 @@
 """From Hydra's config to plain settings and objects."""
 
 import inspect
+import json
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,7 +11,7 @@ import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 from platformdirs import user_cache_dir
 
 from synvec.errors import SynvecError, check_integer
@@ -66,6 +67,12 @@ def build(node: Any, **extra: Any) -> Any:
         if "keyword" not in str(error):
             raise
         raise SynvecError(f"The settings do not suit {node['_target_']}: {error}.") from error
+
+
+def as_texts(value: Any) -> list[str]:
+    """One item or a list, as it was typed: Hydra reads the words true, false and null as values."""
+    items = value if isinstance(value, ListConfig) else [value]
+    return [json.dumps(x) if x is None or isinstance(x, bool) else str(x) for x in items]
 
 
 def thread_count(config: DictConfig, processes: int = 1) -> int:

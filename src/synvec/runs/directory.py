@@ -1,10 +1,12 @@
 """A run directory: the record of one job."""
 
+import csv
 import logging
 import os
 import platform
 import re
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -33,6 +35,7 @@ class Run:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.checkpoint = self.path / "checkpoints" / "last.ckpt"
+        self.history_file = self.path / "history.csv"
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -50,6 +53,15 @@ class Run:
     @property
     def scores(self) -> dict[str, float | None]:
         return {task: result["score"] for task, result in self.results.items()}
+
+    @property
+    def history(self) -> dict[str, list[float]]:
+        """Each metric's values, in the order in which training logged them."""
+        values = defaultdict(list)
+        if self.history_file.exists():
+            for row in csv.DictReader(self.history_file.read_text("utf-8").splitlines()):
+                values[row["metric"]].append(float(row["value"]))
+        return dict(values)
 
     @property
     def has_vectors(self) -> bool:

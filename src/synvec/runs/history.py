@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pytorch_lightning.loggers import Logger
@@ -17,7 +18,7 @@ class History(Logger):
     """Writes `history.csv`, one row for each step and metric."""
 
     def open(self, run: Run) -> None:
-        self.run, self._file = run, run.path / "history.csv"
+        self.run, self._file = run, run.history_file
 
     def rewind(self, step: int) -> None:
         """Forget what a killed job logged after its last checkpoint."""
@@ -36,6 +37,9 @@ class History(Logger):
 
     def report(self, vectors: WordVectors, is_new: bool) -> None:
         """Called when the vectors and results are on disk; `is_new` if this job added to them."""
+
+    def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
+        """Called, with no run open, when a comparison's tables are in `folder`."""
 
     def close(self, succeeded: bool) -> None:
         pass

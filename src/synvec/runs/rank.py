@@ -1,4 +1,4 @@
-"""A rank above 0, as `Cluster.helpers` starts it: `python -m synvec.runs.rank config.yaml`."""
+"""A rank above 0, as `Cluster` starts it: `python -m synvec.runs.rank config.yaml`."""
 
 import sys
 from contextlib import suppress

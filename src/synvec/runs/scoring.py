@@ -60,7 +60,7 @@ class Scoring:
 
     def _score_one(self, name: str, task: Task, run: Run, vectors: WordVectors) -> bool:
         """A result for other data or another protocol is set aside, never overwritten."""
-        key = digest([task.fingerprint(), self._shared])
+        key = digest([task.fingerprint(), task.protocol().get("seed"), self._shared])
         current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
         held = read_json(current, FORMAT_VERSION)["key"] if current.exists() else None
         if held == key:

@@ -78,7 +78,7 @@ class Training:
         if history is not None:
             history.rewind(self._announce_resume() if resumes else 0)
         memory = reusing_memory() if self.model.training_path == "autograd" else nullcontext()
-        with _quietly(), memory, self.cluster.helpers(self.run.path / "config.yaml"):
+        with _quietly(), memory, self.cluster.other_ranks(self.run.path / "config.yaml"):
             trainer = self._trainer(progress, history)
             start = time.perf_counter()
             trainer.fit(self.model, self.data, ckpt_path=self.run.checkpoint if resumes else None)

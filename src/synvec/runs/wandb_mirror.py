@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from synvec.errors import check_choice, check_flag
@@ -32,9 +33,6 @@ class WandbMirror(History):
             "tags": [str(tag) for tag in tags],
         }
         self._mode, self._artifact = mode, artifact
-
-    def open(self, run: Run) -> None:
-        super().open(run)
         self._wandb: Any = None
         self._broken = False
 
@@ -59,6 +57,12 @@ class WandbMirror(History):
                 name = f"vectors-{self.run.record['id']}"
                 self._wandb.log_artifact(str(self.run.path / "vectors"), name, "word-vectors")
 
+    def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
+        with self._tolerating():
+            self._connect(job_type="compare", name=folder.resolve().name, dir=folder)
+            self._wandb.log({name: _table(records) for name, records in tables.items()})
+        self.close(succeeded=True)
+
     def close(self, succeeded: bool) -> None:
         if self._wandb is None:
             return
@@ -72,31 +76,32 @@ class WandbMirror(History):
 
     def _started(self) -> Any:
         if self._wandb is None and not self._broken:
-            mode = self._chosen_mode()
-            try:
-                self._wandb = self._init(mode)
-            except Exception as error:
-                if mode == "offline":
-                    raise
-                log.warning(f"W&B cannot be reached ({error}); it goes on offline.")
-                self._wandb = self._init("offline")
+            record = self.run.record
+            names = {key: record[key] for key in ("id", "name", "group")}
+            self._connect(
+                **names, job_type=record["command"], config=_columns(record), dir=self.run.path
+            )
             self._wandb.define_metric("train/*", step_metric=_STEP)
             self._wandb.define_metric("val/*", step_metric=_STEP)
             self.run.update(wandb={"id": self._wandb.id, "project": self._wandb.project})
         return self._wandb
 
-    def _init(self, mode: str) -> Any:
+    def _connect(self, **about: Any) -> None:
+        mode = self._chosen_mode()
+        try:
+            self._wandb = self._init(mode, about)
+        except Exception as error:
+            if mode == "offline":
+                raise
+            log.warning(f"W&B cannot be reached ({error}); it goes on offline.")
+            self._wandb = self._init("offline", about)
+
+    def _init(self, mode: str, about: dict[str, Any]) -> Any:
         import wandb
 
-        record = self.run.record
         return wandb.init(
             **self._place,
-            id=record["id"],
-            name=record["name"],
-            group=record["group"],
-            job_type=record["command"],
-            config=_columns(record),
-            dir=self.run.path,
+            **about,
             mode=mode,  # type: ignore[arg-type]
             resume="allow" if mode == "online" else None,
             reinit="create_new",
@@ -149,3 +154,11 @@ def _tables(run: Run, vectors: WordVectors) -> dict[str, Any]:
         "categories": Table(["task", "category", "score", "covered", "total"], categories),
         "neighbors": Table(["word", "neighbors"], neighbors),
     }
+
+
+def _table(records: list[dict[str, Any]]) -> Any:
+    from wandb import Table
+
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows = [[record.get(name) for name in names] for record in records]
+    return Table(list(names), rows, allow_mixed_types=True)

@@ -92,8 +92,10 @@ class Task(LightningModule, ABC):
             self._dataset_digest = digest(contents)
 
     def fingerprint(self) -> dict[str, str]:
+        """Results with the same fingerprint can be compared, whatever their seeds."""
         self.prepare()
-        protocol = digest([type(self).__name__, self.version, self.protocol()])
+        settings = {key: value for key, value in self.protocol().items() if key != "seed"}
+        protocol = digest([type(self).__name__, self.version, settings])
         return {"dataset_digest": str(self._dataset_digest), "protocol_digest": protocol}
 
     def run(

@@ -1,0 +1,8 @@
+defaults:
+  - base
+  - _self_
+  - logger: csv # wandb also logs the tables
+
+runs: ["${output_dir}"] # run directories, or folders of them
+out: report
+words: [] # whose neighbours to show; by default, a few familiar ones

@@ -1,0 +1,25 @@
+"""Print the contexts that two words share most."""
+
+from omegaconf import DictConfig
+
+from synvec.commands.contexts import make_extractor
+from synvec.contexts.overlap import SharedContext, shared_contexts
+from synvec.errors import SynvecError, check_integer
+from synvec.runs.config import as_texts
+
+
+def run(config: DictConfig) -> list[SharedContext]:
+    check_integer("count", config.count)
+    if len(given := as_texts(config.words)) != 2:
+        raise SynvecError("Give two words, as in 'words=[turing,hamming]'.")
+    extractor = make_extractor(config)
+    words = [extractor.corpus.normalization(word) for word in given]
+    if unknown := [word for word in words if word not in extractor.words]:
+        raise SynvecError(
+            f"The vocabulary does not have: {', '.join(unknown)}. Lower corpus.min_count."
+        )
+    shared = shared_contexts(extractor, extractor.words.ids(words).tolist())[: config.count]
+    print("context", *words, "weight", sep="\t")
+    for context in shared:
+        print(context.name, *context.counts, f"{context.weight:.4f}", sep="\t")
+    return shared
