@@ -71,6 +71,19 @@ def timed(
         return time.perf_counter() - start
 
 
+def matmul_rate(threads: int, size: int = 3000) -> float:
+    """The ceiling: operations a second of a large float32 matmul, at its best."""
+    import torch
+
+    torch.set_num_threads(threads)
+    matrix, best = torch.randn(size, size), float("inf")
+    for _ in range(8):
+        start = time.perf_counter()
+        matrix @ matrix
+        best = min(best, time.perf_counter() - start)
+    return 2 * size**3 / best
+
+
 def glove_counts(programs: Path, text: Path, work: Path, memory_gb: float) -> dict[str, float]:
     """Run Stanford's preparation at window 5 and minimum count 10, and time each program."""
     programs, memory = programs.resolve(), ("-memory", memory_gb)

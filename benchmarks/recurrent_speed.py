@@ -9,25 +9,13 @@ taken through Lightning, from the first logged point on, after the optimizer has
 import argparse
 import csv
 import shutil
-import time
 from collections.abc import Iterator
 
-import torch
-from measuring import argument_parser, print_table, tokenised, train, train_afresh
+from measuring import argument_parser, matmul_rate, print_table, tokenised, train, train_afresh
 
 DIM, HIDDEN, MEAN_LENGTH = 300, 512, 25
 # Two operations a weight forward and four backward: the LSTM, the scorer, and the candidates.
 OPERATIONS = 6 * (4 * HIDDEN * (DIM + HIDDEN) + HIDDEN * DIM + MEAN_LENGTH * DIM)
-
-
-def matmul_rate(threads: int, size: int = 3000) -> float:
-    torch.set_num_threads(threads)
-    matrix, best = torch.randn(size, size), float("inf")
-    for _ in range(8):
-        start = time.perf_counter()
-        matrix @ matrix
-        best = min(best, time.perf_counter() - start)
-    return 2 * size**3 / best
 
 
 def paper_size(arguments: argparse.Namespace, words: int) -> list[str]:

@@ -8,20 +8,19 @@ W&B run and the kernels. A peer's is its training alone, without its vocabulary 
 """
 
 import argparse
-import os
 import shutil
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from gensim.models import Word2Vec
 from measuring import (
     argument_parser,
     glove_counts,
     lower_case,
+    matmul_rate,
     print_table,
     timed,
     tokenised,
@@ -34,27 +33,30 @@ WIDE = "model.dim=300", "model.epochs=1", "model.subsample=0", "context.close_ga
 NARROW = "model.dim=100", "corpus.min_count=10", "context.close_gaps=true"
 
 
-def ours(arguments: argparse.Namespace, *overrides: str) -> tuple[float, float]:
-    """The seconds of preparing and of training, after a small job has loaded the kernels."""
-    models = [override for override in overrides if override.startswith(("model", "context"))]
-    train_afresh(arguments, "corpus=toy", *models, "model.epochs=1")
-    shutil.rmtree(arguments.work / "prepared")
-    timings = train_afresh(arguments, *overrides)["timings"]
-    return timings["prepare"], timings["train"]
-
-
-def row(
-    name: str, peer: str, theirs: tuple[float, float], mine: tuple[float, float]
+def beside(
+    arguments: argparse.Namespace, peer: str, theirs: tuple[float, float], *overrides: str
 ) -> list[object]:
-    seconds = (f"{x:.1f}" for x in (theirs[1], mine[1]))
-    return [
-        name,
-        peer,
-        *seconds,
-        f"{theirs[1] / mine[1]:.1f}",
-        f"{theirs[0]:.1f}",
-        f"{mine[0]:.1f}",
-    ]
+    """Our row, given the peer's seconds of preparing and of training."""
+    models = [override for override in overrides if override.startswith(("model", "context"))]
+    train_afresh(arguments, "corpus=toy", *models, "model.epochs=1")  # loads the kernels
+    shutil.rmtree(arguments.work / "prepared")
+    record = train_afresh(arguments, *overrides)
+    preparing, training = record["timings"]["prepare"], record["timings"]["train"]
+    figures = theirs[1], training, theirs[1] / training, theirs[0], preparing
+    share = operations(record) / training / arguments.ceiling
+    return [record["labels"]["model"], peer, *(f"{x:.1f}" for x in figures), f"{share:.0%}"]
+
+
+def total(record: dict[str, Any], what: str) -> float:
+    return record["metrics"][f"train/{what}_per_second"] * record["metrics"]["train/seconds"]
+
+
+def operations(record: dict[str, Any]) -> float:
+    """For each element of a row: a context and a target take a product and two updates, or six."""
+    pairs, settings = total(record, "pairs"), record["settings"]
+    predicting = 6 * (1 + settings.get("data.negatives", 0))
+    counts = {"gbow": 2 * pairs + predicting * total(record, "tokens"), "glove": 14 * pairs}
+    return settings["model.dim"] * counts.get(record["labels"]["model"], predicting * pairs)
 
 
 def beside_gensim(arguments: argparse.Namespace) -> Rows:
@@ -76,7 +78,7 @@ def beside_gensim(arguments: argparse.Namespace) -> Rows:
         built = time.perf_counter()
         gensim.train(corpus_file=str(text), total_words=gensim.corpus_total_words, epochs=1)
         theirs = built - start, time.perf_counter() - built
-        yield row(model, peer, theirs, ours(arguments, *tokenised(text), f"model={model}", *WIDE))
+        yield beside(arguments, peer, theirs, *tokenised(text), f"model={model}", *WIDE)
 
 
 def beside_glove(arguments: argparse.Namespace) -> Rows:
@@ -89,8 +91,8 @@ def beside_glove(arguments: argparse.Namespace) -> Rows:
         timed(*command, "-threads", arguments.threads, "-iter", n, cwd=work) for n in (0, 2)
     )
     settings = "model=glove", "model.epochs=2", "context.weighting=harmonic", *NARROW
-    mine = ours(arguments, *tokenised(text), *settings)
-    yield row("glove", "Stanford's GloVe", (preparing, busy - idle), mine)
+    theirs = preparing, busy - idle
+    yield beside(arguments, "Stanford's GloVe", theirs, *tokenised(text), *settings)
 
 
 def beside_wang2vec(arguments: argparse.Namespace) -> Rows:
@@ -101,8 +103,8 @@ def beside_wang2vec(arguments: argparse.Namespace) -> Rows:
     command += ["-min-count", 10, "-threads", arguments.threads]
     for model, kind in (("ssg", 3), ("cwindow", 2)):
         once, twice = (timed(*command, "-type", kind, "-iter", n) for n in (1, 2))
-        mine = ours(arguments, *tokenised(text), f"model={model}", "model.epochs=1", *NARROW)
-        yield row(model, "wang2vec", (2 * once - twice, twice - once), mine)
+        settings = *tokenised(text), f"model={model}", "model.epochs=1", *NARROW
+        yield beside(arguments, "wang2vec", (2 * once - twice, twice - once), *settings)
 
 
 def cells(arguments: argparse.Namespace) -> Rows:
@@ -111,9 +113,7 @@ def cells(arguments: argparse.Namespace) -> Rows:
 
     def speed(*overrides: str) -> float:
         record = train_afresh(arguments, *corpus, *WIDE[:3], "model.epochs=3", *overrides)
-        metrics = record["metrics"]
-        pairs = metrics["train/pairs_per_second"] * metrics["train/seconds"]
-        return pairs / record["timings"]["train"]
+        return total(record, "pairs") / record["timings"]["train"]
 
     for model in ("model=gsg", "model=gbow", "model=glove"):
         train_afresh(arguments, "corpus=toy", model, "context=deps", "representation=bound")
@@ -126,21 +126,8 @@ def cells(arguments: argparse.Namespace) -> Rows:
             yield [name, f"{pairs / 1e6:.1f}", f"{pairs / linear[0]:.0%}", at_one]
 
 
-def start(arguments: argparse.Namespace) -> Rows:
-    """`synvec train` as a whole, with nothing prepared."""
-    with tempfile.TemporaryDirectory(dir=arguments.work) as cache:
-        variables = os.environ | {"NUMBA_CACHE_DIR": cache}
-        for number, name in enumerate(("first ever, compiling the kernels", "later")):
-            command = sys.executable, "-m", "synvec", "train", f"output_dir={cache}/{number}"
-            yield [name, f"{timed(*command, env=variables):.1f}"]
-    yield [
-        "`synvec train --help`",
-        f"{timed(sys.executable, '-m', 'synvec', 'train', '--help'):.1f}",
-    ]
-
-
 def peers(arguments: argparse.Namespace) -> Rows:
-    yield from beside_gensim(arguments) if "gensim" in arguments.parts else []
+    yield from beside_gensim(arguments) if not arguments.no_gensim else []
     yield from beside_glove(arguments) if arguments.glove else []
     yield from beside_wang2vec(arguments) if arguments.wang2vec else []
 
@@ -150,12 +137,12 @@ if __name__ == "__main__":
     parser.add_argument("--conllu", type=Path, help="a parsed corpus, for the twelve cells")
     parser.add_argument("--glove", type=Path, help="the folder of GloVe's built programs")
     parser.add_argument("--wang2vec", type=Path, help="wang2vec's built `word2vec` program")
-    parser.add_argument("--parts", nargs="*", default=["gensim", "start"], help="of the others")
+    parser.add_argument("--no-gensim", action="store_true")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
+    given.ceiling = matmul_rate(given.threads)
+    print(f"The ceiling, a large matmul: {given.ceiling / 1e9:.0f} GFLOP/s")
     header = "Model | Peer | Peer, s | synvec, s | Ratio | Peer prepares, s | synvec prepares, s"
-    print_table(header, peers(given))
+    print_table(f"{header} | Of the ceiling", peers(given))
     if given.conllu:
         print_table("Cell | M pairs a second | Of linear, window 2 | Of window 1", cells(given))
-    if "start" in given.parts:
-        print_table("Demo | Seconds", start(given))

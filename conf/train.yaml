@@ -18,7 +18,7 @@ defaults:
 # A model ignores those that neither it nor its data takes.
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
-             hidden, pretrain, fallback_optimizer]
+             hidden, export, pretrain, fallback_optimizer]
   name: null
   dim: 100
   epochs: ${oc.select:corpus.epochs,5}
@@ -28,6 +28,7 @@ model:
   subsample: 1.0e-4 # 0 turns it off
   x_max: 10
   hidden: 128
+  export: auto # a sparse model's word or context table, or their sum; auto suits the model
   pretrain: null # the overrides of a job to run first and to fuse with
   fallback_optimizer: sgd # in place of the fused one, on a GPU without Triton
 

@@ -38,6 +38,16 @@ def test_the_papers_grids(tmp_path, name, cells):
     assert done.returncode == 0
 
 
+@pytest.mark.parametrize(("name", "jobs", "runs"), [("contexts", 16, 13), ("won", 8, 8)])
+def test_the_studies(tmp_path, name, jobs, runs):
+    write_conllu(sentences := toy_sentences(6000, 0), tmp_path / "contexts")
+    (tmp_path / "won").write_text("\n".join(" ".join(sentence.words) for sentence in sentences))
+    small = f"corpus.path={name}", "seed=1", "model.epochs=1"
+    study = arguments(f"{name}_study", tmp_path, *small, without=("corpus=", "corpus.size"))
+    done = command(*study, cwd=tmp_path)
+    assert f"{jobs} finished in {runs} runs, 0 failed" in done.stderr, done.stderr
+
+
 def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(tmp_path):
     grid = arguments(
         "parallel", tmp_path, "model=won,ssg", "context=linear,deps", without="threads"

@@ -8,7 +8,6 @@ model:
   epochs: 15
   fallback_optimizer: adagrad
   alpha: 0.75
-  export: auto # sum where contexts are words, else word; or word, context, sum
 optimizer:
   lr: 0.05
   schedule: constant

@@ -36,3 +36,7 @@ def _as_typed(choice: object) -> str:
     if choice is None:
         return "null"
     return str(choice).lower() if isinstance(choice, bool) else str(choice)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -8,7 +8,7 @@ from torch import Tensor
 from synvec.batches import BagBatch
 from synvec.contexts.linear import Linear
 from synvec.data.bags import BagData
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, check_choice
 from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedWindow
@@ -22,7 +22,8 @@ class CWindow(SparseModel):
     exported. Given one pair at a time, this is the structured skip-gram: `model=ssg`.
     """
 
-    def __init__(self, *, dim: int, recipe: Recipe) -> None:
+    def __init__(self, *, dim: int, export: str, recipe: Recipe) -> None:
+        check_choice("model.export", export, ("auto", "word"))
         super().__init__(dim=dim, export="word", recipe=recipe)
 
     def check_data(self, data: Any) -> None:

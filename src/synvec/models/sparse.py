@@ -28,6 +28,11 @@ class SparseModel(EmbeddingModel):
         super().__init__(dim=dim, recipe=recipe)
         check_choice("model.export", export, ("auto", "word", "context", "sum"))
         self.export = export
+        if isinstance(recipe, Fused) and not self._kernel_knows_the_loss():
+            raise SynvecError(
+                f"{type(self).__name__} has a loss of its own, which its parent's kernel would "
+                "ignore. Use optimizer=adagrad or optimizer=sgd."
+            )
 
     @abstractmethod
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer: ...
@@ -82,6 +87,10 @@ class SparseModel(EmbeddingModel):
             shared = self.data.contexts_are_words
             return self._export(self.contexts, None if shared else self.data.extractor.contexts)
         return self._export(self.words + self.contexts if choice == "sum" else self.words)
+
+    def _kernel_knows_the_loss(self) -> bool:
+        lineage = (vars(kind) for kind in type(self).__mro__)
+        return "fused_optimizer" in next(members for members in lineage if "loss" in members)
 
     def _default_export(self) -> str:
         return "word"

@@ -10,6 +10,7 @@ import numpy as np
 from synvec.report.resampling import resampled_scores
 from synvec.report.rows import Row
 from synvec.report.statistics import Estimate, Sample, estimate, holm
+from synvec.tasks.bootstrap import RESAMPLES
 
 _IDENTITY = ("dataset_digest", "protocol_digest", "shared_digest")
 
@@ -60,14 +61,17 @@ def _column(name: str, results: dict[Row, list[Any]], is_variant: bool) -> Colum
     notes = list(dict.fromkeys(note for result in every for note in result["notes"]))
     if len({result["covered"] for result in every}) > 1:
         notes.append("Coverage differs between rows; shared_with scores them on the same words.")
+    if not all(result["items"] for result in every):
+        notes.append("The task keeps no items, so intervals and tests leave out their noise.")
     if is_variant:
         notes.append(_describe_variant(every[0]))
     return Column(name, every[0]["metric"], cells, notes)
 
 
 def _sample(results: list[Any]) -> Sample:
-    resampled = np.mean([resampled_scores(result["items"]) for result in results], axis=0)
-    return Sample(np.array([result["score"] for result in results]), resampled)
+    scores = np.array([result["score"] for result in results])
+    resampled = [resampled_scores(result["items"]) for result in results if result["items"]]
+    return Sample(scores, np.mean(resampled, axis=0) if resampled else np.zeros(RESAMPLES))
 
 
 def _coverage(results: list[Any]) -> float:

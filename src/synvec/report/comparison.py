@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from synvec.errors import counted
 from synvec.report.columns import Cell, Column, make_columns
 from synvec.report.effects import Difference, Effect, find_effects
 from synvec.report.rows import Row, read_rows, unnamed_differences
@@ -93,7 +94,7 @@ class Comparison:
 
 
 def _seeds(row: Row) -> str:
-    return ", ".join(filter(None, [f"{len(row.runs)} run{'s' * (len(row.runs) != 1)}", row.status]))
+    return ", ".join(filter(None, [counted(len(row.runs), "run"), row.status]))
 
 
 def _score(cell: Cell | None) -> Entry:

@@ -42,7 +42,7 @@ def find_effects(rows: list[Row], columns: list[Column]) -> list[Effect]:
 def _matches(
     rows: list[Row], factor: str
 ) -> Iterator[tuple[tuple[str, str], list[tuple[Row, Row]]]]:
-    """For each two values of the factor, the pairs of rows that agree on all else that both have."""
+    """For each two values of the factor, the pairs of rows that agree on all else they share."""
     by_value = defaultdict(list)
     for row in rows:
         if factor in row.choices:

@@ -12,7 +12,7 @@ from synvec.runs.summary import sample_neighbors
 
 def as_html(comparison: Comparison, words: list[str]) -> str:
     plots = Plots(comparison.rows)
-    sections = {
+    sections: dict[str, list[tuple[str, str | None]]] = {
         "Scores by task": [(c.name, plots.bars(c)) for c in comparison.columns],
         "Quality against training time": [
             (c.name, plots.against_time(c)) for c in comparison.columns

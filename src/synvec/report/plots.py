@@ -54,9 +54,11 @@ class Plots:
         for model, rows in _by_model([row for row in self._rows if _seconds(row)]).items():
 
             def draw(axes: Axes, model: str = model, rows: list[Row] = rows) -> None:
-                for row, run in ((row, run) for row in rows for run in row.runs):
-                    points = (run.history.get(f"train/{x}", []) for x in ("epoch", "recent_loss"))
-                    axes.plot(*points, color=self._colour(row), label=_variant(row), linewidth=1)
+                for row in rows:
+                    style = {"color": self._colour(row), "label": _variant(row), "linewidth": 1}
+                    for logged in (run.history for run in row.runs):
+                        points = (logged.get(f"train/{x}", []) for x in ("epoch", "recent_loss"))
+                        axes.plot(*points, **style)
                 axes.set(title=model, xlabel="epoch", ylabel="training loss")
 
             yield model, _figure(draw)

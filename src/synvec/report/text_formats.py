@@ -26,7 +26,7 @@ def print_comparison(comparison: Comparison) -> None:
         legend = table.legend.replace("bold", "bold (*)").replace("italics", "italics (~)")
         console.print(f"\n{table.title}. {legend}")
         for first in range(1, max(len(table.header), 2), at_once):
-            part = rich.table.Table(*map(Text, table.header[:1] + table.header[first:][:at_once]))
+            part = rich.table.Table(*table.header[:1], *table.header[first:][:at_once])
             for line in table.lines:
                 part.add_row(*map(_for_terminal, line[:1] + line[first:][:at_once]))
             console.print(part)
@@ -50,7 +50,8 @@ def field_names(records: list[dict[str, Any]]) -> list[str]:
 
 def as_markdown(comparison: Comparison) -> str:
     notes = "".join(f"- {_plain_markdown(note)}\n" for note in comparison.notes)
-    return "\n".join([*map(_markdown_table, comparison.tables), notes])
+    tables = (f"## {t.title}\n\n{t.legend}\n\n{markdown_table(t)}" for t in comparison.tables)
+    return "\n".join([*tables, notes])
 
 
 def as_latex(comparison: Comparison) -> str:
@@ -71,7 +72,7 @@ def _plain_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
 
 
-def _markdown_table(table: Table) -> str:
+def markdown_table(table: Table) -> str:
     def cell(entry: Entry) -> str:
         stars = {"bold": "**", "italic": "*", "": ""}[_STYLES[entry.mark]]
         detail = f" ({_plain_markdown(entry.detail)})" if entry.detail else ""
@@ -79,8 +80,7 @@ def _markdown_table(table: Table) -> str:
 
     lines = [map(_plain_markdown, table.header), ["---", *["--:"] * (len(table.header) - 1)]]
     lines += [map(cell, line) for line in table.lines]
-    body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return f"## {table.title}\n\n{table.legend}\n\n{body}"
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _plain_latex(text: str) -> str:

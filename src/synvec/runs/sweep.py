@@ -9,6 +9,7 @@ from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from synvec.errors import counted
 from synvec.files import read_json, write_json
 
 FORMAT_VERSION = 1
@@ -52,10 +53,10 @@ def summarize() -> int:
     failed = sorted((o for o in outcomes if o["error"]), key=lambda outcome: outcome["job"])
     if outcomes:
         runs = len({outcome["run"] for outcome in outcomes if outcome["run"]})
-        finished = f"{len(outcomes) - len(failed)} finished" + (f" in {runs} runs" if runs else "")
-        print(
-            f"\nSweep of {len(outcomes)} jobs: {finished}, {len(failed)} failed.", file=sys.stderr
-        )
+        finished = f"{len(outcomes) - len(failed)} finished"
+        finished += f" in {counted(runs, 'run')}" if runs else ""
+        jobs = counted(len(outcomes), "job")
+        print(f"\nSweep of {jobs}: {finished}, {len(failed)} failed.", file=sys.stderr)
     for outcome in failed:
         overrides = " ".join(outcome["overrides"])
         print(f"  #{outcome['job']} {overrides}\n     {outcome['error']}", file=sys.stderr)

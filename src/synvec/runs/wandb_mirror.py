@@ -59,7 +59,7 @@ class WandbMirror(History):
 
     def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
         with self._tolerating():
-            self._connect(job_type="compare", name=folder.resolve().name, dir=folder)
+            self._wandb = self._connect(job_type="compare", name=folder.resolve().name, dir=folder)
             self._wandb.log({name: _table(records) for name, records in tables.items()})
         self.close(succeeded=True)
 
@@ -78,7 +78,7 @@ class WandbMirror(History):
         if self._wandb is None and not self._broken:
             record = self.run.record
             names = {key: record[key] for key in ("id", "name", "group")}
-            self._connect(
+            self._wandb = self._connect(
                 **names, job_type=record["command"], config=_columns(record), dir=self.run.path
             )
             self._wandb.define_metric("train/*", step_metric=_STEP)
@@ -86,15 +86,15 @@ class WandbMirror(History):
             self.run.update(wandb={"id": self._wandb.id, "project": self._wandb.project})
         return self._wandb
 
-    def _connect(self, **about: Any) -> None:
+    def _connect(self, **about: Any) -> Any:
         mode = self._chosen_mode()
         try:
-            self._wandb = self._init(mode, about)
+            return self._init(mode, about)
         except Exception as error:
             if mode == "offline":
                 raise
             log.warning(f"W&B cannot be reached ({error}); it goes on offline.")
-            self._wandb = self._init("offline", about)
+            return self._init("offline", about)
 
     def _init(self, mode: str, about: dict[str, Any]) -> Any:
         import wandb

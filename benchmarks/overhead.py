@@ -1,0 +1,67 @@
+"""What surrounds training: starting up, a multirun's jobs, and making batches for a device.
+
+    python benchmarks/overhead.py --work /tmp/bench --text english.txt.xz
+
+A job's overhead is all that it adds to a multirun of the demo, with W&B offline, beyond the
+training and the evaluation that its run records.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from measuring import argument_parser, job, lower_case, print_table, timed, tokenised
+
+from synvec import Run
+from synvec.runs.config import compose
+from synvec.runs.training import Training
+
+SYNVEC = sys.executable, "-m", "synvec"
+JOBS = 8
+
+
+def beyond_the_work(folder: Path, seeds: str) -> float:
+    known = set(folder.glob("runs/*"))
+    seconds = timed(*SYNVEC, "train", "-m", f"output_dir={folder}", "model.epochs=1", seeds)
+    timings = [Run(path).record["timings"] for path in set(folder.glob("runs/*")) - known]
+    return seconds - sum(one["train"] + one["evaluate"] for one in timings)
+
+
+def commands(scratch: Path) -> Iterator[tuple[str, float]]:
+    yield "`synvec --help`", timed(*SYNVEC, "--help")
+    yield "`synvec train --help`", timed(*SYNVEC, "train", "--help")
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(scratch)}
+    for number, name in enumerate(("compiling the kernels", "with them compiled")):
+        seconds = timed(*SYNVEC, "train", f"output_dir={scratch}/{number}", env=variables)
+        yield f"`synvec train`, {name}", seconds
+    _, one, many = (
+        beyond_the_work(scratch / "1", f"seed={seeds}")
+        for seeds in ("0", "1", f"range(2,{JOBS + 3})")
+    )
+    yield "A job's overhead in a multirun", (many - one) / JOBS
+
+
+def batch_rates(arguments: argparse.Namespace) -> Iterator[list[str]]:
+    corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
+    for subsample in (1e-4, 0):
+        training = Training(
+            compose("train", job(arguments, *corpus, f"model.subsample={subsample}"))
+        )
+        training.prepare()
+        data = training.data
+        data.batch(0, 0)
+        start = time.perf_counter()
+        tokens = sum(data.batch(0, index).n_tokens for index in range(data.n_batches))
+        yield [f"{subsample:g}", f"{tokens / (time.perf_counter() - start) / 1e6:.0f}"]
+
+
+if __name__ == "__main__":
+    given = argument_parser(__doc__).parse_args()
+    given.work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=given.work) as folder:
+        print_table("What | Seconds", ((what, f"{s:.2f}") for what, s in commands(Path(folder))))
+    print_table("GSG's batches at subsampling | M tokens a second, one thread", batch_rates(given))

@@ -1,0 +1,113 @@
+"""The papers' claims, each as contrasts between rows that should lie within some bounds.
+
+A contrast is made from a task's mean scores, so that the same one serves a paper's table and ours.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from math import copysign, inf
+from typing import NamedTuple
+
+Scores = Weights = dict[str, float]  # by the name of the row
+Contrast = Callable[[Scores], Weights]
+MARGIN = 0.02  # what "hardly" and "keeps" allow
+
+
+class Part(NamedTuple):
+    name: str
+    contrast: Contrast
+    tasks: str
+    bounds: tuple[float, float] = (0, inf)
+
+
+def combine(*terms: tuple[float, Weights]) -> Weights:
+    total = Counter[str]()
+    for factor, weights in terms:
+        total.update({row: factor * weight for row, weight in weights.items()})
+    return dict(total)
+
+
+def value(weights: Weights, scores: Scores) -> float:
+    return sum(weight * scores[row] for row, weight in weights.items())
+
+
+def mean(*groups: str) -> Contrast:
+    """Of the rows whose names have all the words of any of the groups."""
+
+    def weigh(scores: Scores) -> Weights:
+        rows = [row for row in scores if any({*g.split()} <= {*row.split()} for g in groups)]
+        return dict.fromkeys(rows, 1 / len(rows))
+
+    return weigh
+
+
+def minus(first: Contrast, second: Contrast) -> Contrast:
+    return lambda scores: combine((1, first(scores)), (-1, second(scores)))
+
+
+def size(contrast: Contrast) -> Contrast:
+    return lambda s: combine((copysign(1, value(contrast(s), s)), contrast(s)))
+
+
+def extreme(choose: Callable[..., Weights], groups: Iterable[str]) -> Contrast:
+    return lambda s: choose((mean(group)(s) for group in groups), key=lambda w: value(w, s))
+
+
+def lead(leader: str, groups: Iterable[str]) -> Contrast:
+    return minus(mean(leader), extreme(max, sorted({*groups} - {leader})))
+
+
+def representation(*models: str) -> Contrast:
+    return minus(*(mean(*(f"{m} {form}" for m in models)) for form in ("bound", "unbound")))
+
+
+MODELS = "gsg", "gbow", "glove"
+KINDS = "linear unbound", "linear bound", "deps unbound", "deps bound"
+CELLS = [f"{model} {kind}" for model in MODELS for kind in KINDS]
+ORDERED, UNORDERED = ("won", "lstmlm", "ssg", "cwindow"), ("sgns", "glove")
+BOUND, DEPS = representation(*MODELS), minus(mean("deps"), mean("linear"))
+ANALOGY, TEXTS = "google_lrcos msr_lrcos bats", "mr cr subj rt2k imdb"
+
+CONTEXTS = {
+    "Bound beats unbound on POS, chunking and NER": [
+        Part("bound − unbound", BOUND, "pos chunk wnut17 wikigold")
+    ],
+    "Representation matters more than context type, and most of all for GloVe": [
+        Part(
+            "size of its effect − that of the type's",
+            minus(size(BOUND), size(DEPS)),
+            f"pos chunk {ANALOGY}",
+        ),
+        Part(
+            "size of its effect on GloVe − on the others",
+            minus(size(representation("glove")), size(representation("gsg", "gbow"))),
+            f"pos chunk {ANALOGY}",
+        ),
+    ],
+    "Bound dependency contexts lead on similarity, and unbound linear ones on relatedness": [
+        Part("deps bound − the best other", lead("deps bound", KINDS), "ws353_sim simlex"),
+        Part("linear unbound − the best other", lead("linear unbound", KINDS), "ws353_rel men"),
+    ],
+    "Analogies prefer unbound contexts": [
+        Part("unbound − bound", minus(mean("unbound"), mean("bound")), ANALOGY)
+    ],
+    "Text classification hardly depends on the context, and all models beat random vectors": [
+        Part("deps − linear", DEPS, TEXTS, (-MARGIN, MARGIN)),
+        Part("bound − unbound", BOUND, TEXTS, (-MARGIN, MARGIN)),
+        Part("the worst cell − random", minus(extreme(min, CELLS), mean("random")), TEXTS),
+    ],
+}
+WON = {
+    "WON leads on POS and on parsing; order-sensitive models beat order-insensitive ones": [
+        Part("WON − the best baseline", lead("won", ORDERED + UNORDERED), "mlp_pos parse"),
+        Part("sensitive − insensitive", minus(mean(*ORDERED), mean(*UNORDERED)), "mlp_pos parse"),
+    ],
+    "Fusion keeps or improves SGNS's analogy and similarity scores": [
+        Part(
+            "fused − SGNS",
+            minus(mean("won_fused"), mean("sgns")),
+            "google ws353 mc rg",
+            (-MARGIN, inf),
+        )
+    ],
+}

@@ -1,0 +1,1 @@
+_target_: my_parts.Previous

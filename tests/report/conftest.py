@@ -1,0 +1,34 @@
+import shutil
+
+import pytest
+
+from synvec.corpus.toy import toy_sentences, write_conllu
+from tests.support import train
+
+PAIRS = "dog fox 9\ndog horse 8\nsoup cake 8\ndog in 1\nowl often 2\nbook rope 3\ndog zzz 5\n"
+
+
+@pytest.fixture(scope="session")
+def tasks(tmp_path_factory):
+    """Overrides for a tagging task and a similarity task that the toy corpus covers."""
+    folder = tmp_path_factory.mktemp("tasks")
+    write_conllu(toy_sentences(3000, 7), folder / "toy.conllu")
+    (folder / "pairs.txt").write_text(PAIRS)
+    tagging = f"task.tagging.path={folder / 'toy.conllu'}", "task.tagging.window=0"
+    return "task=[similarity,tagging]", f"task.similarity.path={folder / 'pairs.txt'}", *tagging
+
+
+@pytest.fixture(scope="session")
+def trained_grid(tmp_path_factory, tasks):
+    folder = tmp_path_factory.mktemp("grid")
+    for seed in ("seed=1", "seed=2"):
+        for form in ("representation=unbound", "representation=bound"):
+            train(folder, *tasks, seed, form, "model.epochs=10")
+        train(folder, *tasks, seed, "model=random", "model.dim=12")
+    return folder
+
+
+@pytest.fixture
+def grid(trained_grid, tmp_path):
+    """A folder of runs to change at will: GSG, bound and unbound, and random, with two seeds."""
+    return shutil.copytree(trained_grid, tmp_path / "outputs")
