@@ -13,6 +13,7 @@ corpus:
   min_count: 10
 model:
   dim: 100
+  hidden: 64
 context:
   window: 5
   close_gaps: true
