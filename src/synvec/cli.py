@@ -1,9 +1,11 @@
 """`synvec COMMAND ...`: each command is a Hydra app."""
 
+import gc
 import os
 import sys
 import traceback
-from importlib import metadata
+from functools import cache
+from importlib import import_module, metadata
 from typing import Any
 
 import hydra
@@ -70,6 +72,7 @@ class _Job:
         self._command = command
 
     def __call__(self, config: DictConfig) -> float | None:
+        _import_for_good(self._command)
         if sweep.in_sweep():
             return self._run_in_sweep(config)
         try:
@@ -89,6 +92,15 @@ class _Job:
             raise SynvecError(str(error)) from None
         sweep.record_outcome(getattr(outcome, "path", None), None)
         return objective
+
+
+@cache
+def _import_for_good(command: str) -> None:
+    """Hide the libraries' many objects from the garbage collector, which would walk them often."""
+    gc.disable()
+    import_module(f"synvec.commands.{command}")
+    gc.freeze()
+    gc.enable()
 
 
 def _objective(run: Any, config: DictConfig) -> float | None:

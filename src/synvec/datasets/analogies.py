@@ -1,5 +1,6 @@
 """Analogies as lists of questions (Google, MSR) or as lists of word pairs (BATS)."""
 
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def read_analogies(path: Path, encoding: Encoding = UTF8) -> tuple[list[Relation
     relations, notes = [], []
     for file in files:
         group = None if path in (file, file.parent) else file.parent.name
-        found, guesses = _read_file(file, group, encoding)
+        found, guesses = _parse_file(file, group, tuple(encoding.lines(file)))
         relations += found
         notes += guesses
     return relations, notes
@@ -57,10 +58,11 @@ def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Re
     return list(relations.values())
 
 
-def _read_file(
-    path: Path, group: str | None, encoding: Encoding
+@lru_cache(maxsize=64)  # each job of a sweep reads the same lines, and none changes the result
+def _parse_file(
+    path: Path, group: str | None, lines: tuple[str, ...]
 ) -> tuple[list[Relation], list[str]]:
-    rows, width, notes = _read_rows(path, encoding)
+    rows, width, notes = _read_rows(path, lines)
     current = Relation(path.name.partition(".")[0], group)
     relations = {current.name: current}
     for row in rows:
@@ -72,9 +74,8 @@ def _read_file(
     return _with_google_groups([relation for relation in relations.values() if relation]), notes
 
 
-def _read_rows(path: Path, encoding: Encoding) -> tuple[list[Row], int, list[str]]:
+def _read_rows(path: Path, lines: tuple[str, ...]) -> tuple[list[Row], int, list[str]]:
     """The data rows, and their width: a pair, a question, or a section and a question."""
-    lines = encoding.lines(path)
     rows = split_records(lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows))))
     rows = [row for row in rows if row.filled[0].split()[0] != "#"]
     above, body = _below_header(rows)
