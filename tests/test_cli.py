@@ -62,6 +62,14 @@ def test_contexts_prints_pairs_and_nothing_else(tmp_path):
     assert done.stdout == "été\tb/+2\nb\tété/-2\nété\tb/+1\nb\tété/-1\n"
 
 
+def test_a_word_that_the_terminal_cannot_spell_is_escaped(tmp_path):
+    (tmp_path / "v.txt").write_text("tea 1 0\ncafé 1 1\n", "utf-8")
+    asked = "neighbors", "vectors=v.txt", "words=[tea]"
+    assert (
+        command(*asked, cwd=tmp_path, PYTHONIOENCODING="ascii").stdout == "tea: caf\\xe9 (0.71)\n"
+    )
+
+
 def test_contexts_ends_quietly_when_its_reader_does(tmp_path):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*SYNVEC, "contexts", "corpus=toy"], cwd=tmp_path, **pipes) as process:

@@ -1,6 +1,7 @@
 """`synvec COMMAND ...`: each command is a Hydra app."""
 
 import gc
+import io
 import os
 import sys
 import traceback
@@ -52,6 +53,8 @@ def _usage() -> str:
 
 def _run_app(command: str) -> int:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
     try:
         hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
     except BrokenPipeError:  # as in `synvec contexts | head`

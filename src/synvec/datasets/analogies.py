@@ -63,6 +63,8 @@ def _parse_file(
     path: Path, group: str | None, lines: tuple[str, ...]
 ) -> tuple[list[Relation], list[str]]:
     rows, width, notes = _read_rows(path, lines)
+    if width == 5:
+        notes.append(f"The first of five columns in {path.name} is read as the section.")
     current = Relation(path.name.partition(".")[0], group)
     relations = {current.name: current}
     for row in rows:
