@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -29,6 +30,20 @@ def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
     assert all(part in done.stdout for part in ("simlex", "covered", "neighbours", "Vectors"))
     (demo,) = runs_in(tmp_path / "outputs")
     assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.35
+
+
+def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path):
+    (line,) = (x for x in (REPOSITORY / "README.md").read_text().split("\n") if "task=[bats]" in x)
+    (tmp_path / "my-relations").mkdir()
+    (tmp_path / "my-relations" / "plural.txt").write_text("a\tas\nb\tbs\nc\tcs\nd\tdz/ds\n")
+    rows = np.c_[np.tile(np.eye(4), (2, 1)), np.repeat([0, 1], 4)]
+    words = "a", "b", "c", "d", "as", "bs", "cs", "ds"
+    lines = (" ".join([word, *map(str, row)]) for word, row in zip(words, rows, strict=True))
+    (tmp_path / "my-vectors.txt").write_text("\n".join(lines))
+    done = command(*shlex.split(line)[1:], cwd=tmp_path)
+    assert "4 of 4" in done.stdout and "Scores by relation" in done.stdout, done.stderr
+    (scored,) = runs_in(tmp_path / "outputs")
+    assert scored.results["bats"]["categories"]["plural"]["score"] == 1
 
 
 @pytest.mark.parametrize("name", cli.COMMANDS)

@@ -42,6 +42,8 @@ def print_summary(run: Run, vectors: WordVectors, tasks: Iterable[str]) -> None:
     for task, result in results.items():
         for note in result["notes"]:
             console.print(f"{task}: {note}", soft_wrap=True)
+    if any(result["categories"] for result in results.values()):
+        console.print(f"Scores by relation, tag or class: {run.path / 'results'}", soft_wrap=True)
     neighbors = [(word, ", ".join(near)) for word, near in sample_neighbors(vectors, 5).items()]
     console.print(_table(["word", "nearest neighbours"], neighbors))
     size = f"{len(vectors):,} words x {vectors.dim}"
