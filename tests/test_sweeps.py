@@ -40,7 +40,7 @@ def test_the_papers_grids(tmp_path, name, cells):
 
 @pytest.mark.parametrize(("name", "jobs", "runs"), [("contexts", 16, 13), ("won", 8, 8)])
 def test_the_studies(tmp_path, name, jobs, runs):
-    write_conllu(sentences := toy_sentences(6000, 0), tmp_path / "contexts")
+    write_conllu(sentences := list(toy_sentences(6000, 0)), tmp_path / "contexts")
     (tmp_path / "won").write_text("\n".join(" ".join(sentence.words) for sentence in sentences))
     small = f"corpus.path={name}", "seed=1", "model.epochs=1"
     study = arguments(f"{name}_study", tmp_path, *small, without=("corpus=", "corpus.size"))

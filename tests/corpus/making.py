@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
-from omegaconf import OmegaConf
 
+from synvec.runs.config import settings as plain
 from synvec.store import Store
 from synvec.vocabulary import UNKNOWN
 
@@ -17,7 +17,7 @@ CONF = Path(__file__).parents[2] / "conf"
 @cache
 def defaults(kind):
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        return OmegaConf.to_container(compose(overrides=[f"+corpus={kind}"]).corpus)
+        return plain(compose(overrides=[f"+corpus={kind}"]).corpus)
 
 
 def corpus(kind, path=None, **settings):

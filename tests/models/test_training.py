@@ -41,8 +41,10 @@ def same_class_neighbors(vectors):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("job", JOBS)
 def test_vectors_learn_the_word_classes(tmp_path, job):
-    # The toy corpus has few cells for GloVe, and w + c would pull a word toward its neighbours.
-    glove = ["corpus.size=60000", "optimizer.lr=0.2", "model.export=word"] * ("glove" in job)
+    # The toy corpus has few cells, with large counts: under a low x_max, GloVe fits their noise.
+    # And w + c would pull a word toward its neighbours.
+    glove = ["corpus.size=60000", "optimizer.lr=0.2", "model.x_max=100", "model.export=word"]
+    glove *= "glove" in job
     run = train(tmp_path, "model.epochs=10", "context.window=2", *glove, *job.split())
     is_fused = not any(word in job for word in ("optimizer", "won", "lstmlm"))
     assert run.record["path"] == ("fused" if is_fused else "autograd")

@@ -46,6 +46,7 @@ class Plots:
                     axes.bar(x, mean.value, width * 0.92, yerr=mean.high - mean.value, **style)
             axes.set_xticks(range(len(groups)), list(groups), rotation=30 * (len(groups) > 4))
             axes.set(title=column.name, ylabel=column.metric)
+            axes.set_ylim(_range_of(column))
 
         return _figure(draw)
 
@@ -100,6 +101,14 @@ def _by_model(rows: list[Row]) -> dict[str, list[Row]]:
     for row in rows:
         groups[_model(row)].append(row)
     return groups
+
+
+def _range_of(column: Column) -> tuple[float, float] | None:
+    """Bars from zero would hide gaps of a point in 90, and their intervals."""
+    means = [cell.mean for cell in column.cells.values()]
+    low, high = min(mean.low for mean in means), max(mean.high for mean in means)
+    spread = high - low
+    return (low - spread / 4, high + spread / 20) if 0 < spread < low else None
 
 
 def _seconds(row: Row) -> float:
