@@ -25,8 +25,8 @@ def test_each_job_has_its_own_run_with_config_curves_and_scores(tmp_path, simila
     assert columns.items() <= second["config"].items()
     assert (won["config"]["corpus"], won["config"]["model/hidden"]) == ("synthetic-toy", 16)
     assert first["group"] == second["group"] != won["group"] and first["id"] != second["id"]
-    losses = [row["train/loss"] for row in first["history"] if "train/step" in row]
-    assert len(losses) == 64 and losses[-1] < losses[0]
+    losses = {row["train/step"]: row["train/loss"] for row in first["history"]}
+    assert list(losses) == list(range(1, 65)) and losses[64] < losses[1]
     assert first["summary"]["train/tokens_per_second"] > 0
     assert first["summary"]["similarity/score"] == runs[0].scores["similarity"]
     assert first["summary"]["similarity/coverage"] == 5 / 6
