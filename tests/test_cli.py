@@ -85,7 +85,8 @@ def test_a_word_that_the_terminal_cannot_spell_is_escaped(tmp_path):
     )
 
 
-def test_contexts_ends_quietly_when_its_reader_does(tmp_path):
+def test_contexts_ends_quietly_when_its_reader_does(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # it hides the broken pipe of one write
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*SYNVEC, "contexts", "corpus=toy"], cwd=tmp_path, **pipes) as process:
         assert b"\t" in process.stdout.readline()

@@ -57,8 +57,6 @@ def _run_app(command: str) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
     try:
         hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
-    except BrokenPipeError:  # as in `synvec contexts | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KeyboardInterrupt, SystemExit) as stop:
         return _exit_status(stop)
     except Exception as error:
@@ -80,6 +78,9 @@ class _Job:
             return self._run_in_sweep(config)
         try:
             return _objective(execute(self._command, config), config)
+        except BrokenPipeError:  # as in `synvec contexts | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
         except SynvecError as error:  # Hydra would put a line of its own before ours
             _explain(self._command, error)
             sys.exit(1)

@@ -82,15 +82,16 @@ class Comparison:
         return Table("Scores", legend, ["vectors", *(c.name for c in self.columns)], lines)
 
     def _effects(self) -> Table:
+        columns = [c for c in self.columns if any(c in e.differences for e in self.effects)]
         lines = [
-            [Entry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in self.columns)]
+            [Entry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in columns)]
             for e in self.effects
         ]
         legend = (
             "Mean differences between rows that are otherwise alike, with 95% intervals. "
             "Those that stand after correcting for their number are bold."
         )
-        return Table("Effects", legend, ["change", *(c.name for c in self.columns)], lines)
+        return Table("Effects", legend, ["change", *(c.name for c in columns)], lines)
 
 
 def _seeds(row: Row) -> str:
