@@ -1,6 +1,6 @@
 """How often `synvec compare` tells apart rows whose runs differ only by seed.
 
-    synvec train -m 'seed=range(12)' output_dir=/tmp/seeds
+    synvec train -m 'seed=range(12)' model.epochs=10 output_dir=/tmp/seeds
     python benchmarks/false_positives.py /tmp/seeds
 
 Each trial deals the runs at random into rows. It is a false alarm if any row of a column is marked
