@@ -24,6 +24,7 @@ from synvec.report.text_formats import markdown_table
 HERE = Path(__file__).parent
 DOCS = HERE.parents[1] / "docs"
 CLAIMS = {"contexts": CONTEXTS, "won": WON}
+ROWS = {"contexts": 13, "won": 8}
 TABLES = {
     "contexts": [
         "pos chunk wnut17 wikigold google_lrcos msr_lrcos bats",
@@ -88,6 +89,10 @@ def generated(folders: dict[str, Path]) -> dict[str, str]:
     parts["verdicts"] += "|---|---|--:|--:|--:|\n"
     for study, folder in folders.items():
         comparison = Comparison.of([folder])
+        if len(comparison.rows) != ROWS[study] or any(row.status for row in comparison.rows):
+            raise SystemExit(
+                f"{folder} does not hold the {ROWS[study]} finished rows of its study."
+            )
         columns = {column.name: column for column in comparison.columns}
         lines, tables = zip(*(judge(study, c, columns) for c in CLAIMS[study]), strict=True)
         parts["verdicts"] += "".join(lines)
