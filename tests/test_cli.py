@@ -94,6 +94,14 @@ def test_contexts_ends_quietly_when_its_reader_does(tmp_path, monkeypatch):
         assert b"Error" not in process.stderr.read() and process.wait() == 0
 
 
+def test_printing_the_config_ends_quietly_with_no_reader(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*SYNVEC, "train", "--cfg", "job"], cwd=tmp_path, **pipes) as process:
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read() and process.wait() == 0
+
+
 @pytest.mark.parametrize("model", ["gsg", "gbow", "glove"])
 def test_printed_contexts_train_as_the_corpus_itself_does(tmp_path, capsys, model):
     bound_deps = "context=deps", "representation=bound"

@@ -57,6 +57,8 @@ def _run_app(command: str) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
     try:
         hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
+    except BrokenPipeError:  # Hydra's own output, as in `--cfg job | head`
+        _discard_output()
     except (KeyboardInterrupt, SystemExit) as stop:
         return _exit_status(stop)
     except Exception as error:
@@ -79,7 +81,7 @@ class _Job:
         try:
             return _objective(execute(self._command, config), config)
         except BrokenPipeError:  # as in `synvec contexts | head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             return None
         except SynvecError as error:  # Hydra would put a line of its own before ours
             _explain(self._command, error)
@@ -126,6 +128,11 @@ def _explain(command: str, error: Exception) -> None:
         print(f"error: {error}", file=sys.stderr, flush=True)
     else:
         traceback.print_exception(error)
+
+
+def _discard_output() -> None:
+    """Python flushes at exit, which would hit the broken pipe again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _exit_status(stop: KeyboardInterrupt | SystemExit) -> int:
