@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint
 
-demo: .venv/installed
+demo: .venv/product
 	$(BIN)/synvec train
 
 test: .venv/installed
@@ -15,7 +15,11 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: requirements.txt pyproject.toml
+.venv/product: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e '.[dev]'
+	$(BIN)/pip install --quiet -c requirements.txt -e .
+	touch $@
+
+.venv/installed: .venv/product
+	$(BIN)/pip install --quiet -c requirements.txt -e '.[dev]'
 	touch $@

@@ -32,9 +32,9 @@ HEADER = (
 def measure(overrides: list[str], store: Path, threads: int) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
 
-    from synvec.corpus.spans import Spans
-    from synvec.corpus.type_table import TypeTable
-    from synvec.runs.config import build
+    from synvec.config import build
+    from synvec.corpus.encode.spans import Spans
+    from synvec.corpus.encode.type_table import TypeTable
     from synvec.store import Store
 
     with initialize_config_dir(str(CONF), version_base="1.3"):

@@ -17,8 +17,8 @@ from pathlib import Path
 from measuring import argument_parser, job, lower_case, print_table, timed, tokenised
 
 from synvec import Run
-from synvec.runs.config import compose
-from synvec.runs.training import Training
+from synvec.config import compose
+from synvec.training.fit import Training
 
 SYNVEC = sys.executable, "-m", "synvec"
 JOBS = 8

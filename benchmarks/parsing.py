@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from synvec.corpus.parsing.shards import ShardFolder
+from synvec.corpus.parsers.shards import ShardFolder
 
 COLUMNS = (
     "Threads",

@@ -26,5 +26,14 @@ def real_data():
     beside = Path(__file__).parents[2] / "shared" / "data"
     folder = Path(os.environ.get("SYNVEC_DATA", beside)).resolve()
     if not (folder / "corpus").is_dir():
-        pytest.skip("no real data: set SYNVEC_DATA")
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("no real data: set SYNVEC_DATA")
     return folder
+
+
+@pytest.fixture
+def similarity(tmp_path):
+    """Overrides for a small task that the toy corpus covers."""
+    rows = ["dog fox 9", "dog horse 8", "dog in 1", "quickly often 7", "owl often 2", "dog zzz 5"]
+    (tmp_path / "pairs.txt").write_text("\n".join(rows))
+    return "task=[similarity]", f"task.similarity.path={tmp_path / 'pairs.txt'}"

@@ -11,8 +11,8 @@ from pathlib import Path
 import torch
 
 import synvec
-from synvec.runs.config import compose
-from synvec.runs.training import Training
+from synvec.config import compose
+from synvec.training.fit import Training
 
 REPOSITORY = Path(__file__).parents[1]
 SYNVEC = [sys.executable, "-m", "synvec"]

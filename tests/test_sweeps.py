@@ -11,7 +11,7 @@ import pytest
 import yaml
 from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
 
-from synvec.corpus.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences, write_conllu
 from synvec.threads import usable_cores
 from tests.support import REPOSITORY, SYNVEC, command, runs_in, toy_overrides, wandb_runs
 

@@ -17,8 +17,8 @@ from claims import CONTEXTS, WON, Part, Scores, value
 
 from synvec.report.columns import Column
 from synvec.report.comparison import Comparison
+from synvec.report.estimates import Estimate
 from synvec.report.plots import Plots
-from synvec.report.statistics import Estimate
 from synvec.report.text_formats import markdown_table
 
 HERE = Path(__file__).parent

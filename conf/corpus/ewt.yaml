@@ -2,7 +2,7 @@
 defaults: [conllu, _self_]
 
 path:
-  _target_: synvec.datasets.download.obtain_file
+  _target_: synvec.tasks.datasets.download.obtain_file
   dataset: ewt
   name: en_ewt-ud-train.conllu
   data_dir: ${data_dir}

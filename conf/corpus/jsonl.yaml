@@ -1,5 +1,5 @@
 # JSON Lines: one document a line.
 defaults: [_running_text, _self_]
 
-_target_: synvec.corpus.jsonl.JsonlCorpus
+_target_: synvec.corpus.readers.jsonl.JsonlCorpus
 field: text  # the key that holds the text; a.b reaches into an object

@@ -1,4 +1,4 @@
 # Your own text files.
 defaults: [_running_text, _self_]
 
-_target_: synvec.corpus.plain.TextCorpus
+_target_: synvec.corpus.readers.plain.TextCorpus

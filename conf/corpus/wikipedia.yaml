@@ -1,4 +1,4 @@
 # A Wikipedia XML dump (pages-articles).
 defaults: [_running_text, _self_]
 
-_target_: synvec.corpus.wikipedia.WikipediaCorpus
+_target_: synvec.corpus.readers.wikipedia.WikipediaCorpus

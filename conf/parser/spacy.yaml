@@ -1,4 +1,4 @@
-_target_: synvec.corpus.parsing.spacy_parser.SpacyParser
+_target_: synvec.corpus.parsers.spacy_parser.SpacyParser
 model: en_core_web_sm # an installed model, or a model's folder
 tokenize: false # true lets spaCy split the raw text
 max_length: 200 # longer sentences are set aside

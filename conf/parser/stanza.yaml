@@ -1,4 +1,4 @@
-_target_: synvec.corpus.parsing.stanza_parser.StanzaParser
+_target_: synvec.corpus.parsers.stanza_parser.StanzaParser
 language: en
 package: default # or another of the language's packages, such as default_fast
 model_dir: null # null is stanza's own folder, or $STANZA_RESOURCES_DIR

@@ -1,5 +1,7 @@
 """The commands as functions: the same overrides, the same code."""
 
+import logging
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,9 +10,8 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from synvec.config import compose
 from synvec.errors import SynvecError
-from synvec.runs.config import compose
-from synvec.runs.console import show_messages
 
 if TYPE_CHECKING:
     from synvec.runs.directory import Run
@@ -53,3 +54,18 @@ def config_error(command: str, error: Exception) -> SynvecError:
     cause = str(error).partition("Config search path:")[0].partition("To append to your")[0]
     cause = cause.strip() or str(error.__cause__)
     return SynvecError(f"{cause}\n`synvec {command} --help` lists the choices and the keys.")
+
+
+class _StandardError(logging.Handler):
+    """Looks the stream up each time, since notebooks and tests replace it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno == logging.WARNING else ""
+        print(prefix + self.format(record), file=sys.stderr, flush=True)
+
+
+def show_messages() -> None:
+    logger = logging.getLogger("synvec")
+    if not any(isinstance(handler, _StandardError) for handler in logger.handlers):
+        logger.addHandler(_StandardError())
+        logger.setLevel(logging.INFO)

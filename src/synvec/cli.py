@@ -15,9 +15,9 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from synvec.api import config_error, execute
+from synvec.config import CONF
 from synvec.errors import SynvecError
 from synvec.runs import sweep
-from synvec.runs.config import CONF
 
 COMMANDS = {
     "train": "train word vectors, and score them",

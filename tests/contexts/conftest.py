@@ -2,8 +2,8 @@ import zlib
 
 import pytest
 
+from synvec.config import build, compose
 from synvec.contexts.extractor import Extractor
-from synvec.runs.config import build, compose
 from synvec.store import Store
 
 

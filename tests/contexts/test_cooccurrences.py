@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.contexts.cooccurrences import CooccurrenceFile
+from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.linear import Linear
 from synvec.contexts.representations import Unbound
-from synvec.contexts.tally import KeyIndex, Tally
 from synvec.kernels.hashing import scramble
 from synvec.store import Store
 from tests.contexts import plain
@@ -51,7 +51,7 @@ def test_a_pair_is_counted_exactly_past_2_to_the_24(extractor_of, tmp_path):
 
 
 def tallied(folder, keys, memory_bytes):
-    tally = Tally(folder / "spill", memory_bytes)
+    tally = KeyCounter(folder / "spill", memory_bytes)
     for part in np.array_split(keys, 7):
         tally.add(scramble(part), np.ones(len(part), np.int64))
     spilled = (folder / "spill").exists()

@@ -1,7 +1,8 @@
 import pytest
 
 from synvec import text
-from synvec.corpus import arrays, passages
+from synvec.corpus.encode import arrays
+from synvec.corpus.tokenize import passages
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from synvec.corpus.toy import toy_sentences
+from synvec.corpus.readers.toy import toy_sentences
 from synvec.errors import SynvecError
 from tests.support import prepared, runs_in, text_corpus, train
 

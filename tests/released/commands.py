@@ -3,8 +3,8 @@
 from omegaconf import OmegaConf
 
 import synvec
-from synvec.runs.config import CONF, compose
-from synvec.runs.training import Training
+from synvec.config import CONF, compose
+from synvec.training.fit import Training
 
 PLACES = "data_dir=data logger=csv threads=1 trainer.enable_progress_bar=false"
 SIZES = "corpus=toy corpus.size=2000 corpus.min_count=2 model.dim=8 model.hidden=8 model.epochs=2"

@@ -10,8 +10,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import synvec
-from synvec.runs.progress import Progress
-from tests.corpus.parsing import tiny_models
+from synvec.training.progress import Progress
+from tests.corpus.parsers import tiny_models
 from tests.released import commands
 from tests.support import command
 

@@ -11,6 +11,7 @@ import pytest
 
 import synvec
 from synvec.api import run as run_command
+from synvec.config import settings
 from tests.released import commands
 from tests.support import runs_in
 
@@ -125,6 +126,7 @@ def test_released_defaults_stay_and_their_classes_are_found():
         current = commands.defaults(choice)
         for key, value in released.items():
             if key.endswith("_target_"):
-                assert hydra.utils.get_object(value) is hydra.utils.get_object(current[key])
+                found = settings({"_target_": value})["_target_"]
+                assert hydra.utils.get_object(found) is hydra.utils.get_object(current[key])
             else:
                 assert current[key] == value, (choice, key)

@@ -3,7 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from synvec.corpus.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences, write_conllu
 from tests.tasks.making import random_vectors, vectors_of
 
 

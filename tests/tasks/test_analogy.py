@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from synvec.normalize import Normalization
-from synvec.tasks.lrcos import answer_by_lrcos
-from synvec.tasks.offsets import answer_by_offset
+from synvec.tasks.analogy.lrcos import answer_by_lrcos
+from synvec.tasks.analogy.offsets import answer_by_offset
 from tests.tasks.making import make_task, random_vectors, vectors_of, write
 
 METHODS = ["3cosadd", "3cosmul", "lrcos"]

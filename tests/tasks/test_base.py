@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import torch
 
+from synvec.config import build
 from synvec.errors import SynvecError
-from synvec.runs.config import build
 from synvec.tasks.similarity import Similarity
 from tests.tasks.making import CONF, make_task, random_vectors, task_nodes, write
 

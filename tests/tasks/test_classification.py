@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from synvec.errors import SynvecError
-from synvec.tasks.bags import Bags
+from synvec.tasks.classification import Bags
 from tests.tasks.making import make_task, random_vectors, write
 
 

@@ -4,8 +4,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.datasets.sentence import Sentence
 from synvec.errors import SynvecError
+from synvec.tasks.datasets.sentence import Sentence
 from synvec.tasks.parsing.lexicon import Lexicon
 from synvec.tasks.parsing.network import Network
 from synvec.tasks.parsing.transitions import advance, describe, initial_states, oracle

@@ -2,7 +2,7 @@
 
 import pytest
 
-from synvec.datasets.catalogue import catalogue
+from synvec.tasks.datasets.catalogue import catalogue
 from tests.tasks.making import make_task, random_vectors
 
 OPEN = [name for name, dataset in catalogue().items() if dataset.files]

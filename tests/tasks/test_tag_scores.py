@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2
 
-from synvec.tasks.spans import Span, spans_of
-from synvec.tasks.tag_scores import span_scores, token_scores
+from synvec.tasks.tagging.scores import Span, span_scores, spans_of, token_scores
 
 
 def tag_pairs(prefixes):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synvec.vectors.decimals import DECLINED, read_row_ends
+from synvec.vectors.formats.decimals import DECLINED, read_row_ends
 
 
 def read(*lines, dim=1):

@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.errors import SynvecError
-from synvec.vectors.rows import MAX_DIM, MAX_WORD_BYTES
+from synvec.vectors.formats.row_buffer import MAX_DIM, MAX_WORD_BYTES
 from synvec.vectors.word_vectors import WordVectors
 
 WORDS = ["the", "café", "#tag"]

@@ -1,7 +1,7 @@
 defaults:
   - _self_
 
-_target_: synvec.tasks.analogy.Analogy
+_target_: synvec.tasks.analogy.task.Analogy
 data_dir: ${data_dir}
 encoding: null
 path: null         # your own file or folder: four words a row, or a word and its answers

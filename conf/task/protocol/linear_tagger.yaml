@@ -1,7 +1,7 @@
 defaults:
   - _self_
 
-_target_: synvec.tasks.linear_tagger.LinearTagger
+_target_: synvec.tasks.tagging.linear_tagger.LinearTagger
 data_dir: ${data_dir}
 encoding: null
 path: null      # your own file, or a folder of train, dev and test files

@@ -1,7 +1,7 @@
 defaults:
   - _self_
 
-_target_: synvec.tasks.mlp_tagger.MLPTagger
+_target_: synvec.tasks.tagging.mlp_tagger.MLPTagger
 data_dir: ${data_dir}
 encoding: null
 path: null  # this and the next four are as in linear_tagger.yaml

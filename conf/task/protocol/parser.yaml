@@ -1,7 +1,7 @@
 defaults:
   - _self_
 
-_target_: synvec.tasks.parsing.parser.Parser
+_target_: synvec.tasks.parsing.task.Parser
 data_dir: ${data_dir}
 encoding: null
 path: null            # your own CoNLL-U or CoNLL-X file, or a folder of train, dev and test files

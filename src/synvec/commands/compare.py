@@ -5,11 +5,11 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from synvec.config import as_texts, build
 from synvec.files import replacing
 from synvec.report.comparison import Comparison
 from synvec.report.page import as_html
 from synvec.report.text_formats import as_csv, as_latex, as_markdown, print_comparison
-from synvec.runs.config import as_texts, build
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 from omegaconf import DictConfig
 
+from synvec.config import build, open_store, thread_count
 from synvec.contexts.extractor import Extractor
 from synvec.errors import check_integer
-from synvec.runs.config import build, open_store, thread_count
 
 
 def run(config: DictConfig) -> None:

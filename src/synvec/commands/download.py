@@ -5,9 +5,9 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.datasets.catalogue import Dataset, dataset_named
-from synvec.datasets.download import describe, obtain
 from synvec.errors import SynvecError
+from synvec.tasks.datasets.catalogue import Dataset, dataset_named
+from synvec.tasks.datasets.download import describe, obtain
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from omegaconf import DictConfig
 
-from synvec.runs import jobs
+from synvec import jobs
 from synvec.runs.directory import Run
 
 

@@ -3,9 +3,9 @@
 from omegaconf import DictConfig
 
 from synvec.commands.contexts import make_extractor
+from synvec.config import as_texts
 from synvec.contexts.overlap import SharedContext, shared_contexts
 from synvec.errors import SynvecError, check_integer
-from synvec.runs.config import as_texts
 
 
 def run(config: DictConfig) -> list[SharedContext]:

@@ -2,8 +2,8 @@
 
 from omegaconf import DictConfig
 
+from synvec.config import as_texts
 from synvec.errors import SynvecError
-from synvec.runs.config import as_texts
 from synvec.vectors.word_vectors import WordVectors
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from synvec.config import build, thread_count
 from synvec.errors import SynvecError
-from synvec.runs.config import build, thread_count
 
 
 def run(config: DictConfig) -> None:

@@ -2,8 +2,8 @@
 
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from synvec.runs import jobs
-from synvec.runs.config import compose
+from synvec import jobs
+from synvec.config import compose
 from synvec.runs.directory import Run
 
 # What a pretraining job takes over from the job that it serves.

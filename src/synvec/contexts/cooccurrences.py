@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from synvec.contexts.counting import KeyCounter
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import pack
-from synvec.contexts.tally import Tally
 from synvec.kernels import hashing
 from synvec.store import Store
 
@@ -43,7 +43,7 @@ class CooccurrenceFile:
 
 
 def _count(extractor: Extractor, weighting: str, memory_bytes: int, folder: Path) -> dict[str, Any]:
-    tally = Tally(folder / "spill", memory_bytes)
+    tally = KeyCounter(folder / "spill", memory_bytes)
     for scrambled, amounts in extractor.scan(partial(_weighted_pairs, extractor, weighting)):
         tally.add(scrambled, amounts)
     cells = 0

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from synvec.contexts.base import ContextBags, ContextType
+from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.representations import Representation
-from synvec.contexts.tally import KeyIndex, Tally
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
@@ -90,7 +90,7 @@ class Extractor:
 
     def _count(self, folder: Path) -> dict[str, Any]:
         word_counts = np.zeros(len(self.corpus.vocabulary), np.int64)
-        tally = Tally(folder / "spill", _COUNTING_BYTES)
+        tally = KeyCounter(folder / "spill", _COUNTING_BYTES)
         for bags, scrambled in self.scan(self._neighbors_and_keys):
             np.add.at(word_counts, bags.words, np.diff(bags.offsets))
             tally.add(scrambled, np.ones(len(scrambled), np.int64))

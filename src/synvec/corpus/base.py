@@ -8,18 +8,18 @@ from itertools import repeat, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from synvec.corpus.encode.numbering import WordRules, encode
+from synvec.corpus.encode.spans import SentenceSpans, first_sentences
+from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
-from synvec.corpus.encoding import WordRules, encode
 from synvec.corpus.flaws import Flaws, warn
-from synvec.corpus.spans import Batch, first_sentences
-from synvec.corpus.transcript import transcribe
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.store import Store, digest, digest_files
 from synvec.threads import map_ahead
 
 if TYPE_CHECKING:
-    from synvec.corpus.parsing.base import Parser
+    from synvec.corpus.parsers.base import TreeParser
 
 FORMAT_VERSION = 1  # of both stages; raise it too when a reader starts to give other tokens
 Needs = Literal["words", "trees", "pairs"]
@@ -59,7 +59,7 @@ class Corpus(ABC):
         """The format's name, and all else that shapes the sentences but the files' contents."""
 
     @abstractmethod
-    def batches(self, flaws: Flaws, threads: int) -> Iterator[Batch]:
+    def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         """All the sentences, a bounded number at a time."""
 
     def source_key(self) -> str:
@@ -79,7 +79,7 @@ class Corpus(ABC):
         return map(" ".join, self.sentences())
 
     def prepare(
-        self, store: Store, *, needs: Needs, parser: "Parser | None", threads: int
+        self, store: Store, *, needs: Needs, parser: "TreeParser | None", threads: int
     ) -> EncodedCorpus:
         """The corpus as arrays of ids, made now unless the store has them."""
         if needs == "pairs":
@@ -88,7 +88,9 @@ class Corpus(ABC):
             return self._prepare_trees(store, parser, threads)
         return self._encode(store, threads)
 
-    def _prepare_trees(self, store: Store, parser: "Parser | None", threads: int) -> EncodedCorpus:
+    def _prepare_trees(
+        self, store: Store, parser: "TreeParser | None", threads: int
+    ) -> EncodedCorpus:
         encoded = self._encode(store, threads)
         if not encoded.has_trees:
             raise SynvecError(
@@ -131,6 +133,6 @@ class Corpus(ABC):
         return self.name
 
 
-def _read_ahead(batches: Iterator[Batch]) -> Iterator[Any]:
+def _read_ahead(batches: Iterator[SentenceSpans]) -> Iterator[Any]:
     """Read the next batch on another thread while the caller works on this one."""
     return takewhile(bool, map_ahead(lambda _: next(batches, None), repeat(None), threads=1))

@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from synvec.errors import SynvecError
-from synvec.vectors.digest import digest_vectors
-from synvec.vectors.word_vectors import WordVectors
+from synvec.vectors.word_vectors import WordVectors, digest_vectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from synvec.bootstrap import RESAMPLES
+from synvec.report.estimates import Estimate, Sample, estimate, holm
 from synvec.report.resampling import resampled_scores
 from synvec.report.rows import Row
-from synvec.report.statistics import Estimate, Sample, estimate, holm
-from synvec.tasks.bootstrap import RESAMPLES
 
 _IDENTITY = ("dataset_digest", "protocol_digest", "shared_digest")
 

@@ -12,7 +12,7 @@ from synvec.report.rows import Row, read_rows, unnamed_differences
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     text: str = ""
     detail: str = ""
     value: float | None = None
@@ -24,7 +24,7 @@ class Table:
     title: str
     legend: str
     header: list[str]
-    lines: list[list[Entry]]  # the first entry names the line
+    lines: list[list[TableEntry]]  # the first entry names the line
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Comparison:
 
     def _scores(self) -> Table:
         lines = [
-            [Entry(row.name, _seeds(row)), *(_score(c.cells.get(row)) for c in self.columns)]
+            [TableEntry(row.name, _seeds(row)), *(_score(c.cells.get(row)) for c in self.columns)]
             for row in self.rows
         ]
         legend = (
@@ -84,7 +84,7 @@ class Comparison:
     def _effects(self) -> Table:
         columns = [c for c in self.columns if any(c in e.differences for e in self.effects)]
         lines = [
-            [Entry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in columns)]
+            [TableEntry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in columns)]
             for e in self.effects
         ]
         legend = (
@@ -98,18 +98,18 @@ def _seeds(row: Row) -> str:
     return ", ".join(filter(None, [counted(len(row.runs), "run"), row.status]))
 
 
-def _score(cell: Cell | None) -> Entry:
+def _score(cell: Cell | None) -> TableEntry:
     if cell is None:
-        return Entry()
+        return TableEntry()
     detail = f"±{cell.mean.high - cell.mean.value:.3f}, {cell.coverage:.0%}"
-    return Entry(f"{cell.mean.value:.3f}", detail, cell.mean.value, cell.mark)
+    return TableEntry(f"{cell.mean.value:.3f}", detail, cell.mean.value, cell.mark)
 
 
-def _difference(difference: Difference | None) -> Entry:
+def _difference(difference: Difference | None) -> TableEntry:
     if difference is None:
-        return Entry()
+        return TableEntry()
     value, margin = difference.estimate.value, difference.estimate.high - difference.estimate.value
-    return Entry(f"{value:+.3f}", f"±{margin:.3f}", value, "clear" * difference.is_clear)
+    return TableEntry(f"{value:+.3f}", f"±{margin:.3f}", value, "clear" * difference.is_clear)
 
 
 def _cell_record(column: Column, cell: Cell) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from synvec.report.columns import Column
+from synvec.report.estimates import Estimate, holm
 from synvec.report.rows import Row
-from synvec.report.statistics import Estimate, holm
 
 _FACTORS = ("context", "representation", "model")
 _BASELINES = ("random", "linear", "unbound", "gsg", "sgns")  # subtracted, where there is a choice

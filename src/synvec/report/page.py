@@ -4,7 +4,7 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from synvec.report.comparison import Comparison, Entry, Table
+from synvec.report.comparison import Comparison, Table, TableEntry
 from synvec.report.plots import Plots
 from synvec.report.rows import Row
 from synvec.runs.summary import sample_neighbors
@@ -37,6 +37,8 @@ def _neighbors(rows: list[Row], words: list[str]) -> Table:
         vectors = row.runs[0].vectors
         words = words or list(sample_neighbors(vectors, 6))
         nearest = (vectors.neighbors(word, 4) if word in vectors else [] for word in words)
-        lines.append([Entry(row.name), *(Entry(", ".join(w for w, _ in near)) for near in nearest)])
+        lines.append(
+            [TableEntry(row.name), *(TableEntry(", ".join(w for w, _ in near)) for near in nearest)]
+        )
     legend = "The nearest words by cosine, in each row's first run."
     return Table("Neighbours", legend, ["vectors", *words], lines)

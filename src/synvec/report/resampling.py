@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from synvec.tasks.bootstrap import RESAMPLES, centred_ranks
+from synvec.bootstrap import RESAMPLES, centred_ranks
 
 
 def resampled_scores(items: dict[str, Any]) -> np.ndarray:

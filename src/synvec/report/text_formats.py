@@ -9,7 +9,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from synvec.report.comparison import Comparison, Entry, Table
+from synvec.report.comparison import Comparison, Table, TableEntry
 
 _STYLES = {"best": "bold", "clear": "bold", "tied": "italic", "": ""}
 _SIGNS = {"best": " *", "clear": " *", "tied": " ~", "": ""}  # for where there are no styles
@@ -58,7 +58,7 @@ def as_latex(comparison: Comparison) -> str:
     return "\n".join(map(_latex_table, comparison.tables))
 
 
-def _for_terminal(entry: Entry) -> Text:
+def _for_terminal(entry: TableEntry) -> Text:
     figure = entry.text + _SIGNS[entry.mark], _STYLES[entry.mark]
     return Text.assemble(figure, (f"\n{entry.detail}", "dim"))
 
@@ -73,7 +73,7 @@ def _plain_markdown(text: str) -> str:
 
 
 def markdown_table(table: Table) -> str:
-    def cell(entry: Entry) -> str:
+    def cell(entry: TableEntry) -> str:
         stars = {"bold": "**", "italic": "*", "": ""}[_STYLES[entry.mark]]
         detail = f" ({_plain_markdown(entry.detail)})" if entry.detail else ""
         return f"{stars}{_plain_markdown(entry.text)}{stars}{detail}"
@@ -88,7 +88,7 @@ def _plain_latex(text: str) -> str:
 
 
 def _latex_table(table: Table) -> str:
-    def cell(entry: Entry) -> str:
+    def cell(entry: TableEntry) -> str:
         command = {"bold": r"\textbf", "italic": r"\textit", "": ""}[_STYLES[entry.mark]]
         return rf"{command}{{{_plain_latex(entry.text)}}} {{\tiny {_plain_latex(entry.detail)}}}"
 

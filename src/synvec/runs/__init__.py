@@ -1,1 +1,1 @@
-"""A job from its config to its run directory: training, scoring and reporting."""
+"""The record of a job: its directory, name, results and logs."""

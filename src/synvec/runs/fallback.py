@@ -5,8 +5,8 @@ from importlib.util import find_spec
 
 from omegaconf import DictConfig, open_dict
 
+from synvec.config import build, compose
 from synvec.optim.recipes import Fused
-from synvec.runs.config import build, compose
 
 log = logging.getLogger(__name__)
 

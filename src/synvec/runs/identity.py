@@ -6,7 +6,7 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from synvec.runs.config import settings
+from synvec.config import settings
 from synvec.store import digest
 
 # These change how a job is run, and not what it computes.

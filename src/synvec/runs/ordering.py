@@ -6,9 +6,8 @@ from synvec.files import read_json, write_json
 from synvec.models.won import WON
 from synvec.optim.recipes import Autograd
 from synvec.optim.smorms3 import SMORMS3
-from synvec.runs.checkpoints import read_checkpoint
 from synvec.runs.directory import Run
-from synvec.tasks.ordering import Orderer
+from synvec.training.checkpoints import read_checkpoint
 
 FORMAT_VERSION = 1
 _FILE = "orderer.json"
@@ -38,7 +37,7 @@ def save_orderer(run: Run, model: WON) -> None:
     write_json(run.path / _FILE, {"format_version": FORMAT_VERSION, **content}, indent=None)
 
 
-def load_orderer(run: Run) -> Orderer | None:
+def load_orderer(run: Run) -> Any:
     """None unless the run is a trained WON."""
     if not (run.has_vectors and (run.path / _FILE).is_file()):
         return None
@@ -47,4 +46,5 @@ def load_orderer(run: Run) -> Orderer | None:
     model.make_layers(vectors.vocabulary)
     model.normalization = vectors.normalization
     model.load_state_dict(read_checkpoint(run.checkpoint)["state_dict"])
-    return Orderer(model.order, saved["max_length"], saved["held_out"])
+    vars(model).update(max_length=saved["max_length"], held_out=saved["held_out"])
+    return model

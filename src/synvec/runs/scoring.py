@@ -8,14 +8,13 @@ import torch
 from omegaconf import DictConfig
 from threadpoolctl import threadpool_limits
 
+from synvec.config import build, thread_count
 from synvec.errors import SynvecError
 from synvec.files import read_json, write_json
-from synvec.runs.config import build, thread_count
 from synvec.runs.directory import FORMAT_VERSION, Run
 from synvec.runs.ordering import load_orderer
 from synvec.store import digest
 from synvec.tasks.base import Task
-from synvec.tasks.ordering import WordOrdering
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -40,8 +39,7 @@ class Scoring:
         is_new = False
         for name, task in self.tasks.items():
             try:
-                if isinstance(task, WordOrdering):
-                    task.attach(load_orderer(trained))
+                task.attach(lambda: load_orderer(trained))
                 is_new |= self._score_one(name, task, run, vectors)
             except Exception as error:
                 log.error(

@@ -1,25 +1,25 @@
 """What every protocol shares: finding its data, naming it by digest, and reporting."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypedDict
 
 from pytorch_lightning import LightningModule
 
-from synvec.datasets.catalogue import dataset_named
-from synvec.datasets.download import obtain
-from synvec.datasets.encoding import Encoding
 from synvec.errors import SynvecError
 from synvec.store import digest
+from synvec.tasks.datasets.catalogue import dataset_named
+from synvec.tasks.datasets.download import obtain
+from synvec.tasks.datasets.encoding import Encoding
 from synvec.tasks.lookup import restricted
 from synvec.tasks.quiet import quiet_trainer
 from synvec.tasks.result import Result, Scores
 from synvec.vectors.word_vectors import WordVectors
 
 
-class Source(TypedDict, total=False):
+class TaskSource(TypedDict, total=False):
     """The keywords of `Task`, which each protocol passes on."""
 
     name: str
@@ -72,6 +72,9 @@ class Task(LightningModule, ABC):
     @abstractmethod
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
         """Run the protocol on vectors that cover something."""
+
+    def attach(self, load_model: Callable[[], Any]) -> None:
+        """For a task that needs the model behind the vectors; `load_model()` may give None."""
 
     def locate(self) -> Path:
         """The file or folder of the data, which is downloaded if need be."""

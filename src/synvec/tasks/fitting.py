@@ -55,7 +55,7 @@ def fit(task: Task, best: BestOnDev, steps: int, check_every: int, accelerator: 
         trainer.fit(task, range(check_every))
 
 
-class Batches:
+class ShuffledIndexes:
     """Endless batches of indices: shuffled passes over the examples, one after another."""
 
     def __init__(self, examples: int, size: int, generator: torch.Generator) -> None:

@@ -2,26 +2,28 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Protocol, Unpack, runtime_checkable
 
 import numpy as np
 from torchmetrics.functional.text import bleu_score
 
 from synvec.errors import SynvecError, check_integer
-from synvec.tasks.base import Source, Task
+from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.result import Scores
 from synvec.tasks.tally import Tally
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import EOS
 
 
-@dataclass(frozen=True)
-class Orderer:
-    order: Callable[[list[list[str]], int], list[list[str]]]  # sentences and a beam's width
+@runtime_checkable
+class Orderer(Protocol):
+    """A trained model that can put words in order."""
+
     max_length: int
     held_out: list[list[str]]
+
+    def order(self, sentences: list[list[str]], beam: int) -> list[list[str]]: ...
 
 
 class WordOrdering(Task):
@@ -32,14 +34,15 @@ class WordOrdering(Task):
 
     metric = "accuracy"
 
-    def __init__(self, *, beam: int, **source: Unpack[Source]) -> None:
+    def __init__(self, *, beam: int, **source: Unpack[TaskSource]) -> None:
         super().__init__(**source)
         check_integer(f"{self.key}.beam", beam)
         self.beam = beam
         self.orderer: Orderer | None = None
 
-    def attach(self, orderer: Orderer | None) -> None:
-        self.orderer, self._dataset_digest = orderer, None
+    def attach(self, load_model: Callable[[], Any]) -> None:
+        model = load_model()
+        self.orderer, self._dataset_digest = model if isinstance(model, Orderer) else None, None
 
     def locate(self) -> Path:
         return Path() if self.path is None else super().locate()

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any, ClassVar, Unpack
 
-from synvec.datasets.sentence import Sentence
-from synvec.datasets.splits import Sections, SplitReader, with_dev
 from synvec.errors import SynvecError, check_choice, check_integer
-from synvec.tasks.base import Source, Task
+from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.datasets.sentence import Sentence
+from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
 from synvec.tasks.lookup import count_known
 from synvec.vectors.word_vectors import WordVectors
 
 
-class SentenceSource(Source):
+class SentenceSource(TaskSource):
     column: str | int | None
     sections: Sections | None
     split: str
@@ -27,7 +27,7 @@ class SentenceTask(Task):
         column: str | int | None,
         sections: Sections | None,
         split: str,
-        **source: Unpack[Source],
+        **source: Unpack[TaskSource],
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, ("test", "dev"))

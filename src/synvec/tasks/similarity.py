@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torchmetrics.functional import pearson_corrcoef
 
-from synvec.datasets.pairs import read_pairs
+from synvec.bootstrap import centred_ranks, spearman_interval
 from synvec.errors import check_choice, check_integer
-from synvec.tasks.base import Source, Task
-from synvec.tasks.bootstrap import centred_ranks, spearman_interval
+from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.datasets.ratings import read_pairs
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.vectors.word_vectors import WordVectors
@@ -20,7 +20,7 @@ from synvec.vocabulary import UNKNOWN
 class Similarity(Task):
     metric = "spearman"
 
-    def __init__(self, *, unknown: str, column: int | None, **source: Unpack[Source]) -> None:
+    def __init__(self, *, unknown: str, column: int | None, **source: Unpack[TaskSource]) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
         if column is not None:

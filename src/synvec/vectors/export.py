@@ -14,9 +14,9 @@ import numpy as np
 
 from synvec.errors import SynvecError, check_choice
 from synvec.files import replacing
-from synvec.vectors.binary_format import write_binary
-from synvec.vectors.rows import listing
-from synvec.vectors.text_format import write_text
+from synvec.vectors.formats.row_buffer import listing
+from synvec.vectors.formats.word2vec_binary import write_binary
+from synvec.vectors.formats.word2vec_text import write_text
 from synvec.vectors.word_vectors import WordVectors
 
 _FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")

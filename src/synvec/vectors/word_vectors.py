@@ -1,9 +1,11 @@
 """A vocabulary, its matrix, and the rule that maps a word of running text to a row."""
 
+import hashlib
 import logging
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +14,11 @@ import numpy as np
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.files import replacing, write_json
 from synvec.normalize import Normalization
+from synvec.store import digest
+from synvec.vectors.formats.native import FORMAT_VERSION, read_native
+from synvec.vectors.formats.outside import read_outside
 from synvec.vectors.inference import infer_normalization
-from synvec.vectors.native import FORMAT_VERSION, read_native
-from synvec.vectors.outside import read_outside
+from synvec.vectors.subwords import Subwords
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
@@ -29,6 +33,7 @@ class WordVectors:
     matrix: np.ndarray  # float32, [words, dim]; read-only
     normalization: Normalization
     notes: tuple[str, ...] = ()  # what was guessed or changed while reading an outside file
+    subwords: Subwords | None = None  # a row of `matrix` already holds its word's n-grams
 
     def __post_init__(self) -> None:
         matrix = np.ascontiguousarray(self.matrix, np.float32).view()
@@ -60,9 +65,11 @@ class WordVectors:
         return self.id(word) != UNKNOWN
 
     def __getitem__(self, word: str) -> np.ndarray:
-        if word not in self:
+        if word in self:
+            return self.matrix[self.id(word)]
+        if self.subwords is None:
             raise KeyError(word)
-        return self.matrix[self.id(word)]
+        return self.subwords.compose([self.normalization(word)])[0]
 
     def id(self, word: str) -> int:
         """The row of a word as it stands in running text, or `UNKNOWN`."""
@@ -71,6 +78,18 @@ class WordVectors:
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.id, words), np.int64)
+
+    def extended(self, words: Iterable[str]) -> "WordVectors":
+        """These vectors, then a row for each unknown one of `words` that subwords can compose."""
+        if self.subwords is None:
+            return self
+        new = sorted({self.normalization(word) for word in set(words) if word not in self})
+        composed = self.subwords.compose(new)
+        filled = composed.any(axis=1)
+        counts = np.pad(self.vocabulary.counts, (0, filled.sum()))
+        vocabulary = Vocabulary([*self.words, *compress(new, filled)], counts)
+        matrix = np.vstack([self.matrix, composed[filled]])
+        return WordVectors(vocabulary, matrix, self.normalization)
 
     def neighbors(self, word: str, count: int = 10) -> list[tuple[str, float]]:
         """The nearest other words with their cosines, nearest first."""
@@ -140,3 +159,8 @@ class WordVectors:
     ) -> "WordVectors":
         normalization, rule_notes = infer_normalization(words)
         return cls(Vocabulary(words, counts), matrix, normalization, (*notes, *rule_notes))
+
+
+def digest_vectors(vectors: WordVectors) -> str:
+    matrix = hashlib.sha256(vectors.matrix.data).hexdigest()
+    return digest([vectors.words, matrix, asdict(vectors.normalization)])

@@ -1,0 +1,65 @@
+"""Treebanks and parsed text, in CoNLL-U or CoNLL-X."""
+
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from synvec.corpus.encode.spans import SentenceSpans
+from synvec.corpus.encoded import NO_HEAD
+from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, OVERLONG_SENTENCE, Flaws
+from synvec.corpus.parsers.shards import PLAN, finished_shards
+from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
+from synvec.corpus.readers.conllu_rows import parse_rows
+from synvec.errors import SynvecError
+from synvec.text import read_line_groups
+
+_MAX_SENTENCE_LINES = 2 * MAX_SENTENCE_TOKENS  # leaves room for comments and multiword ranges
+
+
+class ConlluCorpus(FileCorpus):
+    suffixes = (".conllu", ".conllx", ".conll")
+
+    def reader_settings(self) -> dict[str, Any]:
+        return {"format": "conllu", "encoding": self.encoding}
+
+    def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
+        for path in self.files():
+            groups = read_line_groups(path, self.encoding, ENCODING_KEY)
+            for first_line, lines in _whole_sentences(groups, path):
+                batch = parse_rows(lines, path, first_line, flaws)
+                flaws.note("Sentences without a tree", str(path), _count_unparsed(batch))
+                yield batch
+
+    def _files_in(self, path: Path) -> list[Path]:
+        return finished_shards(path) if (path / PLAN).is_file() else super()._files_in(path)
+
+
+def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Regroup the lines to end at blank ones; each group comes with its first line's number."""
+    first_line = 1
+    waiting: list[str] = []
+    for group in groups:
+        # A file joined from several may have a byte-order mark on any line.
+        lines = list(map(str.rstrip, map(str.removeprefix, group, repeat("\ufeff"))))
+        cut = len(lines) - lines[::-1].index("") if "" in lines else 0
+        if cut:
+            yield first_line, waiting + lines[:cut]
+            first_line, waiting = first_line + len(waiting) + cut, []
+        waiting += lines[cut:]
+        if len(waiting) > _MAX_SENTENCE_LINES:
+            raise SynvecError(
+                f"{path}, line {first_line}: {OVERLONG_SENTENCE}. In CoNLL-U a blank line ends "
+                "each sentence; for plain text, use corpus=text."
+            )
+    if waiting:
+        yield first_line, waiting
+
+
+def _count_unparsed(batch: SentenceSpans) -> int:
+    """A sentence of one word has no arcs even when parsed, so it is not counted."""
+    arcs_so_far = np.append(0, np.cumsum(batch.heads != NO_HEAD))
+    arcs = np.diff(arcs_so_far[np.append(0, np.cumsum(batch.lengths))])
+    return int(((arcs == 0) & (batch.lengths > 1)).sum())

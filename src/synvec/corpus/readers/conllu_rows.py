@@ -1,0 +1,140 @@
+"""Lines of CoNLL-U or CoNLL-X to checked sentences, thousands of rows at a time."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from synvec.corpus.encode.spans import NOT_A_NUMBER, SentenceSpans, Spans, positions_within
+from synvec.corpus.flaws import (
+    MAX_SENTENCE_TOKENS,
+    MAX_TOKEN_CHARACTERS,
+    OVERLONG_SENTENCE,
+    OVERLONG_TOKEN,
+    Flaws,
+)
+
+N_COLUMNS = 10
+ID, FORM, HEAD, DEPREL = 0, 1, 6, 7
+_RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+", re.ASCII)
+
+Check = tuple[np.ndarray, Callable[[int], str]]  # which rows fail, and what to say of one
+
+
+def parse_rows(lines: list[str], path: Path, first_line: int, flaws: Flaws) -> SentenceSpans:
+    """The lines must hold whole sentences, and have no white space at their ends."""
+    rows = _Rows(lines)
+    words = _Words(rows)
+    is_sound = np.ones(rows.n_sentences, bool)
+    for line, problem in words.problems():
+        flaws.malformed("sentence", f"{path}, line {first_line + line}", problem)
+        is_sound[rows.sentence_of_line[line]] = False
+    return words.batch(is_sound)
+
+
+class _Rows:
+    """The lines that are neither blank nor comments, cut at their tabs."""
+
+    def __init__(self, lines: list[str]) -> None:
+        text = "\n".join([*lines, ""]).encode()
+        codes = np.frombuffer(text, np.uint8)
+        ends = np.flatnonzero(codes == ord("\n"))
+        starts = np.append(0, ends[:-1] + 1)
+        self.sentence_of_line = np.cumsum(starts == ends)
+        self.n_sentences = int(self.sentence_of_line[-1]) + 1
+        self.line = np.flatnonzero((starts < ends) & (codes[starts] != ord("#")))
+        self._whole = Spans(text, starts[self.line], ends[self.line])
+        self._tabs = np.append(np.flatnonzero(codes == ord("\t")), len(text))
+        self._first_tab = np.searchsorted(self._tabs, self._whole.starts)
+        self.n_columns = np.searchsorted(self._tabs, self._whole.ends) - self._first_tab + 1
+
+    def column(self, index: int) -> Spans:
+        """Empty in a row that has too few columns."""
+        starts = self._tab(index - 1) + 1 if index else self._whole.starts
+        ends = np.minimum(self._tab(index), self._whole.ends)
+        return Spans(self._whole.text, np.minimum(starts, ends), ends)
+
+    def _tab(self, index: int) -> np.ndarray:
+        return self._tabs.take(self._first_tab + index, mode="clip")
+
+
+class _Words:
+    """The rows that are not multiword ranges or empty nodes."""
+
+    def __init__(self, rows: _Rows) -> None:
+        is_word = ~_are_extra(rows.column(ID)) | (rows.n_columns != N_COLUMNS)
+        self.line, self.n_columns = rows.line[is_word], rows.n_columns[is_word]
+        self.ids, self.forms, self.head_names, self.relations = (
+            rows.column(index)[is_word] for index in (ID, FORM, HEAD, DEPREL)
+        )
+        self.sentence = rows.sentence_of_line[self.line]
+        self.lengths = np.bincount(self.sentence, minlength=rows.n_sentences)
+        self.position = positions_within(self.lengths)
+        has_head = np.bincount(self.sentence, ~self.head_names.equal("_"), rows.n_sentences) > 0
+        self.heads = np.where(has_head[self.sentence], self.head_names.numbers(), 0)
+
+    def batch(self, is_sound: np.ndarray) -> SentenceSpans:
+        kept, lengths = is_sound[self.sentence], self.lengths[is_sound & (self.lengths > 0)]
+        return SentenceSpans(self.forms[kept], lengths, self.heads[kept] - 1, self.relations[kept])
+
+    def problems(self) -> list[tuple[int, str]]:
+        """For each malformed sentence in turn, the line and words of its most basic fault."""
+        found: dict[int, tuple[int, str]] = {}
+        for fails, describe in self._checks():
+            failing = np.flatnonzero(fails)
+            sentences, firsts = np.unique(self.sentence[failing], return_index=True)
+            for sentence, row in zip(sentences, failing[firsts], strict=True):
+                found.setdefault(sentence, (self.line[row], describe(row)))
+        return sorted(found.values())
+
+    def _checks(self) -> Iterator[Check]:
+        is_outside = (self.heads == NOT_A_NUMBER) | (self.heads > self.lengths[self.sentence])
+        yield self.n_columns != N_COLUMNS, self._wrong_width
+        yield self.ids.numbers() != self.position + 1, self._wrong_id
+        yield self.position == MAX_SENTENCE_TOKENS, lambda _: OVERLONG_SENTENCE
+        yield self.forms.sizes == 0, lambda _: "the FORM column is empty"
+        yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
+        yield self.forms.longer_than(MAX_TOKEN_CHARACTERS), lambda _: OVERLONG_TOKEN
+        yield is_outside, self._wrong_head
+        yield (
+            self._on_cycle(~is_outside),
+            lambda row: f"word {self.position[row] + 1} is on a cycle",
+        )
+
+    def _on_cycle(self, has_valid_head: np.ndarray) -> np.ndarray:
+        """Leap to ever further ancestors: each word comes to rest at the root or on a cycle."""
+        root = len(self.heads)
+        parents = np.arange(root) - self.position + self.heads - 1
+        ancestors = np.append(np.where(has_valid_head & (self.heads > 0), parents, root), root)
+        for _ in range(int(self.lengths.max()).bit_length()):
+            ancestors = ancestors[ancestors]
+        return np.bincount(ancestors)[:root] > 0
+
+    def _wrong_width(self, row: int) -> str:
+        return (
+            f"a CoNLL-U row has {N_COLUMNS} columns with tabs between them, "
+            f"and this one has {self.n_columns[row]}"
+        )
+
+    def _wrong_id(self, row: int) -> str:
+        found = self.ids.string(row)
+        hint = " (is a blank line missing above it?)" if found == "1" else ""
+        return f"the ID is {found[:20]!r} where {self.position[row] + 1} is due{hint}"
+
+    def _wrong_head(self, row: int) -> str:
+        return (
+            f"the HEAD {self.head_names.string(row)[:20]!r} is out of range; "
+            f"it must be a number from 0 to {self.lengths[self.sentence[row]]}"
+        )
+
+
+def _are_extra(ids: Spans) -> np.ndarray:
+    is_extra = ids.numbers() == NOT_A_NUMBER
+    is_extra[is_extra] = list(map(_is_range_or_empty_node, ids[is_extra].strings()))
+    return is_extra
+
+
+def _is_range_or_empty_node(name: str) -> bool:
+    match = _RANGE_OR_EMPTY_NODE.fullmatch(name)
+    return match is not None and (match[1] is None or int(match[1]) < int(match[2]))

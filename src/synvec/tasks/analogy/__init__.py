@@ -1,0 +1,1 @@
+"""Word analogies, answered by vector offsets or by LRCos."""

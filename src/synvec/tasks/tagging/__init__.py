@@ -1,0 +1,1 @@
+"""Sequence tagging on frozen vectors, by a linear model or a perceptron."""

@@ -1,0 +1,52 @@
+"""Tagging by logistic regression on a window of concatenated vectors (Li et al., 2017)."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from synvec.errors import check_integer, check_number
+from synvec.tasks.logistic import convergence_notes, fit_logistic
+from synvec.tasks.result import Scores
+from synvec.tasks.tagging.base import Tagger, TaggerSettings
+from synvec.vectors.word_vectors import WordVectors
+
+
+class LinearTagger(Tagger):
+    def __init__(
+        self, *, c: float, tol: float, max_iter: int, **settings: Unpack[TaggerSettings]
+    ) -> None:
+        super().__init__(**settings)
+        check_number(f"{self.key}.c", c, positive=True)
+        check_number(f"{self.key}.tol", tol, positive=True)
+        check_integer(f"{self.key}.max_iter", max_iter)
+        self.c, self.tol, self.max_iter = float(c), tol, max_iter
+
+    def protocol(self) -> dict[str, Any]:
+        return super().protocol() | {"c": self.c, "tol": self.tol, "max_iter": self.max_iter}
+
+    def score(self, vectors: WordVectors, accelerator: str) -> Scores:
+        self.encode(vectors)
+        self.run_test_loop(1, "cpu")
+        notes = self.scores.notes + convergence_notes(self.converged, self.key)
+        return replace(self.scores, notes=notes)
+
+    def on_test_start(self) -> None:
+        # Centring and scaling leave the optimum as it is, and the solver reaches it much sooner.
+        counts = np.bincount(self.windows["train"].ravel() % len(self.table), None, len(self.table))
+        self.table -= np.average(self.table, axis=0, weights=counts).astype(np.float32)
+        scale = self.table.shape[1] ** 0.5
+        self.table *= scale
+        self.classifier, self.converged = fit_logistic(
+            self._features("train"),
+            self.train_tags,
+            C=self.c / scale**2,
+            tol=self.tol,
+            max_iter=self.max_iter,
+        )
+
+    def predict(self, split: str) -> np.ndarray:
+        return self.classifier.predict(self._features(split))
+
+    def _features(self, split: str) -> np.ndarray:
+        return self.table[self.windows[split]].reshape(len(self.windows[split]), -1)

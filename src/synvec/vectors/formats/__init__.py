@@ -1,0 +1,1 @@
+"""The file formats of word vectors, ours and other tools'."""

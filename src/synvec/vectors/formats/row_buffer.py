@@ -1,0 +1,104 @@
+"""The rows of an outside vector file, gathered and checked whatever its format."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from synvec.errors import SynvecError
+
+MAX_DIM = 65_536
+MAX_WORD_BYTES = 65_536
+
+
+def listing(words: list[str], shown: int = 3) -> str:
+    """A count and the first few, for a note."""
+    examples = ", ".join(repr(word[:40]) for word in words[:shown])
+    return f"{len(words):,} ({examples}{', ...' if len(words) > shown else ''})"
+
+
+@dataclass
+class RowBuffer:
+    path: Path
+    dim: int
+    encoding: str
+    lenient: bool
+    words: list[str] = field(default_factory=list)
+    repaired: list[str] = field(default_factory=list)
+    # A bytearray grows in place, so a file of unknown length never needs room for two matrices.
+    values: bytearray = field(default_factory=bytearray)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.dim <= MAX_DIM:
+            raise SynvecError(
+                f"{self.path} has vectors of {self.dim:,} dimensions; 1 to {MAX_DIM:,} can be "
+                "read. Check that it is a file of word vectors."
+            )
+
+    def add_word(self, word: bytes, place: str) -> None:
+        if len(word) > MAX_WORD_BYTES:
+            raise self.error(place, f"the word is longer than {MAX_WORD_BYTES:,} bytes")
+        try:
+            self.words.append(word.decode(self.encoding))
+        except UnicodeDecodeError as error:
+            if not self.lenient:
+                raise self._undecodable(word, place) from error
+            self.words.append(word.decode(self.encoding, "replace"))
+            self.repaired.append(self.words[-1])
+
+    def error(self, place: str, fault: str) -> SynvecError:
+        return SynvecError(f"{self.path}, {place}: {fault}. Mend or remove that row.")
+
+    def finish(self) -> tuple[list[str], np.ndarray, list[str]]:
+        """Distinct words, their matrix, and notes on what was changed to get them."""
+        if not self.words:
+            raise SynvecError(
+                f"{self.path} holds no vectors. Give a finished run or a vector file."
+            )
+        matrix = np.frombuffer(self.values, "<f4").reshape(-1, self.dim)
+        self._check_finite(matrix)
+        words, composed = _compose_accents(self.words)
+        words, matrix, repeated = _drop_repeats(words, matrix)
+        changes = {
+            f"Words with bytes that are not valid {self.encoding}, now U+FFFD": self.repaired,
+            "Words whose accents were composed (NFC)": composed,
+            "Repeated words, of which the first row was kept": repeated,
+        }
+        notes = [f"{change}: {listing(found)}." for change, found in changes.items() if found]
+        return words, matrix, notes
+
+    def _check_finite(self, matrix: np.ndarray) -> None:
+        with np.errstate(invalid="ignore"):
+            is_finite = np.isfinite(matrix.min(axis=1)) & np.isfinite(matrix.max(axis=1))
+        if not is_finite.all():
+            row = int(np.argmin(is_finite))
+            fault = f"the vector of {self.words[row]!r} is not finite"
+            raise self.error(f"row {row + 1}", fault)
+
+    def _undecodable(self, word: bytes, place: str) -> SynvecError:
+        return SynvecError(
+            f"{self.path}, {place}: the word {word[:40]!r} is not valid {self.encoding}. Set "
+            "lenient=true to replace such bytes, or name the file's encoding, such as "
+            "encoding=cp1252 for Windows-1252."
+        )
+
+
+def _compose_accents(words: list[str]) -> tuple[list[str], list[str]]:
+    """Look-ups compose accents, so the words must too, unless the file has both spellings."""
+    decomposed = [word for word in words if not unicodedata.is_normalized("NFC", word)]
+    if not decomposed:
+        return words, []
+    known = set(words)
+    spellings = {word: unicodedata.normalize("NFC", word) for word in decomposed}
+    spellings = {old: new for old, new in spellings.items() if new not in known}
+    return [spellings.get(word, word) for word in words], list(spellings.values())
+
+
+def _drop_repeats(words: list[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray, list[str]]:
+    first_rows: dict[str, int] = {}
+    repeated = [word for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
+    if repeated:
+        for new_row, old_row in enumerate(first_rows.values()):  # in place: no second matrix
+            matrix[new_row] = matrix[old_row]
+    return list(first_rows), matrix[: len(first_rows)], repeated

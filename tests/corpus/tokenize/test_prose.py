@@ -1,0 +1,71 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nltk.tokenize import NLTKWordTokenizer
+
+from synvec import threads
+from synvec.corpus.tokenize import passages
+from synvec.corpus.tokenize.prose import tokenize_prose, unwrap
+from tests.corpus.making import corpus, decoded, prepare, written
+
+PIECES = "the cat can't won't (it) \"so\" John's boys' $3.50 1,000 yes, a-b a—b cannot 50% x: 'n"
+
+
+def lines(text, language="en"):
+    return [" ".join(line.split()) for line in tokenize_prose(text, language).strip().split("\n")]
+
+
+@pytest.mark.parametrize(
+    ("prose", "expected"),
+    [
+        ("Dr. Lee can't go. It's 3.5 m!", ["Dr. Lee ca n't go .", "It 's 3.5 m !"]),
+        ("“We’re late,” Ann said.", ['" We \'re late , " Ann said .']),
+        ('He said, "Go home. It is late."', ['He said , " Go home .', 'It is late . "']),
+        ("A well-known co\xadder (b. 1950) waits...", ["A well-known coder ( b. 1950 ) waits ..."]),
+        ("राम घर गया। वह सोया।", ["राम घर गया ।", "वह सोया ।"]),
+    ],
+)
+def test_sentences_and_clitics_are_split(prose, expected):
+    assert lines(prose) == expected
+
+
+def test_the_language_brings_its_abbreviations():
+    text = "Das gilt bzw. Galt ab dem 3. Oktober hier."
+    assert len(lines(text, "de")) == 1 < len(lines(text, "en"))
+
+
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1), st.sampled_from(["end.", "end?"]))
+def test_tokenising_distinct_pieces_equals_tokenising_the_sentence(pieces, last):
+    sentence = " ".join([*pieces, last])
+    expected = " ".join(NLTKWordTokenizer().tokenize(sentence))
+    assert lines(sentence) == [re.sub("``|''", '"', expected)]
+
+
+@given(st.text('aB .!?"()«,;-—é中。ß😀1\n', max_size=60), st.sampled_from(["en", "de", "zh"]))
+def test_no_character_is_lost(text, language):
+    assert "".join(tokenize_prose(text, language).split()) == "".join(text.split())
+
+
+@given(st.lists(st.text("ab \n", max_size=6)))
+def test_unwrapping_does_not_depend_on_the_chunks(chunks):
+    def paragraphs(text, between):
+        return [words for part in re.split(between, text) if (words := part.split())]
+
+    assert paragraphs("".join(unwrap(chunks)), "\n") == paragraphs("".join(chunks), r"\n *\n")
+
+
+def test_cutting_a_long_line_into_passages_changes_nothing(tmp_path, monkeypatch):
+    path = written(tmp_path, "Mr. Fox ran to the old barn. It wasn't there, sadly. " * 40)
+    monkeypatch.setattr(passages, "PASSAGE_CHARACTERS", 47)
+    expected = ["Mr. Fox ran to the old barn .", "It was n't there , sadly ."] * 40
+    assert list(map(" ".join, corpus("text", path).sentences())) == expected
+
+
+def test_workers_give_the_same_corpus(tmp_path, tiny_chunks, monkeypatch):
+    monkeypatch.setattr(threads, "ITEMS_BEFORE_WORKERS", 2)
+    source = corpus("text", written(tmp_path, "".join(f"It's no{n}. Go!\n" for n in range(150))))
+    alone, shared = (decoded(prepare(source, tmp_path / str(n), threads=n)) for n in (1, 2))
+    assert len(alone) == 300
+    assert alone == shared

@@ -1,0 +1,55 @@
+import pytest
+
+from synvec.errors import SynvecError
+from synvec.tasks.datasets.ratings import read_pairs
+
+PAIRS = [("cat", "dog", 7.5), ("nan", "1990", 0), ("café", "#tea", -2.25), ("#up", "down", 3)]
+SAVED = {
+    "tabs": "cat\tdog\t7.5\nnan\t1990\t0\ncafé\t#tea\t-2.25\n#up\tdown\t3",
+    "spaces": "# Words 2024\ncat  dog 7.5 \nnan 1990 0\ncafé #tea -2.25\n#up down 3\n",
+    "excel": "\ufeffsep=;\r\nA;B;Mean;\r\ncat;dog;7,5;\r\n;;;\r\nnan;1990;0;\r\n"
+    "café;#tea;−2,25;\r\n#up;down;3;\r\n",
+    "title": "Ratings from 2024\n\nWord 1, Word 2, Score\ncat, dog, 7.5\nnan, 1990, 0\n"
+    "café, #tea, -2.25\n#up, down, 3\n",
+    "quotes": '"cat","dog","7,5"\nnan,1990,0\ncafé,#tea,"-2,25"\n#up,down,3\n',
+    "index": ",word1,word2,sim\n0,cat,dog,7.5\n1,nan,1990,0\n2,café,#tea,-2.25\n3,#up,down,3\n",
+    "score first": "7.5\tcat\tdog\n0\tnan\t1990\n-2.25\tcafé\t#tea\n3\t#up\tdown\n",
+    "pos between": "cat dog N 7.5 1\nnan 1990 N 0 2\ncafé #tea N -2.25 3\n#up down A 3 4\n",
+}
+
+
+def read(tmp_path, text, **keywords):
+    (tmp_path / "pairs.txt").write_text(text, "utf-8", newline="")
+    return read_pairs(tmp_path / "pairs.txt", **keywords)
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_gives_the_same_pairs(tmp_path, form):
+    assert read(tmp_path, SAVED[form])[0] == PAIRS
+
+
+def test_guesses_are_told_and_the_column_can_be_chosen(tmp_path):
+    text = "a b sd mean\nx y 0.5 7\nx z 0.1 2\n"
+    assert [note.split()[:5] for note in read(tmp_path, text)[1]] == [
+        ["Skipped", "as", "a", "title", "or"],
+        ["Ratings", "are", "from", "column", "3;"],
+    ]
+    assert read(tmp_path, text, column=4)[0] == [("x", "y", 7), ("x", "z", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("cat\tdog\n", "line 1.*two words and a rating"),
+        ("a,b,1\nc,d,n/a\ne,f,2\n", "line 2.*number in column 3"),
+        ("a,b,1\nc,d,inf\ne,f,2\n", "line 2.*number in column 3"),
+        ("a,b,1\nc,,3\ne,f,2\n", "line 2.*words in columns 1 and 2"),
+        ("w1,w2,score\na,b,n/a\nc,d,1\n", "line 2.*number in column 3"),
+        ("a,b,\nc,d,1\ne,f,2\n", "line 1.*number in column 3"),
+        ("a,b,7\nc,d,7,35\n", "line 2.*decimal comma"),
+    ],
+)
+def test_a_bad_file_is_refused_with_line_and_cause(tmp_path, text, message):
+    with pytest.raises(SynvecError, match=f"pairs.txt.*{message}"):
+        read(tmp_path, text)

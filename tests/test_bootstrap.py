@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import rankdata, spearmanr
+
+from synvec.bootstrap import centred_ranks, ratio_interval, spearman_interval
+from synvec.tasks.tally import Tally
+
+
+def plain_interval(statistic, size):
+    draws = np.random.default_rng(1).integers(size, size=(1500, size))
+    return np.percentile([statistic(draw) for draw in draws], [2.5, 97.5])
+
+
+def test_the_ratio_interval_equals_plain_resampling():
+    trials = np.random.default_rng(0).integers(0, 9, 300)
+    hits = np.random.default_rng(0).binomial(trials, 0.7)
+    expected = plain_interval(lambda draw: hits[draw].sum() / trials[draw].sum(), 300)
+    assert ratio_interval(hits, trials) == pytest.approx(expected, abs=0.004)
+
+
+def test_the_spearman_interval_equals_plain_resampling():
+    first, noise = np.random.default_rng(0).standard_normal((2, 150))
+    second = (first + noise).round()
+    expected = plain_interval(lambda draw: spearmanr(first[draw], second[draw]).statistic, 150)
+    assert spearman_interval(first, second) == pytest.approx(expected, abs=0.015)
+
+
+@given(st.lists(st.integers(0, 5), min_size=2, max_size=20), st.integers(0, 99))
+def test_weighted_ranks_are_the_ranks_within_the_resample(values, seed):
+    values, size = np.array(values), len(values)
+    draw = np.random.default_rng(seed).integers(size, size=size)
+    ranks = centred_ranks(values, np.bincount(draw, minlength=size)[None] * 1.0)[0]
+    assert ranks[draw] == pytest.approx(rankdata(values[draw]) - (size + 1) / 2)
+
+
+def test_repeating_a_question_does_not_narrow_its_interval():
+    once, often = Tally(), Tally()
+    hits = np.arange(40) % 2
+    once.update(hits, np.ones(40))
+    often.update(hits.repeat(30), np.ones(1200))
+    clustered = often.summary("question", clusters=np.arange(40).repeat(30))
+    assert clustered["interval"] == pytest.approx(once.summary("question")["interval"])

@@ -1,0 +1,26 @@
+"""Run by torchrun: trains several models, and saves each rank's own view of each."""
+
+import sys
+from pathlib import Path
+
+import torch
+
+from synvec.config import compose
+from synvec.training.fit import Training
+from tests.support import toy_overrides
+
+folder, jobs = Path(sys.argv[1]), sys.argv[2:]
+for number, job in enumerate(jobs):
+    training = Training(compose("train", toy_overrides(folder, *job.split())))
+    training.prepare()
+    data, rank = training.data, training.cluster.rank
+    torch.manual_seed(training.config.seed)
+    training.model.build(data)
+    before = {key: value.clone() for key, value in training.model.state_dict().items()}
+    training.fit(None)
+    seen = set()
+    for batch in data.batches(rank=rank):
+        for ids in (getattr(batch, name, None) for name in ("rows", "words", "contexts")):
+            seen.update([] if ids is None else ids.tolist())
+    view = {"before": before, "after": training.model.state_dict(), "seen": sorted(seen)}
+    torch.save(view, folder / f"{number}-{rank}.pt")
