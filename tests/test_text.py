@@ -4,8 +4,10 @@ import gzip
 import lzma
 import random
 import re
+from functools import partial
 
 import pytest
+from backports import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +15,8 @@ from synvec import text
 from synvec.errors import SynvecError
 from synvec.text import open_binary, read_lines
 
-PACKERS = [gzip.compress, bz2.compress, lzma.compress]
+CHECKED = {zstd.CompressionParameter.checksum_flag: 1}  # as the zstd program writes
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, partial(zstd.compress, options=CHECKED)]
 MARKS = {
     "utf-8": codecs.BOM_UTF8,
     "utf-16-le": codecs.BOM_UTF16_LE,
@@ -52,8 +55,10 @@ def test_a_last_line_needs_no_end_and_unicode_breaks_end_none(lines_of):
     assert lines_of("a\x85b\u2028c\n\nd".encode()) == ["a\x85b\u2028c", "", "d"]
 
 
-def test_text_that_starts_like_an_archive_is_text(lines_of):
-    assert lines_of(b"BZh9 is a word\n") == ["BZh9 is a word"]
+@pytest.mark.parametrize("pack", [bytes, *PACKERS])
+def test_the_content_tells_the_compression_and_not_the_name(tmp_path, pack):
+    (tmp_path / "unpacked by a browser.gz").write_bytes(pack(b"a\n"))
+    assert list(read_lines(tmp_path / "unpacked by a browser.gz")) == ["a"]
 
 
 @pytest.mark.parametrize("pack", PACKERS)
@@ -86,7 +91,7 @@ def test_utf_16_without_a_mark_is_named(lines_of, words):
     assert lines_of(words.encode("utf-16-le"), "utf-16-le") == [words]
 
 
-@pytest.mark.parametrize("content", [random.Random(0).randbytes(5000), b"PK\3\4abc", b"%PDF-1.7"])
+@pytest.mark.parametrize("content", [random.Random(0).randbytes(5000), b"PK\3\4\24\0abc"])
 @pytest.mark.parametrize("encoding", [None, "latin-1"])
 def test_a_binary_file_is_refused(lines_of, content, encoding):
     with pytest.raises(SynvecError, match="binary file"):

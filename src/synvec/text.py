@@ -4,54 +4,41 @@
 setting by which the user can name another encoding; errors point to it.
 """
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
-import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+from charset_normalizer.utils import identify_sig_or_bom
+from xopen import xopen
 
 from synvec.errors import SynvecError
 
 CHUNK_BYTES = 1 << 18
 MAX_LINE_CHARACTERS = 1 << 26
 
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
-_FOREIGN_FORMATS = {
-    b"PK\x03\x04": "a zip archive or an office document",
-    b"\x28\xb5\x2f\xfd": "a zstd archive",
-    b"7z\xbc\xaf\x27\x1c": "a 7z archive",
-    b"%PDF-": "a PDF document",
-}
-_BYTE_ORDER_MARKS = {  # UTF-32 stands first, since its mark begins like that of UTF-16
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-
 
 @contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
-    """The file's bytes, unpacked if its content (not its name) says gzip, bzip2 or xz."""
-    with _open(path) as file:
-        start = file.peek(16)
-        openers = (opener for magic, opener in _DECOMPRESSORS.items() if re.match(magic, start))
-        if (opener := next(openers, None)) is None:
-            yield file
-        else:
-            with _unpacking(path), opener(file) as stream:
-                yield stream
+    """The file's bytes, unpacked if its content (not its name) says gzip, bzip2, xz or zstd."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise SynvecError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    file.raw.name = ""  # type: ignore[attr-defined]  # or xopen would go by the suffix
+    try:
+        with file, xopen(file, "rb", threads=0) as stream:
+            yield stream
+    except Exception as error:
+        if not _is_a_decompressors(error):
+            raise
+        raise SynvecError(
+            f"The archive {path} is cut off or damaged ({error}). Download or copy it again."
+        ) from error
 
 
 def read_chunks(
@@ -60,13 +47,20 @@ def read_chunks(
     """The file's text in pieces of bounded size, cut anywhere, with `\\n` for each line end."""
     check_encoding(key, encoding)
     with open_binary(path) as stream:
-        block = stream.read(CHUNK_BYTES)
-        _refuse_foreign_format(path, block)
-        decoder = _Decoder(path, _marked_encoding(block) or encoding or "utf-8", key, errors)
-        while block:
-            yield decoder.decode(block)
-            block = stream.read(CHUNK_BYTES)
-        yield decoder.decode(b"")
+        marked, mark = identify_sig_or_bom(start := stream.read(4))
+        name, line = marked or encoding or "utf-8", 1
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(name)(errors), True)
+        decoder.decode(mark)  # it sets the byte order, and is no part of the text
+        blocks = iter(partial(stream.read, CHUNK_BYTES), b"")
+        for block in chain([start.removeprefix(mark) + next(blocks, b"")], blocks, [b""]):
+            try:
+                text = decoder.decode(block, final=not block)
+            except UnicodeError as error:
+                _refuse_binary(block.decode(name, "replace"), path, line, key)
+                raise _undecodable(error, name, path, line, key) from error
+            _refuse_binary(text, path, line, key)
+            line += text.count("\n")
+            yield text
 
 
 def read_lines(
@@ -109,71 +103,28 @@ def check_encoding(key: str, encoding: object) -> None:
         ) from error
 
 
-class _Decoder:
-    """Decodes block after block, and counts lines so that it can say where it failed."""
-
-    def __init__(self, path: Path, encoding: str, key: str, errors: str) -> None:
-        self.path, self.encoding, self.key, self.line = path, encoding, key, 1
-        self.characters = codecs.getincrementaldecoder(encoding)(errors)
-        self.line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-
-    def decode(self, block: bytes) -> str:
-        """An empty block marks the end of the file."""
-        try:
-            text = self.line_ends.decode(self.characters.decode(block, not block), not block)
-        except UnicodeError as error:
-            is_binary = b"\0" in block and b"\0" not in "a".encode(self.encoding)
-            raise (self._binary(self.line) if is_binary else self._undecodable(error)) from error
-        if "\0" in text:
-            raise self._binary(self.line + text.count("\n", 0, text.index("\0")))
-        self.line += text.count("\n")
-        return text
-
-    def _binary(self, line: int) -> SynvecError:
-        return SynvecError(
-            f"{self.path} is a binary file and not text: it holds zero bytes (from line {line}). "
-            "Give a text file, plain or as gz, bz2 or xz; unpack a tar archive first, and delete "
-            f"stray zero bytes. For UTF-16 without a byte-order mark, set {self.key}=utf-16-le "
-            "or utf-16-be."
-        )
-
-    def _undecodable(self, error: UnicodeError) -> SynvecError:
-        sound = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-        line = self.line + sound.decode(self.encoding, "replace").count("\n")
-        name = self.encoding.removesuffix("-sig").upper()
-        return SynvecError(
-            f"{self.path}, line {line}: the text is not valid {name}. Save the file as UTF-8, or "
-            f"name its encoding, such as {self.key}=cp1252 for Windows-1252 or Latin-1."
-        )
+def _is_a_decompressors(error: Exception) -> bool:
+    """Each has an error class of its own, or raises an OSError that the system did not."""
+    is_plain = isinstance(error, EOFError | OSError) and getattr(error, "errno", None) is None
+    return is_plain or type(error).__name__ in ("LZMAError", "IsalError", "ZstdError", "error")
 
 
-def _open(path: Path) -> io.BufferedReader:
-    try:
-        return path.open("rb")
-    except OSError as error:
-        raise SynvecError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-
-
-@contextmanager
-def _unpacking(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        if isinstance(error, OSError) and error.errno is not None:
-            raise  # the system's complaint, and not the decompressor's
+def _refuse_binary(text: str, path: Path, line: int, key: str) -> None:
+    if (zero := text.find("\0")) >= 0:
+        line += text.count("\n", 0, zero)
         raise SynvecError(
-            f"The archive {path} is cut off or damaged ({error}). Download or copy it again."
-        ) from error
+            f"{path} is a binary file and not text: it holds zero bytes (from line {line}). "
+            "Extract the text of a zip archive, a tar archive or a document first, and delete "
+            f"stray zero bytes. For UTF-16 without a byte-order mark, set {key}=utf-16-le or "
+            "utf-16-be."
+        )
 
 
-def _marked_encoding(start: bytes) -> str | None:
-    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
-
-
-def _refuse_foreign_format(path: Path, start: bytes) -> None:
-    for magic, kind in _FOREIGN_FORMATS.items():
-        if start.startswith(magic):
-            raise SynvecError(
-                f"{path} is {kind}, a binary file and not text. Extract its text first; plain, "
-                "gz, bz2 and xz files are read as they are."
-            )
+def _undecodable(error: UnicodeError, name: str, path: Path, line: int, key: str) -> SynvecError:
+    sound = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+    line += sound.decode(name, "replace").count("\n")
+    return SynvecError(
+        f"{path}, line {line}: the text is not valid {name.upper().replace('_', '-')}. If this is "
+        f"a text file, save it as UTF-8 or name its encoding, such as {key}=cp1252 for "
+        "Windows-1252 or Latin-1."
+    )
