@@ -3,7 +3,6 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from itertools import repeat, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -113,7 +112,7 @@ class Corpus(ABC):
             transcript = store.get("transcript", source, lambda to: self._transcribe(to, threads))
             return encode(transcript, self.rules, spell or self.rules.normalization, folder)
 
-        entry = store.get("corpus", {**source, **asdict(self.rules)}, build)
+        entry = store.get("corpus", {**source, **self.rules.settings()}, build)
         warn(entry.facts["warnings"])
         return EncodedCorpus(entry.path)
 

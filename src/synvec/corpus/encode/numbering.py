@@ -38,6 +38,9 @@ class WordRules:
         check_flag("corpus.unk", self.unk)
         check_flag("corpus.eos", self.eos)
 
+    def settings(self) -> dict[str, Any]:
+        return {**asdict(self), "normalization": self.normalization.settings()}
+
 
 def encode(
     transcript: Entry, rules: WordRules, spell: Callable[[str], str], folder: Path
@@ -52,7 +55,7 @@ def encode(
     id_of_word[kept] = vocabulary.ids(words.spellings[kept].strings())
     eos = vocabulary.id(EOS) if rules.eos else None
     facts = _rewrite(transcript, id_of_word[word_of_type], eos, folder)
-    return {**transcript.facts, **facts, "normalization": asdict(rules.normalization)}
+    return {**transcript.facts, **facts, "normalization": rules.normalization.settings()}
 
 
 def _merge(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
