@@ -1,10 +1,13 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata, spearmanr
 
-from synvec.bootstrap import centred_ranks, ratio_interval, spearman_interval
+from synvec import bootstrap
+from synvec.bootstrap import centred_ranks, ratio_interval, resampled_scores, spearman_interval
 from synvec.tasks.tally import Tally
 
 
@@ -42,3 +45,36 @@ def test_repeating_a_question_does_not_narrow_its_interval():
     often.update(hits.repeat(30), np.ones(1200))
     clustered = often.summary("question", clusters=np.arange(40).repeat(30))
     assert clustered["interval"] == pytest.approx(once.summary("question")["interval"])
+
+
+def drawn(size):
+    """The items of the first resamples."""
+    counts = np.random.default_rng(0).multinomial(size, np.ones(size) / size, 20)
+    return [np.repeat(np.arange(size), row) for row in counts]
+
+
+def test_resampled_correlations_are_scipys_on_the_drawn_pairs(monkeypatch):
+    monkeypatch.setattr(bootstrap, "_BLOCK", 250)
+    gold, *predictions = np.random.default_rng(0).integers(0, 9, (4, 40)).astype(float)
+    predictions[1][::7] = np.nan
+    as_stored = ([None if np.isnan(value) else value for value in own] for own in predictions)
+    items = [{"statistic": "spearman", "gold": gold, "predicted": own} for own in as_stored]
+    for own, scores in zip(predictions, resampled_scores(items), strict=True):
+        plain = [spearmanr(gold[pairs], own[pairs], nan_policy="omit")[0] for pairs in drawn(40)]
+        assert scores[:20] == pytest.approx(plain)
+
+
+def test_a_resampled_ratio_draws_whole_clusters():
+    hits, clusters = np.random.default_rng(0).integers(0, 4, 30), np.arange(30) // 3
+    items = {"statistic": "ratio", "hits": hits, "trials": hits * 0 + 3, "clusters": clusters}
+    plain = [hits.reshape(10, 3)[draw].mean() / 3 for draw in drawn(10)]
+    assert resampled_scores([items])[0, :20] == pytest.approx(plain)
+
+
+def test_thirty_thousand_pairs_need_little_memory():
+    first, noise = np.random.default_rng(0).standard_normal((2, 30_000))
+    tracemalloc.start()
+    low, high = spearman_interval(first, first + noise)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert low < spearmanr(first, first + noise).statistic < high and peak < 64 * 2**20

@@ -4,34 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from synvec.report import resampling
 from synvec.report.columns import make_columns
 from synvec.report.estimates import ALPHA, Sample, estimate, holm
-from synvec.report.resampling import resampled_scores
 from synvec.report.rows import Row
 from tests.support import train
-
-
-def drawn(n_items, resample):
-    return np.repeat(np.arange(n_items), resampling._weights(n_items)[resample].astype(int))
-
-
-def test_a_resampled_correlation_is_scipys_on_the_drawn_pairs():
-    gold, predicted = np.random.default_rng(0).integers(0, 9, (2, 40)).astype(float)
-    predicted[::7] = np.nan
-    known = [None if np.isnan(value) else value for value in predicted]
-    scores = resampled_scores({"statistic": "spearman", "gold": gold, "predicted": known})
-    for resample in range(20):
-        pairs = drawn(40, resample)
-        plain = stats.spearmanr(gold[pairs], predicted[pairs], nan_policy="omit").statistic
-        assert scores[resample] == pytest.approx(plain)
-
-
-def test_a_resampled_ratio_draws_whole_clusters():
-    hits, clusters = np.random.default_rng(0).integers(0, 4, 30), np.arange(30) // 3
-    items = {"statistic": "ratio", "hits": hits, "trials": hits * 0 + 3, "clusters": clusters}
-    for resample, score in enumerate(resampled_scores(items)[:20]):
-        assert score == pytest.approx(hits.reshape(10, 3)[drawn(10, resample)].mean() / 3)
 
 
 def test_without_item_noise_the_test_is_welchs():

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from synvec.bootstrap import RESAMPLES
+from synvec.bootstrap import RESAMPLES, resampled_scores
 from synvec.report.estimates import Estimate, Sample, estimate, holm
-from synvec.report.resampling import resampled_scores
 from synvec.report.rows import Row
 
 _IDENTITY = ("dataset_digest", "protocol_digest", "shared_digest")
@@ -70,8 +69,8 @@ def _column(name: str, results: dict[Row, list[Any]], is_variant: bool) -> Colum
 
 def _sample(results: list[Any]) -> Sample:
     scores = np.array([result["score"] for result in results])
-    resampled = [resampled_scores(result["items"]) for result in results if result["items"]]
-    return Sample(scores, np.mean(resampled, axis=0) if resampled else np.zeros(RESAMPLES))
+    items = [result["items"] for result in results if result["items"]]
+    return Sample(scores, resampled_scores(items).mean(axis=0) if items else np.zeros(RESAMPLES))
 
 
 def _coverage(results: list[Any]) -> float:
