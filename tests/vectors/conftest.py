@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from synvec.normalize import Normalization
+from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
@@ -12,6 +15,19 @@ def vectors_of():
         matrix = np.random.default_rng(0).normal(size=(len(words), dim))
         counts = np.arange(len(words), 0, -1)
         return WordVectors(Vocabulary(words, counts), matrix, Normalization(lowercase=True))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def with_subwords(vectors_of):
+    """As training leaves them: only the buckets that the words touch have a vector."""
+
+    def make(words, dim=4, buckets=5000):
+        ngrams = NGrams(3, 6, buckets)
+        in_use = np.unique(ngrams.of(words)[1])
+        rows = np.random.default_rng(1).normal(size=(len(in_use), dim))
+        return replace(vectors_of(words, dim), subwords=Subwords(ngrams, in_use, rows))
 
     return make
 

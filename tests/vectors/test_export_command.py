@@ -37,3 +37,19 @@ def test_a_mistake_leaves_the_input_as_it_was(tmp_path, format, message):
     with pytest.raises(SynvecError, match=message):
         run("export", f"vectors={file}", f"out={file}", f"format={format}")
     assert file.read_text() == "1 1\nword 0.5\n"
+
+
+def test_post_processing_reaches_the_file(tmp_path, vectors_of):
+    vectors_of(list("abcdefg")).save(tmp_path / "v")
+    steps = "postprocess.center=true", "postprocess.remove_components=1"
+    run("export", f"vectors={tmp_path / 'v'}", f"out={tmp_path / 'out'}", *steps)
+    matrix = WordVectors.load(tmp_path / "out").matrix
+    np.testing.assert_allclose(matrix.mean(axis=0), 0, atol=1e-6)
+    assert np.linalg.matrix_rank(matrix, tol=1e-5) == 3
+
+
+def test_neighbors_serves_unseen_words_from_subwords(tmp_path, with_subwords, capsys):
+    with_subwords(["walking"]).save(tmp_path / "v")
+    with pytest.raises(SynvecError, match=r"do not have: zzz\. .* n-gram"):
+        run("neighbors", f"vectors={tmp_path / 'v'}", "words=[zzz,walked]")
+    assert capsys.readouterr().out.startswith("walked: walking (")

@@ -152,7 +152,7 @@ REFUSED = {
     "claims 99,999,999,999 rows": binary(claimed=99_999_999_999),
     "zip archive": zipped(),
     "tar archive": tarred(),
-    "whole fastText model": Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999],
+    "fastText model .* is cut short": Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999],
     "binary file": bytes(range(256)),
 }
 

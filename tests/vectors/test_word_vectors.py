@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
-from synvec.vectors.word_vectors import WordVectors
+from synvec.vectors.word_vectors import WordVectors, digest_vectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 WORDS = ["the", "new york", "tab\tand\nline", "#", "@user", "中" * 60, "मराठी"]
@@ -113,3 +113,32 @@ def test_loading_imports_no_heavy_library(folder):
         "WordVectors.load(sys.argv[1]); print({'torch', 'gensim', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "set()\n"
+
+
+def test_only_subwords_need_the_second_version_of_the_format(folder, tmp_path, with_subwords):
+    saved = with_subwords(WORDS)
+    saved.save(tmp_path / "new")
+    headers = [json.loads((at / "vectors.json").read_text()) for at in (folder, tmp_path / "new")]
+    assert [header["format_version"] for header in headers] == [1, 2]
+    loaded = WordVectors.load(tmp_path / "new")
+    assert loaded["Yorkshire"].any()
+    np.testing.assert_array_equal(loaded["Yorkshire"], saved["yorkshire"])
+    assert digest_vectors(saved) == digest_vectors(loaded)
+    assert digest_vectors(saved) != digest_vectors(WordVectors.load(folder))
+
+
+@pytest.mark.parametrize("part", ["buckets.npy", "subwords.npy"])
+@pytest.mark.parametrize("damage", [lambda array: array[1:], lambda array: array[..., :0:-1]])
+def test_damaged_subwords_are_refused(tmp_path, with_subwords, part, damage):
+    with_subwords(WORDS).save(tmp_path / "v")
+    np.save(tmp_path / "v" / part, damage(np.load(tmp_path / "v" / part)))
+    with pytest.raises(SynvecError, match="damaged"):
+        WordVectors.load(tmp_path / "v")
+
+
+@pytest.mark.parametrize("word", ["", "qqq", "\ud800"])
+def test_a_word_with_no_trained_ngram_has_zeros_and_no_neighbours(with_subwords, word):
+    vectors = with_subwords(["the", "york"])
+    assert (vectors[word].tolist(), vectors.neighbors(word)) == ([0] * 4, [])
+    assert len(vectors.neighbors("yorkshire")) == 2
+    assert "yorkshire" not in vectors

@@ -7,7 +7,7 @@ from omegaconf import DictConfig
 
 from synvec.errors import SynvecError, check_choice
 from synvec.vectors.export import FORMATS, export
-from synvec.vectors.word_vectors import WordVectors
+from synvec.vectors.loading import load_vectors
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +16,7 @@ def run(config: DictConfig) -> None:
     check_choice("format", config.format, FORMATS)
     source, out = (Path(str(path)).expanduser() for path in (config.vectors, config.out))
     _refuse_overwriting(source, out)
-    vectors = WordVectors.load(source, lenient=config.lenient, encoding=config.encoding)
+    vectors = load_vectors(config, source)
     for note in export(vectors, config.format, out):
         log.warning("%s", note)
     log.info("Wrote %s vectors of %d dimensions to %s", f"{len(vectors):,}", vectors.dim, out)

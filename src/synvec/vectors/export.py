@@ -14,6 +14,7 @@ import numpy as np
 
 from synvec.errors import SynvecError, check_choice
 from synvec.files import replacing
+from synvec.vectors.formats.fasttext import write_fasttext
 from synvec.vectors.formats.row_buffer import listing
 from synvec.vectors.formats.word2vec_binary import write_binary
 from synvec.vectors.formats.word2vec_text import write_text
@@ -55,6 +56,13 @@ def _write_file(
     return notes
 
 
+def _write_fasttext(vectors: WordVectors, out: Path) -> list[str]:
+    words, notes = _respell(vectors.words, _FIELD_BREAK)
+    with _new_file(out) as stream:
+        write_fasttext(stream, words, vectors.vocabulary.counts, vectors.matrix, vectors.subwords)
+    return notes
+
+
 def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
     _check_vacant(out)
     words, notes = _respell(vectors.words, _LINE_BREAK)
@@ -76,6 +84,7 @@ FORMATS: dict[str, Callable[[WordVectors, Path], list[str]]] = {
     "word2vec": partial(_write_file, write_rows=write_text, header=True),
     "word2vec_binary": partial(_write_file, write_rows=write_binary, header=True),
     "glove": partial(_write_file, write_rows=write_text, header=False),
+    "fasttext": _write_fasttext,
     "projector": _write_projector,
     "native": _write_native,
 }

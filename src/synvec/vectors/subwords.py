@@ -8,9 +8,11 @@ import numpy as np
 from synvec.errors import SynvecError, check_integer
 
 _FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
-_END_OF_LINE = "</s>"  # fastText's own word, which has no n-grams
+_END_OF_LINE = b"</s>"  # fastText's own word, which has no n-grams
 _MOST_BUCKETS = 2**31 - 1
 _WORDS_AT_ONCE = 20_000
+
+Spellings = Sequence[str] | Sequence[bytes]  # a file's words are hashed as its bytes
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class NGrams:
         if self.buckets > _MOST_BUCKETS:
             raise SynvecError(f"model.buckets must be at most {_MOST_BUCKETS:,}.")
 
-    def of(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def of(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
         """Word `i` has `buckets[offsets[i]:offsets[i + 1]]`; a repeated n-gram counts each time."""
         counts, buckets = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]
         for first in range(0, len(words), _WORDS_AT_ONCE):
@@ -38,14 +40,15 @@ class NGrams:
             buckets.append((hashes % np.uint32(self.buckets)).astype(np.int32))
         return np.concatenate(counts).cumsum(), np.concatenate(buckets)
 
-    def _hash(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def _hash(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
         """Each n-gram's word and FNV-1a hash. The n-grams at all places grow together."""
-        wrapped = [f"<{word}>" * (word != _END_OF_LINE) for word in words]
-        lengths = np.array([len(word) for word in wrapped])
-        owners = np.repeat(np.arange(len(words)), lengths)
-        left = lengths.cumsum()[owners] - np.arange(len(owners))  # characters to the word's end
-        text = np.frombuffer("".join(wrapped).encode("utf-8", "surrogatepass"), np.int8)
+        wrapped = [_wrapped(word) for word in words]
+        text = np.frombuffer(b"".join(wrapped), np.int8)
         starts = np.flatnonzero(text >= -64)  # the bytes that begin a character
+        ends = np.searchsorted(starts, np.cumsum([len(word) for word in wrapped]))
+        lengths = np.diff(ends, prepend=0)
+        owners = np.repeat(np.arange(len(words)), lengths)
+        left = ends[owners] - np.arange(len(owners))  # characters to the word's end
         sizes = np.diff(starts, append=len(text))
         signed = text.astype(np.uint32)  # fastText extends each byte's sign
         longest = min(self.max_n, lengths.max())
@@ -62,6 +65,11 @@ class NGrams:
         return np.repeat(owners, wanted.sum(axis=1)), hashes[wanted]
 
 
+def _wrapped(word: str | bytes) -> bytes:
+    spelling = word if isinstance(word, bytes) else word.encode("utf-8", "surrogatepass")
+    return b"" if spelling == _END_OF_LINE else b"<%b>" % spelling
+
+
 @dataclass(frozen=True, eq=False)
 class Subwords:
     """The buckets that have a vector. Any other counts as zeros."""
@@ -69,8 +77,16 @@ class Subwords:
     ngrams: NGrams
     buckets: np.ndarray  # int32, ascending
     matrix: np.ndarray  # float32, [len(buckets), dim]
+    as_spelt: bool = False  # another tool's model: it knows no rule for case and digits
 
-    def totals(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "buckets", np.ascontiguousarray(self.buckets, np.int32))
+        object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, np.float32))
+        gaps = np.diff(self.buckets, prepend=-1, append=self.ngrams.buckets)
+        if len(self.matrix) != len(self.buckets) or (gaps <= 0).any():
+            raise ValueError("subwords need ascending buckets within range, and a row for each")
+
+    def totals(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
         """For each word, the sum of its n-grams' vectors, and the number of its n-grams."""
         from scipy.sparse import csr_array
 
@@ -86,3 +102,22 @@ class Subwords:
         """The mean of each word's n-grams; zeros for a word that has none with a vector."""
         sums, counts = self.totals(words)
         return sums / np.maximum(counts, 1).astype(np.float32)[:, None]
+
+    def own_rows(self, words: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+        """The row that, averaged with a word's n-grams, gives the word's vector."""
+        sums, counts = self.totals(words)
+        return ((counts[:, None] + 1) * vectors - sums).astype(np.float32)
+
+    def average_into(self, own_rows: np.ndarray, words: Spellings) -> None:
+        """Turn the words' own rows into their vectors, in place."""
+        for first in range(0, len(words), _WORDS_AT_ONCE):
+            some = slice(first, first + _WORDS_AT_ONCE)
+            sums, counts = self.totals(words[some])
+            own_rows[some] = (own_rows[some] + sums) / (counts[:, None] + 1)
+
+    def dense(self, start: int, stop: int) -> np.ndarray:
+        """A row for every bucket from `start` up to `stop`."""
+        rows = np.zeros((stop - start, self.matrix.shape[1]), np.float32)
+        held = slice(*np.searchsorted(self.buckets, [start, stop]))
+        rows[self.buckets[held] - start] = self.matrix[held]
+        return rows

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from synvec.errors import SynvecError, check_flag, check_integer
-from synvec.files import replacing, write_json
 from synvec.normalize import Normalization
 from synvec.store import digest
-from synvec.vectors.formats.native import FORMAT_VERSION, read_native
+from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
+from synvec.vectors.formats.row_buffer import Contents
 from synvec.vectors.inference import infer_normalization
+from synvec.vectors.postprocessing import check_postprocessing, fit_postprocessing
 from synvec.vectors.subwords import Subwords
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
@@ -69,10 +70,16 @@ class WordVectors:
             return self.matrix[self.id(word)]
         if self.subwords is None:
             raise KeyError(word)
-        return self.subwords.compose([self.normalization(word)])[0]
+        return self.subwords.compose([word if self._as_spelt else self.normalization(word)])[0]
+
+    @property
+    def _as_spelt(self) -> bool:
+        return self.subwords is not None and self.subwords.as_spelt
 
     def id(self, word: str) -> int:
         """The row of a word as it stands in running text, or `UNKNOWN`."""
+        if self._as_spelt and word in self.vocabulary:
+            return self.vocabulary.id(word)
         found = self.vocabulary.id(self.normalization(word))
         return self.vocabulary.id(word) if found == UNKNOWN else found
 
@@ -94,26 +101,33 @@ class WordVectors:
     def neighbors(self, word: str, count: int = 10) -> list[tuple[str, float]]:
         """The nearest other words with their cosines, nearest first."""
         check_integer("count", count)
-        if word not in self:
-            raise KeyError(word)
-        cosines = self.unit_matrix @ self.unit_matrix[self.id(word)]
+        vector = self[word]
+        if word not in self and not vector.any():
+            return []
+        cosines = self.unit_matrix @ (vector / (np.linalg.norm(vector) or 1))
         nearest = np.argsort(-cosines, kind="stable")[: count + 1]
         nearest = nearest[nearest != self.id(word)][:count]
         return [(self.words[row], float(cosines[row])) for row in nearest]
 
+    def postprocessed(self, center: bool = False, remove_components: int = 0) -> "WordVectors":
+        """With the words' mean subtracted, and their top principal components projected out."""
+        check_postprocessing(center, remove_components, self.dim)
+        if not (center or remove_components):
+            return self
+        mapped = fit_postprocessing(self.matrix, center, remove_components)
+        subwords = self.subwords and replace(self.subwords, matrix=mapped(self.subwords.matrix))
+        return replace(self, matrix=mapped(self.matrix), subwords=subwords)
+
     def save(self, folder: str | Path) -> None:
         """Write the native format to a folder that does not exist yet."""
-        with replacing(Path(folder)) as draft:
-            self.vocabulary.save(draft / "vocabulary.json")
-            np.save(draft / "matrix.npy", self.matrix)
-            header = {"normalization": asdict(self.normalization), "notes": self.notes}
-            write_json(draft / "vectors.json", {"format_version": FORMAT_VERSION, **header})
+        parts = Parts(self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords)
+        write_native(Path(folder), parts)
 
     @classmethod
     def load(
         cls, path: str | Path, *, lenient: bool = False, encoding: str | None = None
     ) -> "WordVectors":
-        """Open a run directory, a native folder, or a word2vec, GloVe or fastText `.vec` file.
+        """Open a run directory, a native folder, or a file of word2vec, GloVe or fastText.
 
         A file is UTF-8 unless it has a byte-order mark or `encoding` is given. With `lenient`,
         invalid bytes in its words become U+FFFD.
@@ -124,7 +138,7 @@ class WordVectors:
             raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
         if path.is_dir():
             return cls(*read_native(path))
-        vectors = cls._with_inferred_rule(*read_outside(path, encoding, lenient))
+        vectors = cls._with_inferred_rule(read_outside(path, encoding, lenient))
         for note in vectors.notes:
             log.info("%s: %s", path, note)
         return vectors
@@ -135,9 +149,8 @@ class WordVectors:
         words = [str(key) for key in keyed_vectors.index_to_key]
         matrix = keyed_vectors.vectors[: len(words)].copy()
         counts = keyed_vectors.expandos.get("count")
-        return cls._with_inferred_rule(
-            words, matrix, [], None if counts is None else counts[: len(words)]
-        )
+        counts = None if counts is None else counts[: len(words)]
+        return cls._with_inferred_rule(Contents(words, matrix, [], counts))
 
     def to_gensim(self) -> "KeyedVectors":
         """A copy as `KeyedVectors`, which do not apply the rule for case and digits."""
@@ -150,17 +163,18 @@ class WordVectors:
         return keyed_vectors
 
     @classmethod
-    def _with_inferred_rule(
-        cls,
-        words: list[str],
-        matrix: np.ndarray,
-        notes: list[str],
-        counts: np.ndarray | None = None,
-    ) -> "WordVectors":
-        normalization, rule_notes = infer_normalization(words)
-        return cls(Vocabulary(words, counts), matrix, normalization, (*notes, *rule_notes))
+    def _with_inferred_rule(cls, contents: Contents) -> "WordVectors":
+        rule, rule_notes = infer_normalization(contents.words)
+        vocabulary, notes = Vocabulary(contents.words, contents.counts), contents.notes + rule_notes
+        return cls(vocabulary, contents.matrix, rule, tuple(notes), contents.subwords)
 
 
 def digest_vectors(vectors: WordVectors) -> str:
-    matrix = hashlib.sha256(vectors.matrix.data).hexdigest()
-    return digest([vectors.words, matrix, asdict(vectors.normalization)])
+    parts = [vectors.words, _sha256(vectors.matrix), asdict(vectors.normalization)]
+    if (subwords := vectors.subwords) is not None:
+        parts += [asdict(subwords.ngrams), _sha256(subwords.buckets), _sha256(subwords.matrix)]
+    return digest(parts)
+
+
+def _sha256(array: np.ndarray) -> str:
+    return hashlib.sha256(array.data).hexdigest()

@@ -1,30 +1,72 @@
-"""Finding and checking the parts of a folder in the native format."""
+"""Our own format: a folder of JSON and NumPy files."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from synvec.errors import SynvecError
-from synvec.files import read_json
+from synvec.files import read_json, replacing, write_json
 from synvec.normalize import Normalization
+from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def read_native(path: Path) -> tuple[Vocabulary, np.ndarray, Normalization, tuple[str, ...]]:
+class Parts(NamedTuple):
+    """The fields of `WordVectors`."""
+
+    vocabulary: Vocabulary
+    matrix: np.ndarray
+    normalization: Normalization
+    notes: tuple[str, ...]
+    subwords: Subwords | None
+
+
+def write_native(folder: Path, parts: Parts) -> None:
+    header = {"normalization": asdict(parts.normalization), "notes": parts.notes}
+    # Vectors that need nothing new keep version 1, which every release opens.
+    version = 1 if parts.subwords is None else FORMAT_VERSION
+    with replacing(folder) as draft:
+        parts.vocabulary.save(draft / "vocabulary.json")
+        np.save(draft / "matrix.npy", parts.matrix)
+        if parts.subwords is not None:
+            header["subwords"] = _write_subwords(draft, parts.subwords)
+        write_json(draft / "vectors.json", {"format_version": version, **header})
+
+
+def read_native(path: Path) -> Parts:
     """Read a native folder, or the one in a run directory."""
     folder = _find_folder(path)
     header = read_json(folder / "vectors.json", FORMAT_VERSION)
     try:
         vocabulary = Vocabulary.load(folder / "vocabulary.json")
         matrix = _read_matrix(folder / "matrix.npy", len(vocabulary))
-        return vocabulary, matrix, Normalization(**header["normalization"]), tuple(header["notes"])
+        settings = header.get("subwords")
+        subwords = None if settings is None else _read_subwords(folder, settings, matrix.shape[1])
+        rule = Normalization(**header["normalization"])
+        return Parts(vocabulary, matrix, rule, tuple(header["notes"]), subwords)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise SynvecError(
             f"The vectors in {folder} are damaged ({error}). Copy them again, or make them again."
         ) from error
+
+
+def _write_subwords(folder: Path, subwords: Subwords) -> dict[str, Any]:
+    np.save(folder / "buckets.npy", subwords.buckets)
+    np.save(folder / "subwords.npy", subwords.matrix)
+    return {"ngrams": asdict(subwords.ngrams), "as_spelt": subwords.as_spelt}
+
+
+def _read_subwords(folder: Path, settings: dict[str, Any], dim: int) -> Subwords:
+    buckets = _read_array(folder / "buckets.npy")
+    matrix = _read_matrix(folder / "subwords.npy", len(buckets))
+    if matrix.shape[1] != dim:
+        raise ValueError("subwords.npy is not as wide as matrix.npy")
+    return Subwords(NGrams(**settings["ngrams"]), buckets, matrix, settings["as_spelt"])
 
 
 def _find_folder(path: Path) -> Path:
@@ -50,8 +92,12 @@ def _why_run_has_none(run: Path) -> str:
 
 
 def _read_matrix(path: Path, rows: int) -> np.ndarray:
-    with path.open("rb") as stream:
-        matrix = np.lib.format.read_array(stream, allow_pickle=False)
+    matrix = _read_array(path)
     if matrix.ndim != 2 or len(matrix) != rows or matrix.dtype.kind != "f":
-        raise ValueError(f"{path.name} is not a matrix with a row for each of {rows:,} words")
+        raise ValueError(f"{path.name} is not a matrix of {rows:,} rows")
     return matrix
+
+
+def _read_array(path: Path) -> np.ndarray:
+    with path.open("rb") as stream:
+        return np.lib.format.read_array(stream, allow_pickle=False)

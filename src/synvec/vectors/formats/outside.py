@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from synvec.errors import SynvecError
 from synvec.text import check_encoding, open_binary, read_lines
-from synvec.vectors.formats.row_buffer import MAX_DIM, MAX_WORD_BYTES, RowBuffer
+from synvec.vectors.formats import fasttext
+from synvec.vectors.formats.row_buffer import MAX_DIM, MAX_WORD_BYTES, Contents, RowBuffer
 from synvec.vectors.formats.word2vec_binary import read_binary
 from synvec.vectors.formats.word2vec_text import Line, count_values, read_text, usual_dim
 
@@ -26,17 +25,15 @@ _FOREIGN_FILES = {
     rb"PK\x03\x04": "a zip archive. Unpack it, and give one of its files",
     rb"(?s).{257}ustar[\x00 ][0 ][0\x00]": "a tar archive. Unpack it, and give one of its files",
     rb"\x93NUMPY": "a NumPy array, which has no words. Give the folder that holds it",
-    rb"\xba\x16\x4f\x2f": "a whole fastText model. Give the .vec file that comes with it",
 }
 
 
-def read_outside(
-    path: Path, encoding: str | None, lenient: bool
-) -> tuple[list[str], np.ndarray, list[str]]:
-    """Distinct words, their matrix, and notes on what was changed."""
+def read_outside(path: Path, encoding: str | None, lenient: bool) -> Contents:
     check_encoding("encoding", encoding)
     with open_binary(path) as stream:
         sample = stream.read(_SAMPLE_BYTES)
+    if sample.startswith(fasttext.MAGIC):
+        return fasttext.read_fasttext(path, encoding or "utf-8", lenient)
     _refuse_foreign_file(path, sample)
     header = _HEADER.match(sample)
     if header and _is_binary(sample[header.end() :], int(header[2])):

@@ -3,10 +3,12 @@
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from synvec.errors import SynvecError
+from synvec.vectors.subwords import Subwords
 
 MAX_DIM = 65_536
 MAX_WORD_BYTES = 65_536
@@ -16,6 +18,16 @@ def listing(words: list[str], shown: int = 3) -> str:
     """A count and the first few, for a note."""
     examples = ", ".join(repr(word[:40]) for word in words[:shown])
     return f"{len(words):,} ({examples}{', ...' if len(words) > shown else ''})"
+
+
+class Contents(NamedTuple):
+    """What another tool's vectors hold."""
+
+    words: list[str]  # distinct
+    matrix: np.ndarray
+    notes: list[str]  # on what was changed while reading
+    counts: np.ndarray | None = None
+    subwords: Subwords | None = None
 
 
 @dataclass
@@ -36,6 +48,10 @@ class RowBuffer:
                 "read. Check that it is a file of word vectors."
             )
 
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.frombuffer(self.values, "<f4").reshape(-1, self.dim)
+
     def add_word(self, word: bytes, place: str) -> None:
         if len(word) > MAX_WORD_BYTES:
             raise self.error(place, f"the word is longer than {MAX_WORD_BYTES:,} bytes")
@@ -50,23 +66,24 @@ class RowBuffer:
     def error(self, place: str, fault: str) -> SynvecError:
         return SynvecError(f"{self.path}, {place}: {fault}. Mend or remove that row.")
 
-    def finish(self) -> tuple[list[str], np.ndarray, list[str]]:
-        """Distinct words, their matrix, and notes on what was changed to get them."""
+    def finish(self, counts: np.ndarray | None = None) -> Contents:
         if not self.words:
             raise SynvecError(
                 f"{self.path} holds no vectors. Give a finished run or a vector file."
             )
-        matrix = np.frombuffer(self.values, "<f4").reshape(-1, self.dim)
-        self._check_finite(matrix)
+        self._check_finite(self.matrix)
         words, composed = _compose_accents(self.words)
-        words, matrix, repeated = _drop_repeats(words, matrix)
+        first_rows: dict[str, int] = {}
+        repeated = [w for row, w in enumerate(words) if first_rows.setdefault(w, row) != row]
+        kept = list(first_rows.values())
         changes = {
             f"Words with bytes that are not valid {self.encoding}, now U+FFFD": self.repaired,
             "Words whose accents were composed (NFC)": composed,
             "Repeated words, of which the first row was kept": repeated,
         }
         notes = [f"{change}: {listing(found)}." for change, found in changes.items() if found]
-        return words, matrix, notes
+        counts = None if counts is None else counts[kept]
+        return Contents(list(first_rows), _keep_rows(self.matrix, kept), notes, counts)
 
     def _check_finite(self, matrix: np.ndarray) -> None:
         with np.errstate(invalid="ignore"):
@@ -95,10 +112,8 @@ def _compose_accents(words: list[str]) -> tuple[list[str], list[str]]:
     return [spellings.get(word, word) for word in words], list(spellings.values())
 
 
-def _drop_repeats(words: list[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray, list[str]]:
-    first_rows: dict[str, int] = {}
-    repeated = [word for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
-    if repeated:
-        for new_row, old_row in enumerate(first_rows.values()):  # in place: no second matrix
+def _keep_rows(matrix: np.ndarray, kept: list[int]) -> np.ndarray:
+    if len(kept) < len(matrix):
+        for new_row, old_row in enumerate(kept):  # in place: no second matrix
             matrix[new_row] = matrix[old_row]
-    return list(first_rows), matrix[: len(first_rows)], repeated
+    return matrix[: len(kept)]
