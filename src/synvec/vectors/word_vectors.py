@@ -170,7 +170,7 @@ class WordVectors:
 
 
 def digest_vectors(vectors: WordVectors) -> str:
-    parts = [vectors.words, _sha256(vectors.matrix), asdict(vectors.normalization)]
+    parts = [vectors.words, _sha256(vectors.matrix), vectors.normalization.settings()]
     if (subwords := vectors.subwords) is not None:
         parts += [asdict(subwords.ngrams), _sha256(subwords.buckets), _sha256(subwords.matrix)]
     return digest(parts)

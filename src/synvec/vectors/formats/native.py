@@ -27,9 +27,11 @@ class Parts(NamedTuple):
 
 
 def write_native(folder: Path, parts: Parts) -> None:
-    header = {"normalization": asdict(parts.normalization), "notes": parts.notes}
+    rule = parts.normalization.settings()
+    header: dict[str, Any] = {"normalization": rule, "notes": parts.notes}
     # Vectors that need nothing new keep version 1, which every release opens.
-    version = 1 if parts.subwords is None else FORMAT_VERSION
+    is_plain = parts.subwords is None and rule.keys() == {"lowercase", "digits"}
+    version = 1 if is_plain else FORMAT_VERSION
     with replacing(folder) as draft:
         parts.vocabulary.save(draft / "vocabulary.json")
         np.save(draft / "matrix.npy", parts.matrix)
