@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from synvec.corpus.readers.toy import toy_sentences, write_conllu
-from tests.tasks.making import random_vectors, vectors_of
+from tests.tasks.making import random_vectors, vectors_of, write
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +36,23 @@ def learnt():
 @pytest.fixture(scope="session")
 def unlearnt(learnt):
     return random_vectors(learnt.words)
+
+
+@pytest.fixture(scope="session")
+def settings(toy, toy_treebank, learnt, tmp_path_factory):
+    folder, words = tmp_path_factory.mktemp("tasks"), [w for w in learnt.words if w.isalpha()]
+    pairs = "".join(f"{words[i]}\t{words[i + 20]}\n" for i in range(20))
+    texts = "".join(f"{len(s.words) % 2}\t{' '.join(s.words)}\n" for s in toy[:90])
+    return {
+        "similarity": {
+            "path": write(
+                folder / "s", "".join(f"{words[i]} {words[i + 1]} {i}\n" for i in range(9))
+            )
+        },
+        "analogy": {"path": write(folder / "pairs", pairs)},
+        "bats": {"path": folder / "pairs"},
+        "tagging": {"path": toy_treebank},
+        "mlp_pos": {"path": toy_treebank, "epochs": 1},
+        "parse": {"path": toy_treebank, "steps": 3, "batch_size": 50},
+        "classification": {"path": write(folder / "texts", texts)},
+    }

@@ -12,6 +12,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
 CONF = Path(__file__).parents[2] / "conf"
+PROTOCOLS = ["similarity", "analogy", "tagging", "bats", "mlp_pos", "parse", "classification"]
 LOWERCASE = Normalization(lowercase=True)
 
 

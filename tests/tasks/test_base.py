@@ -11,32 +11,10 @@ import torch
 
 from synvec.config import build
 from synvec.errors import SynvecError
-from synvec.tasks.similarity import Similarity
-from tests.tasks.making import CONF, make_task, random_vectors, task_nodes, write
+from tests.tasks.making import CONF, PROTOCOLS, make_task, random_vectors, task_nodes, write
 
-PROTOCOLS = ["similarity", "analogy", "tagging", "bats", "mlp_pos", "parse", "classification"]
 CLUSTER = {"SLURM_NTASKS": "4", "SLURM_JOB_NAME": "job", "SLURM_PROCID": "1", "SLURM_LOCALID": "1"}
 CLUSTER |= {"TORCHELASTIC_RUN_ID": "x", "WORLD_SIZE": "4", "RANK": "1", "LOCAL_RANK": "1"}
-
-
-@pytest.fixture(scope="module")
-def settings(toy, toy_treebank, learnt, tmp_path_factory):
-    folder, words = tmp_path_factory.mktemp("tasks"), [w for w in learnt.words if w.isalpha()]
-    pairs = "".join(f"{words[i]}\t{words[i + 20]}\n" for i in range(20))
-    texts = "".join(f"{len(s.words) % 2}\t{' '.join(s.words)}\n" for s in toy[:90])
-    return {
-        "similarity": {
-            "path": write(
-                folder / "s", "".join(f"{words[i]} {words[i + 1]} {i}\n" for i in range(9))
-            )
-        },
-        "analogy": {"path": write(folder / "pairs", pairs)},
-        "bats": {"path": folder / "pairs"},
-        "tagging": {"path": toy_treebank},
-        "mlp_pos": {"path": toy_treebank, "epochs": 1},
-        "parse": {"path": toy_treebank, "steps": 3, "batch_size": 50},
-        "classification": {"path": write(folder / "texts", texts)},
-    }
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
@@ -82,6 +60,7 @@ def test_another_seed_gives_other_outcomes(name, settings, learnt):
 @pytest.mark.parametrize("name", PROTOCOLS)
 def test_every_setting_but_the_seed_changes_the_protocol_digest(name, settings):
     others = {"unknown": "wrong", "method": "3cosmul", "split": "dev", "vocabulary": "closed"}
+    others["language"] = "de"
     original = make_task(name, **settings[name]).fingerprint()
     for key, value in (dict(task_nodes(name)[name]) | settings[name]).items():
         if key in others or isinstance(value, int | float):
@@ -109,15 +88,12 @@ def test_the_dataset_digest_follows_the_items_and_not_the_bytes(tmp_path):
     assert first == second != third
 
 
-def test_sigterm_keeps_its_handler_while_a_task_runs(settings, learnt):
-    class Watched(Similarity):
-        def test_step(self, step):
-            self.handler = signal.getsignal(signal.SIGTERM)
-            super().test_step(step)
-
-    task = Watched(unknown="skip", column=None, **settings["similarity"])
+def test_sigterm_keeps_its_handler_while_a_task_trains(settings, learnt):
+    task, handlers = make_task("mlp_pos", **settings["mlp_pos"]), set()
+    predict = task.predict
+    task.predict = lambda split: handlers.add(signal.getsignal(signal.SIGTERM)) or predict(split)
     task.run(learnt)
-    assert task.handler == signal.getsignal(signal.SIGTERM)
+    assert handlers == {signal.getsignal(signal.SIGTERM)}
 
 
 def test_every_config_builds_and_suites_may_overlap():

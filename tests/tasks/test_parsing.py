@@ -136,6 +136,17 @@ def test_the_parser_learns_fine_tunes_a_copy_and_skips_punctuation(toy_treebank,
     assert 0.01 < np.median(moved) < 0.3
 
 
+def test_the_frozen_parser_keeps_the_vectors_and_never_sees_a_tag(toy_treebank, learnt, unlearnt):
+    task = make_task("parse_frozen", path=toy_treebank, **SMALL)
+    bad, good = task.run(unlearnt), task.run(learnt)
+    assert good.interval[0] > bad.interval[1]
+    numbers, start = Lexicon(task.splits, learnt, is_open=True, learns_words=False).pretrained()
+    assert np.array_equal(task.network.embeddings.detach()[numbers], 0.3 * start)
+    other_tags = make_task("parse_frozen", path=toy_treebank, column=2, **SMALL).run(learnt)
+    assert other_tags.items == good.items
+    assert "read no tags" in " ".join(good.notes)
+
+
 def test_the_papers_preset_runs_and_predicted_tags_are_named(toy_treebank, learnt):
     task = make_task("parse_paper", path=toy_treebank, column="upos", gold_tags=False, **SMALL)
     result = task.run(learnt)

@@ -49,7 +49,8 @@ def test_bilou_tags_are_read():
 
 
 def test_accuracy_by_sentence_by_tag_and_for_unknown_words():
-    scores = token_scores([["N", "V"], ["N"]], [["N", "N"], ["N"]], np.array([True, False, True]))
+    known, composed = np.array([True, False, True]), np.zeros(3, bool)
+    scores = token_scores([["N", "V"], ["N"]], [["N", "N"], ["N"]], known, composed)
     assert (scores.score, scores.items["hits"]) == (pytest.approx(2 / 3), [1, 1])
     assert scores.metrics == {"known_accuracy": 1, "unknown_accuracy": 0}
     assert vars(scores.categories["V"]) == {"score": 0, "covered": 0, "total": 1}

@@ -5,6 +5,7 @@ _target_: synvec.tasks.analogy.task.Analogy
 data_dir: ${data_dir}
 encoding: null
 path: null         # your own file or folder: four words a row, or a word and its answers
+split: all         # all, or one of two fixed halves: dev while you tune, and test at the end
 method: 3cosadd    # 3cosadd, 3cosmul or lrcos
 unknown: skip      # an item with an unknown word: skip or wrong
 max_words: 300000  # only the first so many words are asked about and searched; null for all

@@ -5,7 +5,9 @@ _target_: synvec.tasks.classification.Classification
 data_dir: ${data_dir}
 encoding: null
 path: null       # your own table of labels and texts, or a folder or archive of classes
+split: all       # all, or one of two fixed parts: dev while you tune, and test at the end
 tokenize: false  # true splits punctuation and clitics off; false splits at spaces only
+language: en     # whose rules tokenise the texts, as in corpus.language
 folds: 10        # where the data has no train and test split of its own
 c: 1.0           # scikit-learn's C, for standardised sums
 max_iter: 100

@@ -9,6 +9,8 @@ column: upos          # the tags that the parser reads: upos, xpos, or null for 
 sections: null
 split: test
 gold_tags: true       # false records that a tagger filled in your treebank's tags
+read_tags: true       # false hides the tags, so that the parser has only the words
+fine_tune: true       # false freezes the vectors, and words without one share a row
 hidden: 200
 steps: 3000
 batch_size: 1000      # configurations

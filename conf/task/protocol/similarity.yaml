@@ -7,4 +7,5 @@ data_dir: ${data_dir}
 encoding: null
 path: null     # your own file: two words and a rating a row
 column: null   # the rating's column, counted from 1; null takes the first number after the words
+split: all     # all, or one of two fixed halves: dev while you tune, and test at the end
 unknown: skip  # a pair with an unknown word: skip, or wrong (its cosine is 0)

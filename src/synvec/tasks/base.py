@@ -1,21 +1,22 @@
 """What every protocol shares: finding its data, naming it by digest, and reporting."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar, Self, TypedDict
 
 from pytorch_lightning import LightningModule
+from pytorch_lightning.loggers import Logger
 
 from synvec.errors import SynvecError
 from synvec.store import digest
 from synvec.tasks.datasets.catalogue import dataset_named
 from synvec.tasks.datasets.download import obtain
 from synvec.tasks.datasets.encoding import Encoding
-from synvec.tasks.lookup import restricted
-from synvec.tasks.quiet import quiet_trainer
-from synvec.tasks.result import Result, Scores
+from synvec.tasks.lookup import restricted, with_composed
+from synvec.tasks.quiet import isolated
+from synvec.tasks.result import Result, Scores, scalars
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -30,10 +31,15 @@ class TaskSource(TypedDict, total=False):
 
 
 class Task(LightningModule, ABC):
-    """Scores vectors on the catalogue's `dataset` or, if given, on the user's data at `path`."""
+    """Scores vectors on the catalogue's `dataset` or, if given, on the user's data at `path`.
+
+    Call `run`, or `bind` the vectors and give the task to `Trainer.test`.
+    """
 
     metric: str
     version: ClassVar[int] = 1  # raise it with any change of code that changes a score
+    trained_rows: int | None = None  # while scoring: any later rows of the vectors are composed
+    device_index: int = 0  # while scoring: which of the accelerator's devices to use
 
     def __init__(
         self,
@@ -50,6 +56,8 @@ class Task(LightningModule, ABC):
         self.path = None if path is None else Path(str(path)).expanduser()
         self.encoding = Encoding(encoding, f"{self.key}.encoding")
         self.data_dir = Path(str(data_dir)).expanduser()
+        self._logged_as = type(self).__name__.lower() if name == "<name>" else name
+        self._bound: tuple[WordVectors, Collection[str] | None] | None = None
         self._dataset_digest: str | None = None
         self._data_notes: list[str] = []
 
@@ -72,6 +80,10 @@ class Task(LightningModule, ABC):
     @abstractmethod
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
         """Run the protocol on vectors that cover something."""
+
+    def needed_words(self) -> Iterable[str]:
+        """The words that are looked up. Vectors with subwords gain a row for each unknown one."""
+        return ()
 
     def attach(self, load_model: Callable[[], Any]) -> None:
         """For a task that needs the model behind the vectors; `load_model()` may give None."""
@@ -102,11 +114,49 @@ class Task(LightningModule, ABC):
         return {"dataset_digest": str(self._dataset_digest), "protocol_digest": protocol}
 
     def run(
-        self, vectors: WordVectors, shared: Collection[str] | None = None, accelerator: str = "cpu"
+        self,
+        vectors: WordVectors,
+        shared: Collection[str] | None = None,
+        accelerator: str = "cpu",
+        *,
+        loggers: Iterable[Logger] = (),
+        device: int = 0,
+        step: int | None = None,
     ) -> Result:
-        """Score the vectors, as if they knew only the `shared` words where those are given."""
+        """Score the vectors, as if they knew only the `shared` words where those are given.
+
+        The `loggers` get the scores, at `step`, and stay open: they may belong to a running fit.
+        """
+        self.device_index = device
+        with isolated():
+            result = self._result(vectors, shared, accelerator)
+        for logger in loggers:
+            logger.log_metrics(scalars(self._logged_as, vars(result)), step)
+            logger.save()
+        return result
+
+    def bind(self, vectors: WordVectors, shared: Collection[str] | None = None) -> Self:
+        """Set the vectors that `Trainer.test` will score."""
+        self._bound = vectors, shared
+        return self
+
+    def test_dataloader(self) -> range:
+        """One step, since an interval or a correlation needs all the items at once."""
+        return range(1)
+
+    def test_step(self, _: int) -> None:
+        if self._bound is None:
+            raise SynvecError(f"{self.key} has no vectors to score. Call its bind(vectors) first.")
+        self.result = self.run(*self._bound, self.device.type, device=self.device.index or 0)
+        self.log_dict(scalars(self._logged_as, vars(self.result)), batch_size=1, sync_dist=True)
+
+    def _result(
+        self, vectors: WordVectors, shared: Collection[str] | None, accelerator: str
+    ) -> Result:
         fingerprint: dict[str, Any] = self.fingerprint()
-        scored = vectors if shared is None else restricted(vectors, shared)
+        trained = vectors if shared is None else restricted(vectors, shared)
+        scored = with_composed(trained, self.needed_words)
+        self.trained_rows = None if scored is trained else len(trained)
         covered, total = self.coverage(scored)
         scores = self.score(scored, accelerator) if covered else _no_score()
         if shared is not None:
@@ -116,15 +166,11 @@ class Task(LightningModule, ABC):
             **fingerprint,
             metric=self.metric,
             covered=covered,
+            composed=0 if scored is trained else covered - self.coverage(trained)[0],
             total=total,
             protocol=self.protocol(),
             shared_digest=None if shared is None else digest(sorted(scored.words)),
         )
-
-    def run_test_loop(self, steps: int, accelerator: str) -> None:
-        """Call `test_step` with each number below `steps`."""
-        with quiet_trainer(accelerator) as trainer:
-            trainer.test(self, range(steps), verbose=False)
 
     def _size_notes(self, size: int) -> list[str]:
         if self.dataset is None or self.dataset.size in (None, size):

@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
 from synvec.tasks.datasets.texts import read_texts
 from synvec.tasks.logistic import convergence_notes, fit_logistic
 from synvec.tasks.lookup import rows_of
@@ -26,11 +28,11 @@ _LINE_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
 
 
 class Bags:
-    def __init__(self, texts: Sequence[str], tokenize: bool) -> None:
+    def __init__(self, texts: Sequence[str], tokenize: bool, language: str = "en") -> None:
         ids: dict[str, int] = {}
         bags = [
             np.array([ids.setdefault(word, len(ids)) for word in text.split()], np.int32)
-            for text in (_tokenized(texts) if tokenize else texts)
+            for text in (_tokenized(texts, language) if tokenize else texts)
         ]
         tokens, offsets = np.concatenate(bags), np.cumsum([0, *map(len, bags)])
         self.words, self.tokens = list(ids), len(tokens)
@@ -45,18 +47,18 @@ class Bags:
         return self._counts @ csr_array(entries, shape=(len(rows), len(vectors)))
 
 
-def _tokenized(texts: Sequence[str]) -> Iterator[str]:
+def _tokenized(texts: Sequence[str], language: str) -> Iterator[str]:
     """By the rules that split a corpus of raw prose, so that the tokens match its words."""
     from synvec.corpus.tokenize.prose import tokenize_prose
 
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         batch = (text.replace(_BORDER, "") for text in texts[start : start + _TEXTS_AT_ONCE])
         prose = _LINE_BREAK_TAG.sub("\n", f"\n{_BORDER}\n".join(batch))
-        yield from tokenize_prose(prose, "en").split(_BORDER)
+        yield from tokenize_prose(prose, language).split(_BORDER)
 
 
 class Classification(Task):
-    """One test step for each fold, or a single one where the data has its own split."""
+    """Cross-validates, unless the data has a training split of its own."""
 
     metric = "accuracy"
 
@@ -68,6 +70,8 @@ class Classification(Task):
         c: float,
         max_iter: int,
         seed: int,
+        split: str = "all",
+        language: str = "en",
         **source: Unpack[TaskSource],
     ) -> None:
         super().__init__(**source)
@@ -76,33 +80,55 @@ class Classification(Task):
         check_number(f"{self.key}.c", c, positive=True)
         check_integer(f"{self.key}.max_iter", max_iter)
         check_integer(f"{self.key}.seed", seed, 0)
+        check_choice(f"{self.key}.split", split, PARTS)
+        if not isinstance(language, str):  # YAML reads Norwegian's `no` as false
+            raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
+        self.split, self.language = split, language
         self.tokenize, self.folds, self.seed = tokenize, folds, seed
         self.c, self.max_iter = float(c), max_iter
 
     @cached_property
     def bags(self) -> Bags:
-        return Bags([text.text for text in self.texts], self.tokenize)
+        return Bags([text.text for text in self.texts], self.tokenize, self.language)
 
     def read(self, path: Path) -> list[str]:
-        self.texts, notes = read_texts(path, self.encoding)
+        self.all_texts, notes = read_texts(path, self.encoding)
+        training, tested = self._parts(path)
+        used = training | tested
+        self.texts, self.tested = list(compress(self.all_texts, used)), tested[used]
         self.labels = np.array([text.label for text in self.texts])
-        in_test = np.array([text.split == "test" for text in self.texts], bool)
-        self.has_split = 0 < in_test.sum() < len(in_test)
-        self.tested = in_test if self.has_split else np.ones_like(in_test)
-        sizes = Counter(self.labels[~in_test] if self.has_split else self.labels)
+        self.has_split = bool(training.any())
+        sizes = Counter(self.labels[~self.tested] if self.has_split else self.labels)
         if len(sizes) < 2 or min(sizes.values()) < 2:
-            raise SynvecError(f"{path} needs two or more classes, each with two or more texts.")
+            where = (
+                "" if self.split == "all" else f" to train on with {self.key}.split={self.split}"
+            )
+            raise SynvecError(
+                f"{path} needs two or more classes, each with two or more texts{where}."
+            )
         if not self.has_split and min(sizes.values()) < self.folds:
             self.folds = min(sizes.values())
             notes.append(f"The smallest class has {self.folds} texts, so there are as many folds.")
         return notes
 
     def contents(self) -> list[Any]:
-        return self.texts
+        """A dev split counts only where it is scored."""
+        unused = None if any(text.split == "dev" for text in self.texts) else "dev"
+        return [text for text in self.all_texts if not unused or text.split != unused]
 
     def protocol(self) -> dict[str, Any]:
-        settings = {"tokenize": self.tokenize, "c": self.c, "max_iter": self.max_iter}
-        return settings | ({} if self.has_split else {"folds": self.folds, "seed": self.seed})
+        settings: dict[str, Any] = {
+            "tokenize": self.tokenize,
+            "c": self.c,
+            "max_iter": self.max_iter,
+        }
+        if self.tokenize and self.language != "en":
+            settings["language"] = self.language
+        folds = {} if self.has_split else {"folds": self.folds, "seed": self.seed}
+        return settings | folds | part_protocol(self.split)
+
+    def needed_words(self) -> list[str]:
+        return self.bags.words
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
         return int(self._covered(self.bags.counts(vectors)).sum()), int(self.tested.sum())
@@ -112,17 +138,47 @@ class Classification(Task):
         self.features = (counts @ vectors.matrix).astype(np.float64)
         self.fold_of = np.where(self.tested, 0, -1) if self.has_split else self._deal()
         self.right, self.converged = np.zeros(len(self.texts), bool), True
-        self.run_test_loop(self.fold_of.max() + 1, "cpu")
+        for fold in range(self.fold_of.max() + 1):
+            self._test(fold)
         tally = Tally()
         tally.update(self.right[self.tested], np.ones(self.tested.sum()))
         return Scores(
             **tally.summary("text"),
-            metrics={"token_coverage": float(counts.sum() / self.bags.tokens)},
+            metrics=self._token_shares(counts),
             categories=self._classes(self._covered(counts)),
             notes=convergence_notes(self.converged, self.key),
         )
 
-    def test_step(self, fold: int) -> None:
+    def _parts(self, path: Path) -> tuple[np.ndarray, np.ndarray]:
+        """Which texts only train, and which are scored. Without the former, folds take turns."""
+        own = np.array([text.split for text in self.all_texts])
+        dev, test = own == "dev", own == "test"
+        train = ~(dev | test)
+        if train.all() or not train.any():
+            return np.zeros_like(train), self._drawn(self.split, ~dev, 1 / 2)
+        if self.split == "dev" and not dev.any():
+            dev = self._drawn("dev", train, 1 / 5)
+            return train & ~dev, dev
+        if self.split == "test" and not test.any():
+            raise SynvecError(f"{path} has no test split. Add one, or set {self.key}.split=dev.")
+        return train, dev if self.split == "dev" or not test.any() else test
+
+    def _drawn(self, part: str, among: np.ndarray, dev_share: float) -> np.ndarray:
+        """The same share of each class."""
+        labels, drawn = np.array([text.label for text in self.all_texts]), np.zeros_like(among)
+        for label in np.unique(labels):
+            own = np.flatnonzero(among & (labels == label))
+            drawn[own] = in_part(part, [self.all_texts[index].text for index in own], dev_share)
+        return drawn
+
+    def _token_shares(self, counts: csr_array) -> dict[str, float]:
+        by_row = counts.sum(axis=0, dtype=np.float64) / self.bags.tokens
+        shares = {"token_coverage": float(counts.sum() / self.bags.tokens)}
+        if self.trained_rows is not None:
+            shares["composed_token_share"] = float(by_row[self.trained_rows :].sum())
+        return shares
+
+    def _test(self, fold: int) -> None:
         held_out = self.fold_of == fold
         train, test = self.features[~held_out], self.features[held_out]
         mean, spread = train.mean(axis=0), np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from numpy.typing import ArrayLike
 from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from synvec.errors import SynvecError
-from synvec.tasks.base import Task
 from synvec.tasks.quiet import quiet_trainer
 
 
@@ -49,10 +49,41 @@ class BestOnDev(Callback):
         self.network.load_state_dict(self.weights)
 
 
-def fit(task: Task, best: BestOnDev, steps: int, check_every: int, accelerator: str) -> None:
-    """Call the task's `training_step` `steps` times."""
-    with quiet_trainer(accelerator, best, max_steps=steps) as trainer:
-        trainer.fit(task, range(check_every))
+class Learner(LightningModule):
+    """A task's network under a Trainer of its own, so that the task itself may be under another."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        next_loss: Callable[[], Tensor],
+        make_optimizer: Callable[[], torch.optim.Optimizer],
+        clip: float | None = None,
+    ) -> None:
+        super().__init__()
+        self.network, self.next_loss, self.make_optimizer = network, next_loss, make_optimizer
+        self.clip = clip
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return self.make_optimizer()
+
+    def training_step(self, _: int) -> Tensor:
+        return self.next_loss()
+
+    def on_before_optimizer_step(self, _: torch.optim.Optimizer) -> None:
+        if self.clip is not None:
+            nn.utils.clip_grad_norm_(self.network.parameters(), self.clip)
+
+    def fit(
+        self, best: BestOnDev, steps: int, check_every: int, accelerator: str, device: int
+    ) -> None:
+        """The network ends on the CPU, with the best weights."""
+        with quiet_trainer(accelerator, device, best, max_steps=steps) as trainer:
+            trainer.fit(self, range(check_every))
+
+
+def beside(network: nn.Module, values: ArrayLike) -> Tensor:
+    """The values as a tensor on the network's device."""
+    return torch.as_tensor(values, device=next(network.parameters()).device)
 
 
 class ShuffledIndexes:

@@ -67,12 +67,7 @@ class WordOrdering(Task):
         return int(self._covered().sum()), len(self.sentences)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        self.vectors = vectors
-        self.run_test_loop(1, "cpu")
-        return self.scores
-
-    def test_step(self, _: int) -> None:
-        gold, predicted = self._decode()
+        gold, predicted = self._decode(vectors)
         hits, trials = np.zeros((2, len(self.sentences)), np.int64)
         pairs = zip(gold, predicted, strict=True)
         hits[self._covered()] = [sum(map(str.__eq__, *pair)) for pair in pairs]
@@ -81,16 +76,16 @@ class WordOrdering(Task):
         tally.update(hits, trials)
         bleu = bleu_score([" ".join(p) for p in predicted], [[" ".join(g)] for g in gold])
         metrics = {"exact_match": float((hits == trials)[trials > 0].mean()), "bleu": float(bleu)}
-        self.scores = Scores(**tally.summary("sentence"), metrics=metrics)
+        return Scores(**tally.summary("sentence"), metrics=metrics)
 
     def _covered(self) -> np.ndarray:
         limit = self.orderer.max_length if self.orderer else 0
         return np.array([len(words) <= limit for words in self.sentences], bool)
 
-    def _decode(self) -> tuple[list[list[str]], list[list[str]]]:
+    def _decode(self, vectors: WordVectors) -> tuple[list[list[str]], list[list[str]]]:
         assert self.orderer is not None
         chosen = (self.sentences[index] for index in np.flatnonzero(self._covered()))
-        gold = [[self.vectors.normalization(word) for word in words] for words in chosen]
+        gold = [[vectors.normalization(word) for word in words] for words in chosen]
         draw = random.Random(0)
         shuffled = [draw.sample(words, len(words)) for words in gold]
         return gold, self.orderer.order(shuffled, self.beam)

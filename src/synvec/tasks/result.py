@@ -1,5 +1,6 @@
 """What a task reports."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -31,6 +32,7 @@ class Result(Scores):
 
     metric: str
     covered: int
+    composed: int = 0  # of the covered items, those that the vocabulary alone does not cover
     total: int
     protocol: dict[str, Any]
     dataset_digest: str
@@ -43,3 +45,12 @@ class Result(Scores):
         content["categories"] = {name: asdict(part) for name, part in self.categories.items()}
         content["items"] = content.pop("items")  # the long part goes last, for human readers
         return content
+
+
+def scalars(task: str, result: Mapping[str, Any]) -> dict[str, float]:
+    """What a logger gets of a result's fields, or of its JSON: `ws353/score` and so on."""
+    low, high = result["interval"] or (None, None)
+    values = result["metrics"] | {"score": result["score"], "low": low, "high": high}
+    values["coverage"] = result["covered"] / max(result["total"], 1)
+    values["composed"] = result.get("composed") or None
+    return {f"{task}/{name}": float(value) for name, value in values.items() if value is not None}

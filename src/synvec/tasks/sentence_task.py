@@ -56,6 +56,9 @@ class SentenceTask(Task):
     def protocol(self) -> dict[str, Any]:
         return {"split": self.split, "column": self.reader.column}
 
+    def needed_words(self) -> list[str]:
+        return [word for split in self.splits.values() for word in words_of(split)]
+
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
         return count_known(vectors, words_of(self.scored))
 

@@ -1,5 +1,6 @@
 """Word similarity: Spearman's correlation between cosines and people's ratings."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,6 +11,7 @@ from torchmetrics.functional import pearson_corrcoef
 from synvec.bootstrap import centred_ranks, spearman_interval
 from synvec.errors import check_choice, check_integer
 from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
 from synvec.tasks.datasets.ratings import read_pairs
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
@@ -20,36 +22,39 @@ from synvec.vocabulary import UNKNOWN
 class Similarity(Task):
     metric = "spearman"
 
-    def __init__(self, *, unknown: str, column: int | None, **source: Unpack[TaskSource]) -> None:
+    def __init__(
+        self, *, unknown: str, column: int | None, split: str = "all", **source: Unpack[TaskSource]
+    ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
+        check_choice(f"{self.key}.split", split, PARTS)
         if column is not None:
             check_integer(f"{self.key}.column", column)
-        self.unknown, self.column = unknown, column
+        self.unknown, self.column, self.split = unknown, column, split
 
     def read(self, path: Path) -> list[str]:
         self.pairs, notes = read_pairs(path, self.encoding, self.column)
-        self.ratings = np.array([pair.rating for pair in self.pairs])
+        chosen = in_part(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
+        self.scored = list(compress(self.pairs, chosen))
+        self.ratings = np.array([pair.rating for pair in self.scored])
         return notes
 
     def contents(self) -> list[Any]:
         return self.pairs
 
     def protocol(self) -> dict[str, Any]:
-        return {"unknown": self.unknown}
+        return {"unknown": self.unknown} | part_protocol(self.split)
+
+    def needed_words(self) -> list[str]:
+        return [word for pair in self.scored for word in pair[:2]]
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
-        return int((self._rows(vectors) != UNKNOWN).all(axis=1).sum()), len(self.pairs)
+        return int((self._rows(vectors) != UNKNOWN).all(axis=1).sum()), len(self.scored)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        self.vectors = vectors
-        self.run_test_loop(1, "cpu")  # too little work for a GPU
-        return self.scores
-
-    def test_step(self, _: int) -> None:
-        rows = self._rows(self.vectors)
+        rows = self._rows(vectors)
         known = (rows != UNKNOWN).all(axis=1)
-        cosines = np.where(known, _cosines(self.vectors.matrix[rows]), 0.0)
+        cosines = np.where(known, _cosines(vectors.matrix[rows]), 0.0)
         counted = known | (self.unknown == "wrong")
         items = {
             "statistic": "spearman",
@@ -57,10 +62,10 @@ class Similarity(Task):
             "gold": self.ratings.tolist(),
             "predicted": np.where(counted, cosines.astype(object), np.array(None)).tolist(),
         }
-        self.scores = _correlate(cosines[counted], self.ratings[counted], items)
+        return _correlate(cosines[counted], self.ratings[counted], items)
 
     def _rows(self, vectors: WordVectors) -> np.ndarray:
-        return rows_of(vectors, (word for pair in self.pairs for word in pair[:2])).reshape(-1, 2)
+        return rows_of(vectors, self.needed_words()).reshape(-1, 2)
 
 
 def _cosines(pairs: np.ndarray) -> np.ndarray:

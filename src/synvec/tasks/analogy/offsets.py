@@ -14,10 +14,12 @@ _BLOCK = 1024  # candidates at a time; their cosines then stay in the cache
 _EPSILON = np.float32(0.001)
 
 
-def answer_by_offset(candidates: np.ndarray, questions: np.ndarray, multiply: bool) -> np.ndarray:
-    """For rows (a, b, c) of `questions`, the best unit row of `candidates` but those three."""
+def answer_by_offset(
+    unit: np.ndarray, questions: np.ndarray, multiply: bool, searched: int | None = None
+) -> np.ndarray:
+    """For rows (a, b, c) of `questions`, the best of the first `searched` rows but those three."""
     words, local = np.unique(questions, return_inverse=True)
-    asked = candidates[words]
+    asked, candidates = unit[words], unit[:searched]
     best = np.full(len(questions), -np.inf, np.float32)
     answers = np.full(len(questions), UNKNOWN, np.int64)
     for start in range(0, len(candidates), _BLOCK):

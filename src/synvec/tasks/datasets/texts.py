@@ -35,7 +35,7 @@ def read_texts(path: Path, encoding: Encoding = UTF8) -> tuple[list[Text], list[
 def _tables(splits: dict[Path, str | None], encoding: Encoding) -> tuple[list[Text], list[str]]:
     texts, notes = [], []
     for file, split in splits.items():
-        if split in ("train", "test"):
+        if split:
             found, guesses = read_text_table(file, encoding.lines(file))
             texts += [text._replace(split=split) for text in found]
             notes += guesses
@@ -51,7 +51,7 @@ def _documents(files: Iterable[tuple[PurePath, str]]) -> list[Text]:
         for parts, name, text in named
         if len(parts) == depth and name.parent.name != _UNLABELLED
     )
-    return [text for text in texts if text.text and text.split != "dev"]
+    return [text for text in texts if text.text]
 
 
 def _unpacked(path: Path, encoding: Encoding) -> Iterator[tuple[PurePath, str]]:

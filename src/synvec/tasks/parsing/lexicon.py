@@ -23,17 +23,27 @@ class Lexicon:
 
     An open vocabulary has every word with a vector, in whichever split, and other training
     words that occur twice; the rest teach the unknown word. A closed one has all training words.
+    Without `learns_words`, every word that has no vector is the unknown word. Without `reads_tags`,
+    every tag is the unknown tag.
     """
 
-    def __init__(self, splits: Splits, vectors: WordVectors, is_open: bool) -> None:
+    def __init__(
+        self,
+        splits: Splits,
+        vectors: WordVectors,
+        is_open: bool,
+        learns_words: bool = True,
+        reads_tags: bool = True,
+    ) -> None:
         self.vectors, train = vectors, splits["train"]
         counts = Counter(self._keys(train))
         words: list[Hashable] = list(counts)
         if is_open:
             every = self._keys([sentence for split in splits.values() for sentence in split])
             words = [key for key in every if isinstance(key, int) or counts[key] > 1]
-        self.words = _numbered(words, _FIRST_FREE)
-        self.tags = _numbered((tag for sentence in train for tag in sentence.tags), _FIRST_FREE)
+        words = [key for key in words if learns_words or isinstance(key, int)]
+        tags = (tag for sentence in train for tag in sentence.tags if reads_tags)
+        self.words, self.tags = _numbered(words, _FIRST_FREE), _numbered(tags, _FIRST_FREE)
         arcs = [arc for s in train for arc in zip(s.labels or (), s.heads or (), strict=True)]
         self.labels = _numbered((label for label, _ in arcs), 1)
         inner, rooted = (
@@ -49,11 +59,11 @@ class Lexicon:
     def sizes(self) -> tuple[int, int, int]:
         return len(self.words) + _FIRST_FREE, len(self.tags) + _FIRST_FREE, len(self.labels) + 1
 
-    def pretrained(self) -> tuple[np.ndarray, np.ndarray]:
+    def pretrained(self, trained_rows: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the words with a vector, and a copy of those with mean 0, deviation 1."""
         known = {key: number for key, number in self.words.items() if isinstance(key, int)}
-        matrix = self.vectors.matrix
-        table = (matrix[list(known)] - matrix.mean()) / (matrix.std() or 1)
+        matrix, trained = self.vectors.matrix, self.vectors.matrix[:trained_rows]
+        table = (matrix[list(known)] - trained.mean()) / (trained.std() or 1)
         return np.array(list(known.values()), np.int64), table
 
     def encode(self, sentences: list[Sentence]) -> Treebank:

@@ -1,27 +1,27 @@
-"""Dependency parsing with a fine-tuned copy of the vectors (Nishida and Nakayama, 2017)."""
+"""Dependency parsing from a copy of the vectors (Nishida and Nakayama, 2017)."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any, Unpack
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
-from synvec.tasks.fitting import BestOnDev, ShuffledIndexes, fit
+from synvec.tasks.fitting import BestOnDev, Learner, ShuffledIndexes, beside
 from synvec.tasks.parsing.lexicon import Lexicon
 from synvec.tasks.parsing.network import Network
 from synvec.tasks.parsing.treebank import Attachments
 from synvec.tasks.result import Scores
-from synvec.tasks.sentence_task import SentenceSource, SentenceTask
+from synvec.tasks.sentence_task import SentenceTask
 from synvec.tasks.tally import Tally
 from synvec.vectors.word_vectors import WordVectors
 
 _ADAGRAD_EPSILON = 1e-6  # inside the root, so it is the accumulator's first value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     hidden: int
     steps: int
@@ -37,6 +37,8 @@ class Settings:
     vocabulary: str
     gold_tags: bool
     seed: int
+    fine_tune: bool = True
+    read_tags: bool = True
 
     def check(self, key: str) -> None:
         for name in ("hidden", "steps", "batch_size", "check_every", "seed"):
@@ -50,56 +52,36 @@ class Settings:
         if self.dropout >= 1:
             raise SynvecError(f"{key}.dropout must be below 1; got {self.dropout!r}.")
         check_choice(f"{key}.vocabulary", self.vocabulary, ("open", "closed"))
-        check_flag(f"{key}.gold_tags", self.gold_tags)
+        for name in ("gold_tags", "fine_tune", "read_tags"):
+            check_flag(f"{key}.{name}", getattr(self, name))
 
 
 class Parser(SentenceTask):
     metric = "uas"
     needs_trees = needs_dev = True
 
-    def __init__(
-        self,
-        *,
-        hidden: int,
-        steps: int,
-        batch_size: int,
-        check_every: int,
-        lr: float,
-        l2: float,
-        dropout: float,
-        weight_range: float,
-        embedding_range: float,
-        vector_scale: float,
-        clip: float | None,
-        vocabulary: str,
-        gold_tags: bool,
-        seed: int,
-        **source: Unpack[SentenceSource],
-    ) -> None:
-        super().__init__(**source)
-        training = (hidden, steps, batch_size, check_every, lr, l2, dropout)
-        self.settings = Settings(
-            *training,
-            weight_range,
-            embedding_range,
-            vector_scale,
-            clip,
-            vocabulary,
-            gold_tags,
-            seed,
-        )
+    def __init__(self, **keywords: Any) -> None:
+        """Takes the fields of `Settings`, and the keywords of `SentenceTask`."""
+        own = {f.name: keywords.pop(f.name) for f in fields(Settings) if f.name in keywords}
+        super().__init__(**keywords)
+        self.settings = Settings(**own)
         self.settings.check(self.key)
-        if not gold_tags and self.dataset is not None and self.dataset.files:
+        if not self.settings.gold_tags and self.dataset is not None and self.dataset.files:
             raise SynvecError(
                 f"{self.dataset.title} has gold tags. For predicted ones, put a tagger's output "
                 f"in a copy of it, and give that as {self.key}.path."
             )
 
     def protocol(self) -> dict[str, Any]:
-        return super().protocol() | asdict(self.settings)
+        """A setting with a default is named only where it differs, so stored digests stay."""
+        values = asdict(self.settings)
+        named = {f.name: values[f.name] for f in fields(Settings) if values[f.name] != f.default}
+        return super().protocol() | named
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        lexicon = Lexicon(self.splits, vectors, self.settings.vocabulary == "open")
+        settings = self.settings
+        is_open = settings.vocabulary == "open"
+        lexicon = Lexicon(self.splits, vectors, is_open, settings.fine_tune, settings.read_tags)
         self.treebanks = {name: lexicon.encode(split) for name, split in self.splits.items()}
         self.examples, projective = self.treebanks["train"].derive()
         if not projective.any():
@@ -108,41 +90,37 @@ class Parser(SentenceTask):
         best = BestOnDev(
             self.network, lambda: self._attachments("dev").metrics().get("uas"), self.key
         )
-        fit(self, best, self.settings.steps, self.settings.check_every, accelerator)
-        self.run_test_loop(1, accelerator)
-        self.scores.metrics["best_step"] = best.step
-        self.scores.notes.extend(self._notes(projective))
-        return self.scores
+        # Unclipped, one huge gradient from the cube would stay in AdaGrad's sums and stall it.
+        learner = Learner(self.network, self._next_loss, self._optimizer, settings.clip)
+        learner.fit(best, settings.steps, settings.check_every, accelerator, self.device_index)
+        return self._scores(best.step, self._notes(projective))
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
+    def _optimizer(self) -> torch.optim.Optimizer:
+        embeddings, *weights = self.network.parameters()
+        decay = self.settings.l2 if self.settings.fine_tune else 0  # it would move frozen rows
         return torch.optim.Adagrad(
-            self.network.parameters(),
+            [{"params": [embeddings], "weight_decay": decay}, {"params": weights}],
             self.settings.lr,
             weight_decay=self.settings.l2,
             initial_accumulator_value=_ADAGRAD_EPSILON,
-            fused=self.device.type == "cpu",
+            fused=embeddings.is_cpu,
         )
 
-    def on_before_optimizer_step(self, _: torch.optim.Optimizer) -> None:
-        # One huge gradient from the cube would stay in AdaGrad's sums and stall it for good.
-        if self.settings.clip is not None:
-            nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
-
-    def training_step(self, _: int) -> Tensor:
+    def _next_loss(self) -> Tensor:
         batch = next(self.batches).numpy()
         features, situations, moves = (column[batch] for column in self.examples)
         draws = torch.rand(len(batch), self.settings.hidden, generator=self.generator)
-        kept = (draws >= self.settings.dropout).to(self.device)
+        kept = beside(self.network, draws >= self.settings.dropout)
         logits = self._logits(features, situations, kept)
-        return nn.functional.cross_entropy(logits, torch.from_numpy(moves).to(self.device))
+        return nn.functional.cross_entropy(logits, beside(self.network, moves))
 
-    def test_step(self, _: int) -> None:
+    def _scores(self, best_step: int, notes: list[str]) -> Scores:
         found, tally = self._attachments(self.split), Tally()
         tally.update(found.heads, found.scored)
         summary = tally.summary("sentence")
         summary["items"]["labelled_hits"] = found.labels.tolist()
         metrics = found.metrics() | self._attachments("dev").metrics("dev_")
-        self.scores = Scores(**summary, metrics=metrics)
+        return Scores(**summary, metrics=metrics | {"best_step": best_step}, notes=notes)
 
     def _start(self, lexicon: Lexicon, dim: int) -> None:
         settings, self.legal = self.settings, lexicon.legal
@@ -155,23 +133,29 @@ class Parser(SentenceTask):
             is_table = parameter is self.network.embeddings
             bound = settings.embedding_range if is_table else settings.weight_range
             nn.init.uniform_(parameter, -bound, bound, self.generator)
-        numbers, table = map(torch.from_numpy, lexicon.pretrained())
+        numbers, table = map(torch.from_numpy, lexicon.pretrained(self.trained_rows))
         self.network.embeddings.data[numbers] = settings.vector_scale * table
+        if not settings.fine_tune:
+            self.network.embeddings.register_hook(
+                lambda gradient: gradient.index_fill(0, numbers.to(gradient.device), 0)
+            )
 
     def _logits(
         self, features: np.ndarray, situations: np.ndarray, kept: Tensor | None = None
     ) -> Tensor:
         """The softmax covers legal moves only."""
-        logits = self.network(torch.from_numpy(features).to(self.device), kept)
-        return logits.where(torch.from_numpy(self.legal[situations]).to(self.device), -math.inf)
+        logits = self.network(beside(self.network, features), kept)
+        return logits.where(beside(self.network, self.legal[situations]), -math.inf)
 
+    @torch.no_grad()
     def _attachments(self, split: str) -> Attachments:
         treebank = self.treebanks[split]
         parsed = treebank.parse(lambda *state: self._logits(*state).argmax(dim=1).cpu().numpy())
         return treebank.compare(parsed)
 
     def _notes(self, projective: np.ndarray) -> list[str]:
-        tags = "gold" if self.settings.gold_tags else "predicted"
+        kind = "gold" if self.settings.gold_tags else "predicted"
+        tags = kind if self.settings.read_tags else "no"
         notes = [
             f"The parser read {tags} tags, and punctuation is not scored.",
             *self.split_notes(),

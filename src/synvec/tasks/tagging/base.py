@@ -59,7 +59,9 @@ class Tagger(SentenceTask):
         rows = {name: rows_of(vectors, words_of(split)) for name, split in self.splits.items()}
         used = np.setdiff1d(np.concatenate(list(rows.values())), [UNKNOWN])
         unit = vectors.unit_matrix
-        self.table = np.vstack([unit[used], np.zeros_like(unit[0]), unit.mean(axis=0)])
+        trained = unit[: self.trained_rows]
+        self.table = np.vstack([unit[used], np.zeros_like(unit[0]), trained.mean(axis=0)])
+        self.composed = {name: found >= len(trained) for name, found in rows.items()}
         self.windows = {}
         for name, found in rows.items():
             local = np.where(found == UNKNOWN, UNKNOWN, np.searchsorted(used, found))
@@ -71,12 +73,13 @@ class Tagger(SentenceTask):
         predicted = [tags.tolist() for tags in np.split(self.tag_names[self.predict(split)], ends)]
         known = self.windows[split][:, self.window] != UNKNOWN
         if self.scoring == "accuracy":
-            return token_scores(gold, predicted, known)
+            return token_scores(gold, predicted, known, self.composed[split])
         return span_scores(gold, predicted, known, strict=self.scoring == "iob2")
 
-    def test_step(self, _: int) -> None:
+    def final_scores(self, notes: list[str], metrics: dict[str, float]) -> Scores:
         scores = self.scores_on(self.split)
-        self.scores = replace(scores, notes=scores.notes + self.split_notes())
+        notes = scores.notes + self.split_notes() + notes
+        return replace(scores, metrics=scores.metrics | metrics, notes=notes)
 
     def _scoring_for(self, path: Path) -> str:
         tags = {

@@ -1,6 +1,5 @@
 """Tagging by logistic regression on a window of concatenated vectors (Li et al., 2017)."""
 
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -27,23 +26,23 @@ class LinearTagger(Tagger):
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
         self.encode(vectors)
-        self.run_test_loop(1, "cpu")
-        notes = self.scores.notes + convergence_notes(self.converged, self.key)
-        return replace(self.scores, notes=notes)
+        converged = self._fit()
+        return self.final_scores(convergence_notes(converged, self.key), {})
 
-    def on_test_start(self) -> None:
+    def _fit(self) -> bool:
         # Centring and scaling leave the optimum as it is, and the solver reaches it much sooner.
         counts = np.bincount(self.windows["train"].ravel() % len(self.table), None, len(self.table))
         self.table -= np.average(self.table, axis=0, weights=counts).astype(np.float32)
         scale = self.table.shape[1] ** 0.5
         self.table *= scale
-        self.classifier, self.converged = fit_logistic(
+        self.classifier, converged = fit_logistic(
             self._features("train"),
             self.train_tags,
             C=self.c / scale**2,
             tol=self.tol,
             max_iter=self.max_iter,
         )
+        return converged
 
     def predict(self, split: str) -> np.ndarray:
         return self.classifier.predict(self._features(split))

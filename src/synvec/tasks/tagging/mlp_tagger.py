@@ -1,7 +1,6 @@
 """Tagging by a two-layer perceptron on three frozen vectors (Nishida and Nakayama, 2017)."""
 
 import math
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 
 from synvec.errors import check_integer, check_number
 from synvec.optim.smorms3 import SMORMS3
-from synvec.tasks.fitting import BestOnDev, ShuffledIndexes, fit
+from synvec.tasks.fitting import BestOnDev, Learner, ShuffledIndexes, beside
 from synvec.tasks.result import Scores
 from synvec.tasks.tagging.base import Tagger, TaggerSettings
 from synvec.vectors.word_vectors import WordVectors
@@ -51,26 +50,27 @@ class MLPTagger(Tagger):
         self.batches = ShuffledIndexes(len(self.train_tags), self.batch_size, generator)
         steps = math.ceil(len(self.train_tags) / self.batch_size)
         best = BestOnDev(self.network, lambda: self.scores_on("dev").score, self.key)
-        fit(self, best, self.epochs * steps, steps, accelerator)
-        self.run_test_loop(1, accelerator)
+        learner = Learner(self.network, self._next_loss, self._optimizer)
+        learner.fit(best, self.epochs * steps, steps, accelerator, self.device_index)
         metrics = {f"dev_{self.metric}": best.score, "best_epoch": best.step // steps}
-        return replace(self.scores, metrics=self.scores.metrics | metrics)
+        return self.final_scores([], metrics)
 
-    def configure_optimizers(self) -> SMORMS3:
+    def _optimizer(self) -> SMORMS3:
         return SMORMS3(self.network.parameters(), self.lr)
 
-    def training_step(self, _: int) -> Tensor:
+    def _next_loss(self) -> Tensor:
         batch = next(self.batches).numpy()
-        tags = torch.from_numpy(self.train_tags[batch]).to(self.device)
+        tags = beside(self.network, self.train_tags[batch])
         return nn.functional.cross_entropy(self._logits(self.windows["train"][batch]), tags)
 
+    @torch.no_grad()
     def predict(self, split: str) -> np.ndarray:
         windows = self.windows[split]
         parts = np.array_split(windows, math.ceil(len(windows) / _PREDICTED_AT_ONCE))
         return torch.cat([self._logits(part).argmax(dim=1) for part in parts]).cpu().numpy()
 
     def _logits(self, windows: np.ndarray) -> Tensor:
-        return self.network(torch.from_numpy(self.table[windows]).flatten(1).to(self.device))
+        return self.network(beside(self.network, self.table[windows]).flatten(1))
 
     def _network(self, dim: int, generator: torch.Generator) -> nn.Module:
         first = nn.utils.skip_init(nn.Linear, (2 * self.window + 1) * dim, self.hidden)

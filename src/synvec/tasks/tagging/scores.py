@@ -39,8 +39,8 @@ def spans_of(tags: Sequence[str], strict: bool = False) -> set[Span]:
     return set(spans)
 
 
-def token_scores(gold: Tags, predicted: Tags, known: np.ndarray) -> Scores:
-    """`known` tells for each token, sentence after sentence, whether it has a vector."""
+def token_scores(gold: Tags, predicted: Tags, known: np.ndarray, composed: np.ndarray) -> Scores:
+    """For each token, `known` tells whether it has a vector, and `composed` if from subwords."""
     tags, right = np.concatenate(gold), np.concatenate(gold) == np.concatenate(predicted)
     lengths = np.array([len(sentence) for sentence in gold])
     tally = Tally()
@@ -50,9 +50,8 @@ def token_scores(gold: Tags, predicted: Tags, known: np.ndarray) -> Scores:
         tag: Category(float(right[own].mean()), int(known[own].sum()), int(own.sum()))
         for tag, own in masks.items()
     }
-    metrics = _defined(
-        known_accuracy=ratio(right & known, known), unknown_accuracy=ratio(right & ~known, ~known)
-    )
+    kinds = {"known": known & ~composed, "composed": composed, "unknown": ~known}
+    metrics = _defined(**{f"{k}_accuracy": ratio(right & own, own) for k, own in kinds.items()})
     return Scores(**tally.summary("sentence"), metrics=metrics, categories=categories)
 
 
