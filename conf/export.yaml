@@ -3,5 +3,5 @@ defaults:
   - _vectors
   - _self_
 
-out: ??? # a file name that ends in .gz, .bz2 or .xz is compressed
+out: ??? # a file name that ends in .gz, .bz2, .xz or .zst is compressed
 format: word2vec # word2vec, word2vec_binary, glove, fasttext; or the folders projector and native

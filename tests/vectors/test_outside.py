@@ -131,6 +131,25 @@ def test_a_bad_row_is_named(load, row, fault):
         load(f"a 0.5 0.5\n{row}\nc 0.5 0.5\n".encode())
 
 
+@pytest.mark.parametrize("layout", ["%.9g", "%f", "%+.18e", "%.25f", "%.3E", "%r"])
+def test_numbers_equal_those_of_python(load, layout):
+    random = np.random.default_rng(0)
+    values = random.normal(size=3000) * 10.0 ** random.integers(-30, 30, 3000)
+    fields = [layout % value for value in values.tolist()]
+    vectors = load("".join(f"w{n} {field}\n" for n, field in enumerate(fields)).encode())
+    np.testing.assert_array_equal(vectors.matrix[:, 0], np.float32(list(map(float, fields))))
+
+
+@given(st.text('0123456789+-.eE_#"\x1c\xa0٣', min_size=1, max_size=5))
+def test_a_field_is_read_as_python_reads_it_or_its_place_is_named(load, field):
+    try:
+        vectors = load(f"a 0.5\nb {field}\nc 0.5\n".encode())
+    except SynvecError as error:
+        assert " 2: " in str(error)
+    else:
+        assert vectors["b"][0] == np.float32(float(field.strip()))
+
+
 def zipped():
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         archive.writestr("vectors.txt", TEXT)
@@ -204,8 +223,7 @@ def test_a_damaged_file_loads_or_is_refused_but_never_crashes(load, content, dat
         assert len(set(vectors.words)) == len(vectors) > 0
 
 
-def test_reading_text_takes_little_more_memory_than_the_matrix(load, tmp_path):
-    load(GLOVE.encode())  # compiles the reader of numbers
+def test_reading_text_takes_little_more_memory_than_the_matrix(tmp_path):
     (tmp_path / "big").write_text("".join(f"w{n}{' 0.25' * 1000}\n" for n in range(10_000)))
     tracemalloc.start()
     vectors = WordVectors.load(tmp_path / "big")

@@ -1,16 +1,14 @@
 """Writing vectors for other tools."""
 
-import bz2
-import gzip
-import lzma
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
+from xopen import xopen
 
 from synvec.errors import SynvecError, check_choice
 from synvec.files import replacing
@@ -22,11 +20,7 @@ from synvec.vectors.word_vectors import WordVectors
 
 _FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")
 _LINE_BREAK = re.compile(r"[\t\n\r]|\A\s+\Z")  # the projector also skips a blank label
-_COMPRESSORS: dict[str, Callable[..., Any]] = {
-    ".gz": partial(gzip.GzipFile, "", compresslevel=6, mtime=0),
-    ".bz2": lambda mode, fileobj: bz2.open(fileobj, mode),  # noqa: SIM115
-    ".xz": lambda mode, fileobj: lzma.open(fileobj, mode, preset=1),  # noqa: SIM115
-}
+_COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _PROJECTOR_CONFIG = """\
 embeddings {
   tensor_name: "synvec"
@@ -95,12 +89,8 @@ def _new_file(out: Path) -> Iterator[IO[bytes]]:
     """Compressed as the name's ending says."""
     if out.is_dir():
         raise SynvecError(f"{out} is a folder, and this format is one file. Set out to a file.")
-    compressor = _COMPRESSORS.get(out.suffix.lower())
-    with (
-        replacing(out) as draft,
-        draft.open("wb") as file,
-        compressor(mode="wb", fileobj=file) if compressor else nullcontext(file) as stream,
-    ):
+    compression = _COMPRESSIONS.get(out.suffix.lower())
+    with replacing(out) as draft, xopen(draft, "wb", 1, threads=0, format=compression) as stream:
         yield stream
 
 

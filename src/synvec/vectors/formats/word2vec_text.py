@@ -7,6 +7,7 @@ from typing import IO
 
 import numpy as np
 
+from synvec.errors import SynvecError
 from synvec.vectors.formats.row_buffer import RowBuffer
 
 Line = tuple[int, bytes]  # its number in the file, and its text without the line end
@@ -32,17 +33,12 @@ def usual_dim(lines: Iterable[Line]) -> int:
 
 
 def read_text(lines: Iterable[Line], rows: RowBuffer) -> None:
-    from synvec.vectors.formats.decimals import DECLINED, read_row_ends  # Numba is slow to import
-
     for block in _blocks(lines):
-        text = np.frombuffer(b"".join(line for _, line in block), np.uint8)
-        matrix = np.empty((len(block), rows.dim), "<f4")
-        word_lengths = read_row_ends(text, np.array([len(line) for _, line in block]), matrix)
-        for (number, line), length, vector in zip(block, word_lengths, matrix, strict=True):
-            place = f"line {number}"
-            word = _read_slowly(line, vector, rows, place) if length == DECLINED else line[:length]
-            rows.add_word(_checked_word(word, line, rows, place), place)
-        rows.values += matrix.data
+        numbers = [_take_word(line, rows, f"line {number}") for number, line in block]
+        try:
+            rows.values += _parse(numbers, rows.dim).data
+        except ValueError as error:
+            raise _bad_number(block, rows) from error
 
 
 def write_text(stream: IO[bytes], words: list[str], matrix: np.ndarray) -> None:
@@ -64,19 +60,25 @@ def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield block
 
 
-def _read_slowly(line: bytes, vector: np.ndarray, rows: RowBuffer, place: str) -> bytes:
-    """Fill `vector` and give the word, or say what is wrong with the line."""
-    fields = line.split()
-    if len(fields) <= rows.dim:
+def _take_word(line: bytes, rows: RowBuffer, place: str) -> bytes:
+    """Add the line's word to `rows`, and give the rest: its last `dim` fields."""
+    fields = line.rsplit(None, rows.dim)
+    if len(fields) + line[:1].isspace() <= rows.dim:
         fault = f"expected a word and {rows.dim} numbers, found only {len(fields)} fields"
         raise rows.error(place, fault)
-    word, *values = line.rsplit(None, rows.dim)
-    for value in values:
-        if not is_number(value):
-            raise rows.error(place, f"{value[:40].decode(errors='replace')!r} is not a number")
-    with np.errstate(over="ignore"):  # refused later, with every other value that is not finite
-        vector[:] = [float(value) for value in values]
-    return word
+    word = fields[0] if len(fields) > rows.dim else line[:1]
+    rows.add_word(_checked_word(word, line, rows, place), place)
+    return line[len(word) :]
+
+
+def _parse(lines: list[bytes], dim: int) -> np.ndarray:
+    return np.loadtxt(lines, "<f4", comments=None, encoding="ascii").reshape(len(lines), dim)
+
+
+def _bad_number(block: list[Line], rows: RowBuffer) -> SynvecError:
+    values = ((number, value) for number, line in block for value in line.split()[-rows.dim :])
+    number, value = next((number, value) for number, value in values if not is_number(value))
+    return rows.error(f"line {number}", f"{value[:40].decode(errors='replace')!r} is not a number")
 
 
 def _checked_word(word: bytes, line: bytes, rows: RowBuffer, place: str) -> bytes:
