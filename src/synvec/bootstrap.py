@@ -1,6 +1,5 @@
 """Scores on resamples of the test items. The draws are fixed, so every figure repeats."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -21,17 +20,20 @@ def ratio_interval(hits: np.ndarray, trials: np.ndarray) -> Interval:
 
 def spearman_interval(first: np.ndarray, second: np.ndarray) -> Interval:
     """The 95% percentile interval of the rank correlation."""
-    return _percentiles(_resampled_correlations(first, second[None]))
+    ones = np.ones(len(first))
+    return _percentiles(_resample(ones, lambda weights: _correlations(weights, first, second)))
 
 
 def resampled_scores(items: Sequence[dict[str, Any]]) -> np.ndarray:
     """`[results, RESAMPLES]` from the `items` of results on one data set; NaN is no score.
 
-    All results meet the same resamples, so their differences are paired.
+    All results meet the same resamples, so their differences are paired. A correlation is taken
+    to first order in the weights, which spares each result a thousand rankings.
     """
     if items[0]["statistic"] == "spearman":
-        predicted = np.array([own["predicted"] for own in items], np.float64)
-        return _resampled_correlations(np.array(items[0]["gold"]), predicted)
+        pairs = (np.array([own["gold"], own["predicted"]], np.float64) for own in items)
+        scores, slopes = map(np.array, zip(*(_linearized(*two) for two in pairs), strict=True))
+        return scores[:, None] + _resample(np.ones(slopes.shape[1]), lambda w: slopes @ (w.T - 1))
     clusters = np.array(items[0].get("clusters", range(len(items[0]["hits"]))))
     hits, trials = (
         np.array([np.bincount(clusters, own[key]) for own in items]) for key in ("hits", "trials")
@@ -56,27 +58,23 @@ def _resample(counts: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> 
     return np.hstack([score(block.astype(np.float64)) for block in blocks])
 
 
-def _resampled_correlations(gold: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    alike = defaultdict(list)  # results that cover the same pairs share the ranks of `gold`
-    for result, values in enumerate(predicted):
-        alike[np.isnan(values).tobytes()].append(result)
-
-    def correlate(weights: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(predicted), len(weights)))
-        for results in alike.values():
-            pairs = np.flatnonzero(~np.isnan(predicted[results[0]]))
-            known = predicted[np.ix_(results, pairs)]
-            scores[results] = _correlations(weights.take(pairs, axis=1), gold[pairs], known)
-        return scores
-
-    return _resample(np.ones(len(gold)), correlate)
+def _correlations(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    x, y = centred_ranks(first, weights), centred_ranks(second, weights)
+    xy, xx, yy = (np.einsum("ri,ri,ri->r", weights, *two) for two in ((x, y), (x, x), (y, y)))
+    return _divide(xy, np.sqrt(xx * yy))
 
 
-def _correlations(weights: np.ndarray, gold: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
-    x = centred_ranks(gold, weights)
-    weighted = weights * x
-    xx, ranks = np.vecdot(weighted, x), (centred_ranks(values, weights) for values in predicted)
-    return [_divide(np.vecdot(weighted, y), (xx * np.vecdot(weights * y, y)) ** 0.5) for y in ranks]
+def _linearized(gold: np.ndarray, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+    """The rank correlation of the covered pairs, and its derivative by each pair's weight."""
+    covered, slopes = ~np.isnan(predicted), np.zeros(len(gold))
+    values = np.stack([gold, predicted])[:, covered]
+    x, y = ranks = np.vstack([centred_ranks(own, np.ones((1, len(own)))) for own in values])
+    # A pair's weight scales its own product of ranks, and moves the ranks of all other pairs.
+    (x_x, x_y), (y_x, y_y) = (centred_ranks(own, ranks) for own in values)
+    norm = np.sqrt((x @ x) * (y @ y))
+    score, stretch = x @ y / norm, (x * x / 2 - x_x) / (x @ x) + (y * y / 2 - y_y) / (y @ y)
+    slopes[covered] = (x * y - x_y - y_x) / norm - score * stretch
+    return score, slopes
 
 
 def _ratios(weights: np.ndarray, hits: np.ndarray, trials: np.ndarray) -> np.ndarray:

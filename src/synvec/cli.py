@@ -17,11 +17,13 @@ from omegaconf.errors import OmegaConfBaseException
 from synvec.api import config_error, execute
 from synvec.config import CONF
 from synvec.errors import SynvecError
+from synvec.quoting import keep_as_typed
 from synvec.runs import sweep
 
 COMMANDS = {
     "train": "train word vectors, and score them",
     "evaluate": "score the vectors of a run or a file",
+    "runs": "list, filter and rank the runs",
     "compare": "report which vectors are best for each task, and whether the gap is real",
     "explain": "print the contexts that two words share most",
     "neighbors": "print the nearest neighbours of some words",
@@ -30,13 +32,14 @@ COMMANDS = {
     "contexts": "print a corpus's word-context pairs",
     "parse": "parse raw text into dependency trees",
     "download": "fetch the data sets of some tasks",
+    "clean": "free the space of finished runs' checkpoints",
 }
 
 
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in COMMANDS:
-        sys.argv[:2] = [f"synvec {command}"]
+        sys.argv[:] = [f"synvec {command}", *keep_as_typed(sys.argv[2:])]
         sys.exit(_run_app(command))
     if command == "--version":
         print(metadata.version("synvec"))
@@ -62,10 +65,10 @@ def _run_app(command: str) -> int:
     except (KeyboardInterrupt, SystemExit) as stop:
         return _exit_status(stop)
     except Exception as error:
-        if not sweep.summarize():
+        if not _end_sweep():
             _explain(command, error)
         return 1
-    return 1 if sweep.summarize() else 0
+    return 1 if _end_sweep() else 0
 
 
 class _Job:
@@ -88,16 +91,36 @@ class _Job:
             sys.exit(1)
 
     def _run_in_sweep(self, config: DictConfig) -> float | None:
-        sweep.announce_job()
+        if "trainer" in config and not sys.stderr.isatty():
+            config.trainer.enable_progress_bar = False  # in a log, each state of it would stay
         try:
-            outcome = execute(self._command, config)
+            with sweep.brief_jobs():
+                outcome = execute(self._command, config)
             objective = _objective(outcome, config)
         except Exception as error:
+            sweep.announce_job("failed")
             _explain(self._command, error)  # at once: Hydra would show only the first, at the end
             sweep.record_outcome(None, str(error) or type(error).__name__)
             raise SynvecError(str(error)) from None
-        sweep.record_outcome(getattr(outcome, "path", None), None)
+        sweep.announce_job(_scores_and_path(outcome, config))
+        sweep.record_outcome(getattr(outcome, "path", None), None, objective)
         return objective
+
+
+def _scores_and_path(run: Any, config: DictConfig) -> str:
+    if not hasattr(run, "scores"):
+        return "done"
+    scores = [(task, x) for task, x in run.scores.items() if task in config.get("task", ())]
+    return ", ".join([*(f"{task} {x:.3f}" for task, x in scores if x is not None), str(run.path)])
+
+
+def _end_sweep() -> int:
+    """Rank the runs of a multirun, if there was one, and return the number of failed jobs."""
+    if outcomes := sweep.outcomes():
+        from synvec.runs.listing import print_ranking
+
+        print_ranking(outcomes)
+    return sweep.summarize()
 
 
 @cache

@@ -9,7 +9,8 @@ from synvec.config import as_texts, build
 from synvec.files import replacing
 from synvec.report.comparison import Comparison
 from synvec.report.page import as_html
-from synvec.report.text_formats import as_csv, as_latex, as_markdown, print_comparison
+from synvec.report.text_formats import as_latex, as_markdown, print_comparison
+from synvec.runs.tables import as_csv
 
 log = logging.getLogger(__name__)
 

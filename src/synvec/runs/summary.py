@@ -1,7 +1,7 @@
 """What a finished job shows: scores, a few neighbours, and where things are."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.console import Console
@@ -9,7 +9,11 @@ from rich.table import Table
 from rich.text import Text
 
 from synvec.runs.directory import Run
-from synvec.vectors.word_vectors import WordVectors
+from synvec.runs.sweep import is_brief
+from synvec.runs.tables import printable
+
+if TYPE_CHECKING:
+    from synvec.vectors.word_vectors import WordVectors
 
 # Fixed, so that runs can be set side by side; any corpus adds words of its own.
 _FAMILIAR = ("three", "france", "war", "he", "better", "city", "drove", "happier", "king", "in")
@@ -26,14 +30,16 @@ def flat_metrics(run: Run) -> dict[str, float]:
     return {name: value for name, value in metrics.items() if value is not None}
 
 
-def sample_neighbors(vectors: WordVectors, n_words: int) -> dict[str, list[str]]:
+def sample_neighbors(vectors: "WordVectors", n_words: int) -> dict[str, list[str]]:
     ranks = np.geomspace(min(20, len(vectors)), min(2000, len(vectors)), n_words).astype(int) - 1
     words = [word for word in _FAMILIAR if word in vectors] + [vectors.words[r] for r in ranks]
     chosen = list(dict.fromkeys(words))[:n_words]
     return {word: [near for near, _ in vectors.neighbors(word, 5)] for word in chosen}
 
 
-def print_summary(run: Run, vectors: WordVectors, tasks: Iterable[str]) -> None:
+def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> None:
+    if is_brief():
+        return
     console = Console(markup=False, highlight=False, emoji=False)
     results = {task: result for task, result in run.results.items() if task in tasks}
     if results:
@@ -46,6 +52,8 @@ def print_summary(run: Run, vectors: WordVectors, tasks: Iterable[str]) -> None:
         console.print(f"Scores by relation, tag or class: {run.path / 'results'}", soft_wrap=True)
     neighbors = [(word, ", ".join(near)) for word, near in sample_neighbors(vectors, 5).items()]
     console.print(_table(["word", "nearest neighbours"], neighbors))
+    if stop := run.record.get("cut_short"):
+        console.print(f"Training was cut short at step {stop['step']:,} of {stop['of']:,}.")
     size = f"{len(vectors):,} words x {vectors.dim}"
     console.print(f"Vectors ({size}): {run.path / 'vectors'}", soft_wrap=True)
 
@@ -53,11 +61,13 @@ def print_summary(run: Run, vectors: WordVectors, tasks: Iterable[str]) -> None:
 def _score_cells(result: dict[str, Any]) -> tuple[str, ...]:
     score = "none" if result["score"] is None else f"{result['score']:.3f}"
     interval = "{:.3f} to {:.3f}".format(*result["interval"]) if result["interval"] else ""
-    return result["metric"], score, interval, f"{result['covered']:,} of {result['total']:,}"
+    covered = f"{result['covered']:,} of {result['total']:,}"
+    composed = f" ({result['composed']:,} composed)" if result.get("composed") else ""
+    return result["metric"], score, interval, covered + composed
 
 
 def _table(columns: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
     table = Table(*columns)
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     return table

@@ -1,6 +1,10 @@
 """A multirun's account of its jobs, which may run in other processes or on other machines."""
 
+import logging
+import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +15,42 @@ from omegaconf import DictConfig
 
 from synvec.errors import counted
 from synvec.files import read_json, write_json
+from synvec.runs.tables import printable
 
 FORMAT_VERSION = 1
+_CHATTY = [logging.getLogger(f"synvec.{name}") for name in ("runs", "tasks")]
 
 
 def in_sweep() -> bool:
     return HydraConfig.initialized() and HydraConfig.get().mode == RunMode.MULTIRUN
 
 
-def announce_job() -> None:
+@contextmanager
+def brief_jobs() -> Iterator[None]:
+    """Within it a job says that it trains, and warns, but prints no summary."""
+    levels = {logger: logger.level for logger in _CHATTY}
+    for logger in levels:
+        logger.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
+
+
+def is_brief() -> bool:
+    return _CHATTY[0].level == logging.WARNING
+
+
+def announce_job(news: str = "") -> None:
+    """One line: the job's number, the values that the sweep chose for it, and the `news`."""
     hydra = HydraConfig.get()
-    print(f"\n#{hydra.job.num} {' '.join(hydra.overrides.task)}", file=sys.stderr, flush=True)
+    chosen = [override for override in hydra.overrides.task if override not in sys.argv]
+    line = " ".join([f"#{hydra.job.num}", *chosen]) + (f": {news}" if news else "")
+    print(printable(line), file=sys.stderr, flush=True)
 
 
-def record_outcome(run: Path | None, error: str | None) -> None:
+def record_outcome(run: Path | None, error: str | None, objective: float | None = None) -> None:
     """Note how this job of a multirun ended, in the sweep's folder."""
     hydra = HydraConfig.get()
     outcome = {
@@ -33,6 +59,7 @@ def record_outcome(run: Path | None, error: str | None) -> None:
         "overrides": list(hydra.overrides.task),
         "run": run and str(run),
         "error": error,
+        "objective": objective,
     }
     write_json(Path(hydra.sweep.dir) / f"job-{hydra.job.num}.json", outcome)
 
@@ -41,23 +68,32 @@ class Sweep(Callback):
     """Hydra tells a callback where the sweep's folder is, and nobody else."""
 
     folder: Path | None = None
+    objective: str | None = None
+    minimizes = False
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         Sweep.folder = Path(config.hydra.sweep.dir)
+        Sweep.objective = config.get("objective")
+        Sweep.minimizes = "minimize" in str(config.hydra.sweeper.get("direction"))
+
+
+def outcomes() -> list[dict[str, Any]]:
+    """Those of the multirun that this process started, by job."""
+    files = Sweep.folder.glob("job-*.json") if Sweep.folder else []
+    return sorted((read_json(file, FORMAT_VERSION) for file in files), key=lambda o: o["job"])
 
 
 def summarize() -> int:
     """Print how the multirun went, if there was one, and return the number of failed jobs."""
-    folder, Sweep.folder = Sweep.folder, None
-    outcomes = [read_json(f, FORMAT_VERSION) for f in folder.glob("job-*.json")] if folder else []
-    failed = sorted((o for o in outcomes if o["error"]), key=lambda outcome: outcome["job"])
-    if outcomes:
-        runs = len({outcome["run"] for outcome in outcomes if outcome["run"]})
-        finished = f"{len(outcomes) - len(failed)} finished"
-        finished += f" in {counted(runs, 'run')}" if runs else ""
-        jobs = counted(len(outcomes), "job")
-        print(f"\nSweep of {jobs}: {finished}, {len(failed)} failed.", file=sys.stderr)
-    for outcome in failed:
-        overrides = " ".join(outcome["overrides"])
-        print(f"  #{outcome['job']} {overrides}\n     {outcome['error']}", file=sys.stderr)
+    jobs, Sweep.folder = outcomes(), None
+    failed, runs = [job for job in jobs if job["error"]], {job["run"] for job in jobs} - {None}
+    lines = [f"  #{job['job']} {' '.join(job['overrides'])}\n     {job['error']}" for job in failed]
+    if offline := [run for run in runs if any(Path(run).glob("wandb/offline-run-*"))]:
+        folders = f"{shlex.quote(str(Path(offline[0]).parent))}/*/wandb/offline-run-*"
+        lines.append(f"W&B ran offline. To upload: wandb login; wandb sync {folders}")
+    if jobs:
+        finished = f"{len(jobs) - len(failed)} finished"
+        finished += f" in {counted(len(runs), 'run')}" if runs else ""
+        total = f"\nSweep of {counted(len(jobs), 'job')}: {finished}, {len(failed)} failed."
+        print(total, *lines, sep="\n", file=sys.stderr)
     return len(failed)

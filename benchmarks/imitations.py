@@ -1,0 +1,73 @@
+"""Many runs from one real run of GSG, with other settings and made-up scores that follow them."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from scipy.stats import spearmanr
+
+from synvec.store import digest
+
+_IN_DATA = {"context.window": "data.context.window", "model.subsample": "data.subsample"}
+
+
+def imitate(real: Path, folder: Path, settings: dict[str, Any], seed: int, skill: float) -> Path:
+    """A higher `skill`, from 0 to 1, gives higher scores."""
+    record = json.loads((real / "run.json").read_text("utf-8"))
+    config = yaml.safe_load((real / "config.yaml").read_text("utf-8")) | {"seed": seed}
+    config["data"]["seed"] = seed
+    for key, value in settings.items():
+        _put(config, key, value)
+        if key.startswith("corpus."):
+            record["settings"]["corpus.digest"] = digest(config["corpus"])
+        else:
+            record["settings"][_IN_DATA.get(key, key)] = value
+            _put(config, _IN_DATA.get(key, key), value)
+    group = f"{record['group'][:-10]}{digest(record['settings'])[:10]}"
+    record |= {"group": group, "name": f"{group}-seed{seed}", "seed": seed}
+    record["metrics"]["train/seconds"] = config["model"]["dim"] * config["context"]["window"] / 50
+
+    (run := folder / "runs" / record["name"]).joinpath("results").mkdir(parents=True)
+    (run / "run.json").write_text(json.dumps(record), "utf-8")
+    (run / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
+    (run / "vectors").symlink_to(real.resolve() / "vectors")
+    shutil.copy(real / "history.csv", run)
+    random = np.random.default_rng(list(run.name.encode()))
+    for file in real.glob("results/*.json"):
+        result = _rescored(json.loads(file.read_text("utf-8")), skill, random)
+        (run / "results" / file.name).write_text(json.dumps(result), "utf-8")
+    return run
+
+
+def imitate_search(real: Path, folder: Path, runs: int) -> None:
+    """A random search in which the rate matters most, and `corpus.min_count` not at all."""
+    random = np.random.default_rng(0)
+    for _ in range(runs):
+        rate, window = 10 ** random.uniform(-2.5, -1), int(random.integers(1, 9))
+        settings = {"optimizer.lr": rate, "context.window": window}
+        settings["model.dim"] = int(random.choice([50, 100, 200]))
+        settings["model.subsample"] = float(random.choice([1e-5, 1e-4]))
+        settings["corpus.min_count"] = int(random.choice([2, 5]))
+        imitate(real, folder, settings, 1, 0.85 + np.log10(rate) / 3 + window / 80)
+
+
+def _put(config: dict[str, Any], key: str, value: Any) -> None:
+    *parents, name = key.split(".")
+    for parent in parents:
+        config = config[parent]
+    config[name] = value
+
+
+def _rescored(result: dict[str, Any], skill: float, random: np.random.Generator) -> dict[str, Any]:
+    items = result["items"]
+    if items["statistic"] == "ratio":
+        items["hits"] = random.binomial(items["trials"], skill).tolist()
+        return result | {"score": sum(items["hits"]) / sum(items["trials"])}
+    gold = np.array(items["gold"])
+    hard = np.random.default_rng(0).normal(size=len(gold))  # all runs err alike on these pairs
+    predicted = skill * gold / gold.std() + hard + random.normal(0, 0.3, len(gold))
+    items["predicted"] = predicted.tolist()
+    return result | {"score": float(spearmanr(gold, predicted).statistic)}

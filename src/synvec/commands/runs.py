@@ -1,0 +1,47 @@
+"""List, filter and rank the runs."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from omegaconf import DictConfig
+
+from synvec.config import as_texts
+from synvec.errors import check_choice, check_integer
+from synvec.runs.finding import find_runs
+from synvec.runs.listing import Listing
+from synvec.runs.tables import as_csv
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def run(config: DictConfig) -> None:
+    check_choice("format", config.format, ("table", "json", "csv"))
+    listing = _listing(config)
+    if config.format == "table":
+        metric = [
+            key for key in [str(config.sort).lstrip("-")] if key.startswith(("train/", "val/"))
+        ]
+        print(listing.table(config.top, also=metric))
+    elif config.format == "json":
+        print(json.dumps(listing.records[: config.top], indent=1))
+    else:
+        print(as_csv(listing.records[: config.top], first=["run"]), end="")
+
+
+def results(config: DictConfig) -> "DataFrame":
+    """What `synvec.results` returns."""
+    from pandas import DataFrame
+
+    return DataFrame(_listing(config).records[: config.top])
+
+
+def _listing(config: DictConfig) -> Listing:
+    if config.top is not None:
+        check_integer("top", config.top)
+    listing = Listing(find_runs(Path(path).expanduser() for path in as_texts(config.runs)))
+    listing.filter(as_texts(config.where))
+    if key := config.sort or next(iter(listing.titles), None):
+        listing.sort(str(key))
+    return listing

@@ -1,0 +1,43 @@
+"""Records as plain text and as CSV. Users' text stays text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from rich.cells import cell_len
+
+
+def shown(value: Any) -> str:
+    """A setting's value as it is typed, without quotes."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def printable(text: str) -> str:
+    """With the control characters, on which a terminal would act, spelt out."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> str:
+    """Columns that are never wrapped or cut, so that a path can be copied from them."""
+    lines = [list(map(printable, line)) for line in lines]
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)]
+    padded = (zip(line, widths, strict=True) for line in lines)
+    return "\n".join("".join(c + " " * (w - cell_len(c)) for c, w in x).rstrip() for x in padded)
+
+
+def as_csv(records: list[dict[str, Any]], first: Sequence[str] = ()) -> str:
+    """The columns are `first`, which even an empty table has, then plain names, then settings."""
+    names = dict.fromkeys([*first, *(key for record in records for key in record)])
+    text = io.StringIO()
+    writer = csv.DictWriter(text, sorted(names, key=lambda name: "." in name), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _no_formula(value) for key, value in r.items()} for r in records)
+    return text.getvalue()
+
+
+def _no_formula(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

@@ -1,0 +1,103 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.imitations import imitate, imitate_search
+from synvec import Run, SynvecError
+from synvec.api import run
+from synvec.commands.runs import results
+from synvec.config import compose
+from synvec.quoting import keep_as_typed
+from synvec.runs.listing import resolve_run
+
+
+@pytest.fixture
+def search(gsg):
+    imitate_search(gsg, Path("search"), 12)
+    return Path("search")
+
+
+def frame(*overrides):
+    return results(compose("runs", keep_as_typed(overrides)))
+
+
+def test_runs_are_ranked_with_the_settings_that_differ(search, capsys):
+    run("runs", "output_dir=search", "top=5")
+    header, *lines = map(str.split, capsys.readouterr().out.splitlines())
+    assert {"context.window", "corpus.min_count", "seconds", "megabytes"} < set(header)
+    assert "model.negatives" not in header and "data.context.window" not in header
+    scores = sorted(Run(path).scores["similarity"] for path in search.glob("runs/*"))
+    assert [Run(line[-1]).scores["similarity"] for line in lines] == scores[:-6:-1]
+
+
+def test_conditions_and_sorting_agree_with_pandas(search):
+    every = frame("output_dir=search")
+    some = frame("runs=search", "where=[context.window>2,model.subsample=1e-4]", "sort=-seconds")
+    wanted = every[(every["context.window"] > 2) & (every["model.subsample"] == 1e-4)]
+    assert 1 < len(some) < len(every) and set(some.run) == set(wanted.run)
+    assert list(some.seconds) == sorted(wanted.seconds, reverse=True)
+
+
+def test_json_and_csv_hold_the_same_runs(released, capsys):
+    run("runs", "format=json", "sort=size")
+    records = json.loads(capsys.readouterr().out)
+    run("runs", "format=csv", "sort=size")
+    lines = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert [line["run"] for line in lines] == [record["run"] for record in records]
+    assert [record["model"] for record in records].count("gsg") == 2 and len(records) == 4
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [("sort=mne", "No run has mne.*similarity"), ("where=gsg", "no condition"), ("top=0", "top")],
+)
+def test_a_mistake_is_named(released, override, message):
+    with pytest.raises(SynvecError, match=message):
+        run("runs", override)
+
+
+def test_listing_imports_no_heavy_library(released):
+    code = "import sys; from synvec.api import run; run('runs'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "synvec.runs.listing" in modules and not {"torch", "numba", "scipy"} & set(modules)
+
+
+def test_best_names_the_top_run_and_other_text_is_a_path(search):
+    best = max(Run(path).scores["similarity"] for path in search.glob("runs/*"))
+    assert Run(resolve_run("best:similarity", search)).scores["similarity"] == best
+    assert resolve_run("./best:similarity", "nowhere") == Path("best:similarity")
+    with pytest.raises(SynvecError, match=r"score on men\. They have scores on: similarity"):
+        resolve_run("best:men", search)
+
+
+def test_best_is_not_led_astray_by_one_runs_score_on_another_split(search):
+    best = resolve_run("best:similarity", search)
+    file = next(path for path in search.glob("runs/*") if path != best) / "results/similarity.json"
+    other = {"score": 2.0, "dataset_digest": "other", "protocol": {"split": "test"}}
+    file.write_text(json.dumps(json.loads(file.read_text()) | other))
+    assert resolve_run("best:similarity", search) == best
+
+
+def test_a_key_that_a_run_predates_has_its_default_and_one_that_it_ignores_has_none(gsg):
+    imitate(gsg, Path("outputs"), {"corpus.eos": True}, 1, 0.5)
+    config = gsg / "config.yaml"
+    config.write_text(config.read_text().replace("  eos: false\n", ""))
+    runs = frame("where=[model=gsg,context=linear]").set_index("run")
+    assert runs["corpus.eos"].to_dict()[str(gsg)] is False and runs["corpus.eos"].sum() == 1
+    assert "model.x_max" not in runs and frame()["model.x_max"].count() == 1
+
+
+def test_a_run_that_was_cut_short_says_so(gsg, capsys):
+    Run(gsg).update(cut_short={"step": 3, "of": 64})
+    run("runs")
+    assert "cut short at step 3 of 64" in capsys.readouterr().out
+
+
+def test_a_copy_is_listed_once(released):
+    shutil.copytree(released, "backup")
+    assert list(frame("runs=[outputs,backup]").run) == list(frame().run)
