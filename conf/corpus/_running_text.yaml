@@ -5,4 +5,3 @@ defaults: [_files, _self_]
 # wrapped: raw text, with blank lines between paragraphs that run over several lines
 # whitespace: one tokenised sentence a line
 tokenizer: prose
-language: en  # whose abbreviations the sentence splitter knows

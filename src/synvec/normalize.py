@@ -32,7 +32,7 @@ class Normalization:
 
     lowercase: bool = False
     digits: str | None = None
-    language = ENGLISH  # whose rules shaped the words, as `language_of` gives it
+    language: str = ENGLISH  # whose rules shaped the words, as `language_of` gives it
 
     def __post_init__(self) -> None:
         check_flag("corpus.lowercase", self.lowercase)
@@ -48,7 +48,7 @@ class Normalization:
         """What is stored and digested. A default language is left out, so old digests hold."""
         settings = asdict(self)
         if self.language == ENGLISH:
-            settings.pop("language", None)
+            del settings["language"]
         return settings
 
     def __call__(self, word: str) -> str:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +15,7 @@ from synvec.errors import SynvecError
 from synvec.files import read_json, remove_drafts, replacing, write_json, writing_to
 
 FORMAT_VERSION = 1
+SETTLED_SECONDS = 2  # a file system's clock may be too coarse to show a change sooner than this
 
 
 def digest(settings: Any) -> str:
@@ -30,6 +33,11 @@ def digest_files(paths: Iterable[Path]) -> str:
         except OSError as error:
             raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
     return digest(digests)
+
+
+def stamp_files(paths: Iterable[Path]) -> str:
+    """A quick digest that changes whenever a file is written or replaced, even by its old self."""
+    return digest([[s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns] for s in map(_stat, paths)])
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,22 @@ class Store:
                     if not path.exists():
                         _build_aside(path, {"key": key, "settings": settings}, build)
         return Entry.open(path)
+
+    def digest_files(self, paths: list[Path]) -> str:
+        """Like the function, but files that keep their stamp are read only once, by one job."""
+        if all(time.time() - _stat(path).st_ctime > SETTLED_SECONDS for path in paths) and paths:
+            places = digest([str(path.absolute()) for path in paths])
+            known = {"places": places, "stamp": stamp_files(paths)}
+            digests = Store(self.root / ".digests")
+            return digests.get("files", known, lambda _: {"of": digest_files(paths)}).facts["of"]
+        return digest_files(paths)
+
+
+def _stat(path: Path) -> os.stat_result:
+    try:
+        return path.stat()
+    except OSError as error:
+        raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _build_aside(

@@ -1,46 +1,105 @@
 """Work in parallel: threads for what releases the GIL, and processes for what holds it."""
 
+import multiprocessing
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
-from typing import TypeVar
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from synvec.errors import SynvecError
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-ITEMS_BEFORE_WORKERS = 32  # a small corpus is done before workers would have started
-_ITEMS_A_WORKER = 16
+ITEMS_BEFORE_WORKERS = 4  # a small corpus is done before workers would have started
+_MOST_PROCESSES = 16  # one caller cannot feed more
+_ITEMS_A_PROCESS = 4
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """As the affinity mask and a container's CPU quota allow."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 def map_ahead(
     function: Callable[[Item], Output], items: Iterable[Item], threads: int
 ) -> Iterator[Output]:
     """Like `map`, but up to `threads` outputs are in the making while the caller works."""
-    pending: deque[Future[Output]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from _map_in(pool, function, items, threads)
 
 
 def map_in_processes(
     function: Callable[[Item], Output], items: Iterable[Item], processes: int
 ) -> Iterator[Output]:
-    """Like `map`. Items go out in rounds, so that only a bounded number is ever in memory."""
-    remaining = iter(items)
-    yield from map(function, islice(remaining, ITEMS_BEFORE_WORKERS if processes > 1 else None))
-    while batch := list(islice(remaining, _ITEMS_A_WORKER * processes)):
-        from joblib import Parallel, delayed
+    """Like `map`, with only a bounded number of items in memory."""
+    remaining, processes = iter(items), min(processes, _MOST_PROCESSES)
+    is_alone = processes == 1 or multiprocessing.current_process().daemon
+    yield from map(function, islice(remaining, None if is_alone else ITEMS_BEFORE_WORKERS))
+    if first := list(islice(remaining, 1)):
+        with process_pool(processes) as pool:
+            ahead = _ITEMS_A_PROCESS * processes
+            yield from _map_in(pool, function, chain(first, remaining), ahead)
 
-        yield from Parallel(processes, batch_size=1)(map(delayed(function), batch))
+
+@contextmanager
+def process_pool(
+    processes: int, start: Callable[..., None] | None = None, *arguments: Any
+) -> Iterator[Executor]:
+    """Workers that end with the block, or with this process. Each calls `start(*arguments)`."""
+    # Unlike multiprocessing, loky neither forks (CUDA breaks) nor reruns the user's script.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    settings = os.getpid(), start, arguments
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=settings)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _map_in(
+    pool: Executor, function: Callable[[Item], Output], items: Iterable[Item], ahead: int
+) -> Iterator[Output]:
+    pending: deque[Future[Output]] = deque()
+    for future in _submitted(pool, function, items):
+        pending.append(future)
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _submitted(
+    pool: Executor, function: Callable[[Item], Output], items: Iterable[Item]
+) -> Iterator[Future[Output]]:
+    """A flaw in the items comes in its turn, since the caller may stop before it."""
+    try:
+        for item in items:
+            yield pool.submit(function, item)
+    except SynvecError as error:
+        failed: Future[Output] = Future()
+        failed.set_exception(error)
+        yield failed
+
+
+def _start_worker(parent: int, start: Callable[..., None] | None, arguments: tuple) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    if start is not None:
+        start(*arguments)
+
+
+def _end_with(parent: int) -> None:
+    """A killed job must not leave workers that hold memory and locks."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import repeat, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,15 +13,16 @@ from synvec.corpus.encode.spans import SentenceSpans, first_sentences
 from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
+from synvec.corpus.journal import Journal, journal_in
 from synvec.errors import SynvecError, check_flag, check_integer
-from synvec.normalize import Normalization
-from synvec.store import Store, digest, digest_files
+from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
+from synvec.store import Store, digest, digest_files, stamp_files
 from synvec.threads import map_ahead
 
 if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
 
-FORMAT_VERSION = 1  # of both stages; raise it too when a reader starts to give other tokens
+FORMAT_VERSION = 1  # of both stages; a reader that changes its tokens says so in its settings
 Needs = Literal["words", "trees", "pairs"]
 
 log = logging.getLogger(__name__)
@@ -42,12 +44,18 @@ class Corpus(ABC):
         eos: bool,
         max_sentences: int | None,
         skip_malformed: bool,
+        language: str = ENGLISH,
     ) -> None:
         if max_sentences is not None:
             check_integer("corpus.max_sentences", max_sentences)
         check_flag("corpus.skip_malformed", skip_malformed)
-        self.rules = WordRules(Normalization(lowercase, digits), min_count, max_words, unk, eos)
+        self.language = _checked_language(language)
+        # Only a language that changes the words may change the names of their corpus and runs.
+        matters = self._is_split_by_icu() or (lowercase and has_own_case_rule(self.language))
+        normalization = Normalization(lowercase, digits, self.language if matters else ENGLISH)
+        self.rules = WordRules(normalization, min_count, max_words, unk, eos)
         self.max_sentences, self.skip_malformed = max_sentences, skip_malformed
+        self._key_and_stamp: tuple[str, str] | None = None  # from the last `source_key`
 
     @abstractmethod
     def files(self) -> list[Path]:
@@ -61,16 +69,22 @@ class Corpus(ABC):
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         """All the sentences, a bounded number at a time."""
 
-    def source_key(self) -> str:
-        """A digest that changes whenever `sentences` would."""
+    def source_key(self, store: Store | None = None, *, of_paragraphs: bool = False) -> str:
+        """A digest that changes whenever `sentences` would, or else `paragraphs`."""
+        stamp = stamp_files(files := self.files())
+        content = digest_files(files) if store is None else store.digest_files(files)
+        splitting = {"words": "icu"} if self._is_split_by_icu() and not of_paragraphs else {}
         shared = [FORMAT_VERSION, self.max_sentences, self.skip_malformed]
-        return digest([digest_files(self.files()), self.reader_settings(), shared])
+        key = digest([content, self.reader_settings() | splitting, shared])
+        self._key_and_stamp = key, stamp
+        return key
 
-    def sentences(self) -> Iterator[list[str]]:
-        """Tokenised, and not normalised."""
+    def sentences(self, threads: int = 1, work: Path | None = None) -> Iterator[list[str]]:
+        """Tokenised, and not normalised. With a folder for `work`, a reading can be resumed."""
         flaws = Flaws(self.skip_malformed)
-        for batch in first_sentences(self.batches(flaws, threads=1), self.max_sentences):
-            yield from batch.sentences()
+        with self._first_reading(flaws, threads, work) as batches:
+            for batch in batches:
+                yield from batch.sentences()
         warn(flaws.warnings())
 
     def paragraphs(self) -> Iterator[str]:
@@ -106,11 +120,15 @@ class Corpus(ABC):
     def _encode(
         self, store: Store, threads: int, spell: Callable[[str], str] | None = None
     ) -> EncodedCorpus:
-        source = {"source": self.source_key()}
+        source = {"source": self.source_key(store)}
 
         def build(folder: Path) -> dict[str, Any]:
             transcript = store.get("transcript", source, lambda to: self._transcribe(to, threads))
-            return encode(transcript, self.rules, spell or self.rules.normalization, folder)
+            try:
+                return encode(transcript, self.rules, spell or self.rules.normalization, folder)
+            except SynvecError:
+                warn(transcript.facts["warnings"])  # they may say why no word is frequent
+                raise
 
         entry = store.get("corpus", {**source, **self.rules.settings()}, build)
         warn(entry.facts["warnings"])
@@ -119,17 +137,49 @@ class Corpus(ABC):
     def _transcribe(self, folder: Path, threads: int) -> dict[str, Any]:
         log.info("Reading %s", self._origin())
         flaws = Flaws(self.skip_malformed)
-        batches = first_sentences(self.batches(flaws, threads), self.max_sentences)
-        facts = transcribe(_read_ahead(batches) if threads > 1 else batches, folder)
+        with self._first_reading(flaws, threads, folder.parent) as batches:
+            facts = transcribe(_read_ahead(batches) if threads > 1 else batches, folder)
         if not facts["n_tokens"]:
             empty = f"The corpus is empty: there are no words in {self._origin()}."
             remedy = "Set corpus.path to a file that has some."
             raise SynvecError(" ".join([empty, *flaws.warnings(), remedy]))
         return {**facts, "warnings": flaws.warnings()}
 
+    @contextmanager
+    def _first_reading(
+        self, flaws: Flaws, threads: int, work: Path | None
+    ) -> Iterator[Iterator[SentenceSpans]]:
+        known = self._key_and_stamp
+        with journal_in(work, *known) if work and known else nullcontext(Journal()) as journal:
+            yield first_sentences(self._batches(flaws, threads, journal), self.max_sentences)
+            self._check_unchanged()
+
+    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
+        """`batches`, for a reader that has slow work to keep in the journal."""
+        return self.batches(flaws, threads)
+
+    def _check_unchanged(self) -> None:
+        """Or what was read would be kept under the key of other text."""
+        if self._key_and_stamp and self._key_and_stamp[1] != stamp_files(self.files()):
+            raise SynvecError(
+                f"{self._origin()} changed while it was read, so nothing was kept. Repeat the "
+                "command once no program writes to it."
+            )
+
+    def _is_split_by_icu(self) -> bool:
+        return False
+
     def _origin(self) -> str:
         """The corpus, as messages call it."""
         return self.name
+
+
+def _checked_language(code: object) -> str:
+    if not isinstance(code, str) or not code:
+        raise SynvecError(f"corpus.language must be a code such as en; got {code!r}.")
+    if (language := language_of(code)) is None:
+        log.warning("corpus.language=%s is no code such as de or zh; English rules apply.", code)
+    return language or ENGLISH
 
 
 def _read_ahead(batches: Iterator[SentenceSpans]) -> Iterator[Any]:

@@ -24,10 +24,10 @@ SHARED_SETTINGS = {
 class Listed:
     passages: list
 
-    def source_key(self):
+    def source_key(self, store, of_paragraphs):
         return digest(self.passages)
 
-    def sentences(self):
+    def sentences(self, *how):
         return iter(self.passages)
 
     paragraphs = sentences

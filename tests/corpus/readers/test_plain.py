@@ -107,6 +107,9 @@ def test_a_token_at_the_limit_is_kept_wherever_it_falls(tmp_path):
     [
         ("1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n", "corpus=conllu"),
         ('{"text": "a"}', "corpus=jsonl"),
+        ('<doc id="7" url="?curid=7" title="Owl">\nOwls hunt.\n</doc>', "wikiextractor"),
+        ('id,review,stars\n1,"Good, and cheap.",5', "corpus=table"),
+        ("\tText\n0\tEs regnet.", "corpus=table"),
         ("<mediawiki>", "corpus=wikipedia"),
         ("a cat sat .", "tokenizer=whitespace"),
         ("It was late, and the lamps along the river had been lit for an hour when", "=wrapped"),
@@ -125,6 +128,8 @@ def test_trees_of_raw_text_need_a_parser(tmp_path):
 
 def test_the_parser_sees_the_text_as_written_and_rules_apply_afterwards(tmp_path):
     class LeftToRight:
+        tokenize = False
+
         def treebank(self, source, store, threads):
             (words,) = source.sentences()
             assert words == ["Café", "No1"]

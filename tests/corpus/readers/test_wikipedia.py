@@ -1,4 +1,5 @@
 import bz2
+import re
 from xml.sax.saxutils import escape
 
 import pytest
@@ -17,6 +18,13 @@ SHOWN = {
     "{{convert|5|km|mi}} {{lang|fr|oui}}": "5 km oui",
     "\n* item\n": "item",
     "Rome ({{IPA|x}}; )": "Rome",
+    "salt<br>pepper</BR>oil<div class=a>rice</div>tea<hr >jam": "salt pepper oil rice tea jam",
+    "[[Paris]]{{ndash}}[[Lyon]] one<ref>x</ref>two": "Paris Lyon one two",
+    "{{formatnum:3400}} {{FORMATNUM: 5,6|R}} {{convert|{{formatnum:7}}|m}}": "3400 5,6 7 m",
+    "{{nowrap|[[Sun|our star]] rose}}": "our star rose",
+    "-{zh-hans:网络; zh-hant:網路;}- -{A|zh-cn:鼠标;zh-tw:滑鼠}- -{于}-": "网络 鼠标 于",
+    "-{R|Linux}- [[-{sr-ec:Ниш;sr-el:Niš}-]]": "Linux Ниш",
+    "[[open|thumb|left|shut": "shut",
 }
 HIDDEN = [
     "{{Infobox|a={{b|{{{c}}}}}\n|d=[[e]]\n|}}",
@@ -29,7 +37,12 @@ HIDDEN = [
     "[[Category:Birds|Owl]] [[de:Eule]]",
     "\n{| class=x\n| a\n{|\n| b\n|}\nc\n|}\n",
     "\n== History ==\n",
-    "__NOTOC__",
+    "__NOTOC__ __БЕЗ_ОГЛАВЛЕНИЯ__",
+    "[[File:a (b).jpg|thumb|He said [sic] that [[c|d [e] f]] was [[File:g.svg|9px]]]]",
+    "[[Ficheiro:a.webp|miniatura|Coruja]]",
+    "\n[[分类:鸟]] [[分類:鸮|*]]\n",
+    "-{H|zh-cn:网络;zh-tw:網路}- -{T|zh-cn:甲}- -{}-",
+    '<mapframe zoom=5>{"type": "Point"}</mapframe>',
 ]
 
 
@@ -66,6 +79,10 @@ def test_unclosed_markup_does_not_swallow_the_article():
     assert strip_markup("a {{ b {{c}} d <ref> e").split() == ["a", "b", "d", "e"]
 
 
+def test_an_unclosed_template_full_of_links_does_not_hang():
+    assert strip_markup("{{nowrap|" + "[[a " * 100 + "z").endswith("a z")
+
+
 def test_only_the_last_revision_of_articles_is_read(tmp_path):
     content = dump(
         page("Old.", "It's new. [[Kategorie:X]]"),
@@ -98,3 +115,5 @@ def test_the_sample_is_clean_prose(tmp_path):
     assert 15 < encoded.n_tokens / encoded.n_sentences < 30
     assert encoded.vocabulary.words[0] == "the"
     assert not {"ref", "thumb", "http", "{", "}", "|", "nbsp"} & set(encoded.vocabulary.words)
+    every_word = prepare(corpus("wiki_sample"), tmp_path).vocabulary.words
+    assert not [word for word in every_word if re.search(r"\.(jpg|png|svg)|thumb\||\dpx", word)]

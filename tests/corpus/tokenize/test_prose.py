@@ -1,13 +1,16 @@
 import re
+from itertools import chain
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from icu4py.breakers import WordBreaker
 from nltk.tokenize import NLTKWordTokenizer
 
 from synvec import threads
 from synvec.corpus.tokenize import passages
 from synvec.corpus.tokenize.prose import tokenize_prose, unwrap
+from synvec.corpus.tokenize.treebank import split_english
 from tests.corpus.making import corpus, decoded, prepare, written
 
 PIECES = "the cat can't won't (it) \"so\" John's boys' $3.50 1,000 yes, a-b a—b cannot 50% x: 'n"
@@ -41,6 +44,49 @@ def test_tokenising_distinct_pieces_equals_tokenising_the_sentence(pieces, last)
     sentence = " ".join([*pieces, last])
     expected = " ".join(NLTKWordTokenizer().tokenize(sentence))
     assert lines(sentence) == [re.sub("``|''", '"', expected)]
+
+
+AWKWARD = [*"''\"`,:.;?!*(]<-«»—_1aé\u0301t", "n't", "'S", "'ll", "cannot", "Wanna", "'tis", "d'ye"]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=6).map("".join))
+def test_english_words_are_those_of_nltk(piece):
+    expected = " ".join(NLTKWordTokenizer().tokenize(f"a {piece} z")[1:-1])
+    assert " ".join(split_english(piece)) == re.sub("``|''", '"', expected)
+
+
+@pytest.mark.parametrize(
+    ("language", "prose", "expected"),
+    [
+        ("de", "»Er kommt.« Wir sind ‹dort›.", ["» Er kommt . «", "Wir sind ‹ dort › ."]),
+        ("de-AT", "Die E-Mail kostet 3,50 €...", ["Die E-Mail kostet 3,50 € ..."]),
+        ("fr", "L’ami qu'il voit aujourd’hui", ["L' ami qu' il voit aujourd'hui"]),
+        ("it", "dell’acqua, un'idea", ["dell' acqua , un' idea"]),
+        ("tr", "Ankara'ya gitti.", ["Ankara'ya gitti ."]),
+        ("zh", "我们喜欢音乐。学生学习历史！", ["我们 喜欢 音乐 。", "学生 学习 历史 ！"]),
+        ("ja", "東京は「雨」です。", ["東京 は 「 雨 」 です 。"]),
+        ("th", "ฉันชอบแมว", ["ฉัน ชอบ แมว"]),
+        ("ar", "نعم؛ لماذا؟", ["نعم ؛ لماذا ؟"]),
+        ("en-GB", "I can't.", ["I ca n't ."]),
+    ],
+)
+def test_the_language_chooses_the_words(language, prose, expected):
+    assert lines(prose, language) == expected
+
+
+@given(st.text("aßЖΩʼªʰ中ก,", min_size=1, max_size=8))
+def test_the_short_cuts_around_icu_change_nothing(piece):
+    assert tokenize_prose(piece, "de").split() == list(WordBreaker(piece, "de"))
+
+
+def test_a_book_without_a_space_is_cut_at_its_full_stops(tmp_path):
+    sentences = corpus(
+        "text", written(tmp_path, "我们喜欢音乐。" * 45_000), language="zh"
+    ).sentences()
+    sentences = list(sentences)
+    assert list(chain(*sentences)) == ["我们", "喜欢", "音乐", "。"] * 45_000
+    assert len(sentences) >= 44_999  # two may be joined where a passage ends
 
 
 @given(st.text('aB .!?"()«,;-—é中。ß😀1\n', max_size=60), st.sampled_from(["en", "de", "zh"]))

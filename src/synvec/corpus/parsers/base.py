@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from tqdm import tqdm
 
 from synvec.corpus.parsers.pipeline import Pipeline, Tokens
-from synvec.corpus.parsers.planning import Passage, planned_shards, prepare
+from synvec.corpus.parsers.planning import Passage, check_not_foreign, planned_shards, prepare
 from synvec.corpus.parsers.processes import call_in_processes
 from synvec.corpus.parsers.shards import FORMAT_VERSION, Plan, ShardFolder
 from synvec.corpus.parsers.worker import Worker
@@ -25,9 +25,9 @@ log = logging.getLogger(__name__)
 class ParserInput(Protocol):
     """What parsing asks of a corpus."""
 
-    def source_key(self) -> str: ...
+    def source_key(self, store: Store | None, *, of_paragraphs: bool) -> str: ...
 
-    def sentences(self) -> Iterator[Tokens]: ...
+    def sentences(self, threads: int, work: Path) -> Iterator[Tokens]: ...
 
     def paragraphs(self) -> Iterator[str]: ...
 
@@ -61,7 +61,7 @@ class TreeParser(ABC):
 
     def treebank(self, corpus: ParserInput, store: Store, threads: int) -> Path:
         """The folder of the corpus's shards in `store`, parsed now as far as they are missing."""
-        settings = self._settings(corpus)
+        settings = self._settings(corpus, store)
         folder = ShardFolder(store.root / f"parse-{digest([FORMAT_VERSION, settings])}")
         self._fill(folder, corpus, settings, threads, part=0, parts=1)
         return folder.path
@@ -74,12 +74,14 @@ class TreeParser(ABC):
         check_integer("part", part, minimum=0)
         if part >= parts:
             raise SynvecError(f"part counts from 0 and must be below parts={parts}; got {part}.")
-        self._fill(ShardFolder(out), corpus, self._settings(corpus), threads, part, parts)
+        check_not_foreign(folder := ShardFolder(out))
+        self._fill(folder, corpus, self._settings(corpus, Store(folder.work)), threads, part, parts)
 
-    def _settings(self, corpus: ParserInput) -> dict[str, Any]:
+    def _settings(self, corpus: ParserInput, store: Store) -> dict[str, Any]:
         shaping = {key: getattr(self, key) for key in ("tokenize", "max_length", "shard_words")}
         own = {f"parser.{key}": value for key, value in (self.model_settings() | shaping).items()}
-        return {"corpus": corpus.source_key(), "parser": type(self).__name__, **own}
+        key = corpus.source_key(store, of_paragraphs=self.tokenize)
+        return {"corpus": key, "parser": type(self).__name__, **own}
 
     def _fill(
         self,
@@ -97,7 +99,7 @@ class TreeParser(ABC):
             )
             # This loads the models, so that missing ones are named before hours of reading.
             plan = Plan(settings, worker.pipeline.model_digest, shards=None)
-            count = prepare(folder, plan, self._passages(corpus), self.shard_words)
+            count = prepare(folder, plan, self._passages(corpus, threads, folder), self.shard_words)
             todo = [index for index in folder.missing(count) if index % parts == part]
             processes = min(self.workers, threads, len(todo))
             if processes > 1:
@@ -105,8 +107,8 @@ class TreeParser(ABC):
             _work_through(todo, worker, processes)
         self._report(folder, count)
 
-    def _passages(self, corpus: ParserInput) -> Iterator[Passage]:
-        yield from corpus.paragraphs() if self.tokenize else corpus.sentences()
+    def _passages(self, corpus: ParserInput, threads: int, to: ShardFolder) -> Iterator[Passage]:
+        yield from corpus.paragraphs() if self.tokenize else corpus.sentences(threads, to.work)
 
     def _report(self, folder: ShardFolder, count: int) -> None:
         total, done = folder.total_counts(), count - len(folder.missing(count))

@@ -25,7 +25,7 @@ _BYTES_A_WORD = 6
 
 def planned_shards(folder: ShardFolder, settings: dict[str, Any]) -> int | None:
     """How many shards the folder is to hold, if that is known. Refuses another's folder."""
-    _check_not_foreign(folder)
+    check_not_foreign(folder)
     plan = folder.read_plan() if folder.has_plan() else None
     if plan is None or plan.shards is None:
         return None  # nothing was parsed yet, so anyone may start afresh
@@ -101,7 +101,7 @@ def _is_lost(folder: ShardFolder, index: int) -> bool:
     return not folder.waiting_text(index).exists() and not folder.shard(index).exists()
 
 
-def _check_not_foreign(folder: ShardFolder) -> None:
+def check_not_foreign(folder: ShardFolder) -> None:
     with writing_to(folder.path):
         names = [path.name for path in folder.path.iterdir()] if folder.path.exists() else []
     if any(not name.startswith(".") for name in names) and not folder.has_plan():

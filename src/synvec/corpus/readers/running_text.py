@@ -3,20 +3,22 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
+from synvec.corpus.journal import Journal
 from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
+from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
 from synvec.corpus.tokenize.passages import passages
-from synvec.corpus.tokenize.prose import plain_paragraph, tokenize_prose, unwrap
+from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
 from synvec.corpus.tokenize.whitespace import split_passages
 from synvec.errors import SynvecError, check_choice
+from synvec.normalize import ENGLISH
 from synvec.store import Store
-from synvec.threads import map_in_processes
 
 if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
@@ -25,36 +27,49 @@ TOKENIZERS = ("prose", "wrapped", "whitespace")
 
 
 class RunningText(FileCorpus):
-    def __init__(self, *, tokenizer: str, language: str, **shared: Any) -> None:
-        super().__init__(**shared)
+    def __init__(self, *, tokenizer: str, **shared: Any) -> None:
         check_choice("corpus.tokenizer", tokenizer, TOKENIZERS)
-        if not isinstance(language, str) or not language:
-            raise SynvecError(f"corpus.language must be a code such as en; got {language!r}.")
-        self.tokenizer, self.language = tokenizer, language
+        self.tokenizer = tokenizer
+        super().__init__(**shared)
 
     @abstractmethod
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
         """All the text, without overlong tokens. A blank line ends each document."""
 
     def reader_settings(self) -> dict[str, Any]:
-        language = None if self.tokenizer == "whitespace" else self.language
-        return {"encoding": self.encoding, "tokenizer": self.tokenizer, "language": language}
+        as_typed = None if self.tokenizer == "whitespace" else self._shared["language"]
+        return {"encoding": self.encoding, "tokenizer": self.tokenizer, "language": as_typed}
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
-        text = self._passages(flaws, threads)
-        if self.tokenizer != "whitespace":
-            text = map_in_processes(partial(tokenize_prose, language=self.language), text, threads)
-        return split_passages(text, self._origin(), flaws)
+        return self._batches(flaws, threads, Journal())
 
     def paragraphs(self) -> Iterator[str]:
         flaws = Flaws(self.skip_malformed)
-        lines = (line for text in self._passages(flaws, threads=1) for line in text.split("\n"))
-        yield from islice(filter(None, map(plain_paragraph, lines)), self.max_sentences)
+        lines = chain.from_iterable(map(plain_lines, self._passages(flaws, threads=1)))
+        yield from islice(filter(None, lines), self.max_sentences)
+        self._check_unchanged()
         warn(flaws.warnings())
+
+    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
+        texts = self._tokenized(flaws, threads, journal)
+        start = next(texts, "")
+        if not self._is_split_by_icu() and seems_unsplit(start, self.tokenizer == "whitespace"):
+            flaws.note(UNSPLIT, self._origin())
+        return split_passages(chain([start], texts), self._origin(), flaws)
+
+    def _tokenized(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[str]:
+        """Passages with a sentence on each line."""
+        texts = self._passages(flaws, threads)
+        if self.tokenizer == "whitespace":
+            return texts
+        return journal.map(partial(tokenize_prose, language=self.language), texts, threads)
 
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
         texts = self.texts(flaws, threads)
         return passages(unwrap(texts) if self.tokenizer == "wrapped" else texts)
+
+    def _is_split_by_icu(self) -> bool:
+        return self.tokenizer != "whitespace" and self.language != ENGLISH
 
     def _prepare_trees(
         self, store: Store, parser: "TreeParser | None", threads: int
@@ -66,4 +81,6 @@ class RunningText(FileCorpus):
             )
         folder = parser.treebank(self, store, threads)
         treebank = self._reading(ConlluCorpus, folder, encoding=None)
+        if not parser.tokenize:
+            treebank.rules = self.rules  # the words are ours, so they carry our language
         return treebank.prepare(store, needs="trees", parser=None, threads=threads)

@@ -2,15 +2,17 @@
 
 import importlib.util
 from collections.abc import Iterable, Iterator
-from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from synvec.corpus.flaws import Flaws
+from synvec.corpus.journal import Journal
+from synvec.corpus.readers import wikitext
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.running_text import RunningText
-from synvec.corpus.readers.wikitext import strip_markup
+from synvec.corpus.readers.wikitext import Articles
 from synvec.corpus.tokenize.passages import in_groups, without_overlong_tokens
 from synvec.errors import SynvecError
 from synvec.text import read_chunks
@@ -22,20 +24,30 @@ _SAMPLE = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302
 
 class WikipediaCorpus(RunningText):
     def reader_settings(self) -> dict[str, Any]:
-        return {"format": "wikipedia", **super().reader_settings()}
+        return {"format": "wikipedia", "markup": wikitext.VERSION, **super().reader_settings()}
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        texts = map_in_processes(Articles.prose, self._articles(), threads)
+        return self._without_overlong_tokens(texts, flaws)
+
+    def _tokenized(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[str]:
+        if self.tokenizer != "prose":
+            return super()._tokenized(flaws, threads, journal)
+        # One trip to a worker for both steps.
+        texts = journal.map(methodcaller("tokenized", self.language), self._articles(), threads)
+        return self._without_overlong_tokens(texts, flaws)
+
+    def _articles(self) -> Iterator[Articles]:
         for path in self.files():
-            yield from self._dump_texts(path, flaws, threads)
+            dump = _Dump(path, read_chunks(path, self.encoding, ENCODING_KEY))
+            for markups in in_groups(dump.articles()):
+                yield Articles(markups, dump.hidden_namespaces)
 
-    def _dump_texts(self, path: Path, flaws: Flaws, threads: int) -> Iterator[str]:
+    def _without_overlong_tokens(self, texts: Iterable[str], flaws: Flaws) -> Iterator[str]:
         def report(_: int) -> None:  # nobody can mend a dump, so this never stops the run
-            flaws.note("Overlong tokens skipped", str(path))
+            flaws.note("Overlong tokens skipped", self._origin())
 
-        dump = _Dump(path, read_chunks(path, self.encoding, ENCODING_KEY))
-        strip = partial(_strip_articles, hidden_namespaces=dump.hidden_namespaces)
-        for text in map_in_processes(strip, in_groups(dump.articles()), threads):
-            yield without_overlong_tokens(text, report)
+        return (without_overlong_tokens(text, report) for text in texts)
 
     def _files_in(self, path: Path) -> list[Path]:
         # Dumps in parts are named like `...articles1.xml-p1p41242.bz2`, beside index files.
@@ -108,7 +120,3 @@ def _name(element: Element) -> str:
 def _is_article(page: Element) -> bool:
     namespace = page.findtext("{*}ns", _ARTICLE_NAMESPACE).strip()
     return namespace == _ARTICLE_NAMESPACE and page.find("{*}redirect") is None
-
-
-def _strip_articles(articles: list[str], hidden_namespaces: set[str]) -> str:
-    return "".join(strip_markup(article, hidden_namespaces) + "\n\n" for article in articles)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+import regex
+
 from synvec.corpus.flaws import MAX_TOKEN_CHARACTERS
 
 PASSAGE_CHARACTERS = 1 << 18
@@ -10,8 +12,13 @@ PASSAGE_CHARACTERS = 1 << 18
 _OVERLONG = re.compile(rf"(?<!\S)\S{{{MAX_TOKEN_CHARACTERS + 1},}}")
 _HALF_OVERLONG = re.compile(rf"\S{{{MAX_TOKEN_CHARACTERS // 2}}}")
 _REST_OF_TOKEN = re.compile(r"\S*")
+_ANY_SPACE = re.compile(r"\s")
 _TO_MID_SENTENCE = re.compile(r".*[^\W\d] (?=[a-z])", re.DOTALL)
 _TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+# Chinese or Japanese may run for a whole book without a space, and still has its full stops.
+_UNSPACED_STOP = r"[\p{Sentence_Terminal}--\p{ASCII}](?=\w)"
+_AFTER_UNSPACED_STOP = regex.compile(rf"(?<={_UNSPACED_STOP})", regex.V1)
+_LAST_UNSPACED_STOP = regex.compile(_UNSPACED_STOP, regex.V1 | regex.REVERSE)
 
 
 def passages(texts: Iterable[str]) -> Iterator[str]:
@@ -22,6 +29,8 @@ def passages(texts: Iterable[str]) -> Iterator[str]:
             chunk = _REST_OF_TOKEN.sub("", chunk, count=1)
             is_inside_token = not chunk
         text = rest + chunk
+        if len(text) >= PASSAGE_CHARACTERS and not _ANY_SPACE.search(text, _near_end(text)):
+            text = _with_last_stop_spaced(text)
         if cut := _last_break(text):
             is_inside_token = not text[cut - 1].isspace()
             yield text[:cut]
@@ -34,6 +43,9 @@ def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
     """`report` hears of each such token, by the number of line ends before it."""
 
     def drop(token: re.Match[str]) -> str:
+        sentences = _AFTER_UNSPACED_STOP.split(token[0])
+        if max(map(len, sentences)) <= MAX_TOKEN_CHARACTERS:
+            return " ".join(sentences)
         report(text.count("\n", 0, token.start()))
         return ""
 
@@ -61,6 +73,15 @@ def _even_chunks(texts: Iterable[str]) -> Iterator[str]:
             yield text[start : start + 2 * PASSAGE_CHARACTERS]
 
 
+def _near_end(text: str) -> int:
+    return max(len(text) - MAX_TOKEN_CHARACTERS - 1, 0)
+
+
+def _with_last_stop_spaced(text: str) -> str:
+    stop = _LAST_UNSPACED_STOP.search(text, _near_end(text))
+    return f"{text[: stop.end()]} {text[stop.end() :]}" if stop else text
+
+
 def _last_break(text: str) -> int:
     """Where to end a passage, or 0 to wait for more text.
 
@@ -68,6 +89,6 @@ def _last_break(text: str) -> int:
     """
     if (line_end := text.rfind("\n") + 1) or len(text) < PASSAGE_CHARACTERS:
         return line_end
-    near_end = max(len(text) - MAX_TOKEN_CHARACTERS - 1, 0)
+    near_end = _near_end(text)
     match = _TO_MID_SENTENCE.match(text, near_end) or _TO_LAST_SPACE.match(text, near_end)
     return match.end() if match else len(text)

@@ -1,19 +1,25 @@
-"""Raw prose to tokenised lines: sentencex finds the sentences, and NLTK their Treebank tokens."""
+"""Raw prose to tokenised lines: sentencex finds the sentences, and the language their words."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 
 import sentencex
 
-_BARRIER = "\0"  # in no text file, so it can stand between pieces that are tokenised together
+from synvec.corpus.tokenize.any_script import split_words
+from synvec.corpus.tokenize.treebank import split_english
+from synvec.normalize import ENGLISH, language_of
+
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
 _INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_ODD_SPACES = [char for char in map(chr, range(0x3001)) if char.isspace() and char not in " \n"]
+_SPACES = re.compile("  +")
 _FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'» ]{0,8}$)""", re.MULTILINE)
 _INNER_STOP = re.compile(r"[.!?] \w")
 _QUOTE = re.compile(r"""(["«»]|\B'|'\B)""")
-_FOREIGN_PUNCTUATION = re.compile("[¡¿।॥。！？，、؟،]")
 _LINE_ENDS = re.compile(r"\n\s*")
+_PIECES_TO_REMEMBER, _LONGEST_TO_REMEMBER = 1 << 19, 60
 
 
 def tokenize_prose(text: str, language: str) -> str:
@@ -21,11 +27,12 @@ def tokenize_prose(text: str, language: str) -> str:
 
     Text that stops inside a line gives text that stops inside a sentence.
     """
-    lines = [_split_sentences(line, language) for line in _typewritten(text).split("\n")]
-    sentences = _FINAL_STOP.sub(" . ", "\n".join(lines))
-    pieces = _FOREIGN_PUNCTUATION.sub(r" \g<0> ", sentences).replace("\n", " \n ").split(" ")
-    tokens = _tokenize_each({*pieces} - {"\n"}) | {"\n": "\n"}
-    return " ".join(map(tokens.__getitem__, pieces)) + " "
+    language = language_of(language) or ENGLISH
+    lines = plain_lines(_typewritten(text))
+    sentences = "\n".join([line and _split_sentences(line, language) for line in lines])
+    # As bytes, which are split and joined in half the time.
+    pieces = _FINAL_STOP.sub(" . ", sentences).encode().replace(b"\n", b" \n ").split(b" ")
+    return b" ".join(map(_tokens_by_piece(language).__getitem__, pieces)).decode() + " "
 
 
 def unwrap(chunks: Iterable[str]) -> Iterator[str]:
@@ -39,9 +46,36 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
     yield "\n"
 
 
-def plain_paragraph(line: str) -> str:
+def plain_lines(text: str) -> list[str]:
     """With composed accents, single spaces and no invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", line)).split())
+    text = _INVISIBLE.sub("", text)
+    for space in _ODD_SPACES:
+        text = text.replace(space, " ")
+    lines = map(str.strip, _SPACES.sub(" ", text).split("\n"))
+    return list(map(partial(unicodedata.normalize, "NFC"), lines))
+
+
+class _TokensByPiece(dict[bytes, bytes]):
+    """No rule for words looks past a space, so what stands between spaces is split only once."""
+
+    def __init__(self, language: str) -> None:
+        self.split = (
+            split_english if language == ENGLISH else partial(split_words, language=language)
+        )
+
+    def __missing__(self, piece: bytes) -> bytes:
+        if piece.endswith(b",") and piece[-2:-1].isalpha():
+            tokens = self[piece[:-1]] + b" ,"
+        else:
+            tokens = piece if piece == b"\n" else " ".join(self.split(piece.decode())).encode()
+        if len(self) >= _PIECES_TO_REMEMBER:
+            self.clear()
+        if len(piece) <= _LONGEST_TO_REMEMBER:
+            self[piece] = piece if tokens == piece else tokens  # most need no second copy
+        return tokens
+
+
+_tokens_by_piece = lru_cache(maxsize=1)(_TokensByPiece)
 
 
 def _typewritten(text: str) -> str:
@@ -52,8 +86,8 @@ def _typewritten(text: str) -> str:
 
 
 def _split_sentences(line: str, language: str) -> str:
-    sentences = sentencex.segment(language, plain_paragraph(line))
-    return "\n".join(_split_inside_quotes(sentence, language) for sentence in sentences)
+    sentences = sentencex.segment(language, line)
+    return "\n".join([_split_inside_quotes(sentence, language) for sentence in sentences])
 
 
 def _split_inside_quotes(sentence: str, language: str) -> str:
@@ -62,12 +96,3 @@ def _split_inside_quotes(sentence: str, language: str) -> str:
         return sentence
     parts = _QUOTE.split(sentence)
     return "".join("\n".join(sentencex.segment(language, part)) or part for part in parts)
-
-
-def _tokenize_each(pieces: set[str]) -> dict[str, str]:
-    """Treebank rules do not look past a space, so each distinct piece is tokenised once."""
-    from nltk.tokenize import NLTKWordTokenizer
-
-    tokens = NLTKWordTokenizer().tokenize(f" {_BARRIER} ".join(["", *pieces, ""]))
-    text = " ".join(tokens).replace("``", '"').replace("''", '"')  # as UD writes quotes
-    return dict(zip(pieces, text.split(_BARRIER)[1:-1], strict=True))

@@ -8,7 +8,7 @@ from synvec.corpus.encode.spans import SentenceSpans, Spans
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, Flaws
 
 _WIDE_SPACES = [character for character in map(chr, range(0x80, 0x3001)) if character.isspace()]
-_DIVIDED = (
+DIVIDED = (
     f"Extra sentence breaks put into lines of more than {MAX_SENTENCE_TOKENS:,} tokens "
     "(no token is lost)"
 )
@@ -23,7 +23,7 @@ def split_passages(passages: Iterable[str], place: str, flaws: Flaws) -> Iterato
         words = Spans.where(text, codes > ord(" "))
         line_ends = np.searchsorted(words.starts, np.flatnonzero(codes == ord("\n")))
         breaks = _extra_breaks(line_ends, len(words))
-        flaws.note(_DIVIDED, place, len(breaks))
+        flaws.note(DIVIDED, place, len(breaks))
         bounds = np.unique(np.concatenate([[0], line_ends, breaks]))
         unfinished = text[words.starts[bounds[-1]] :] if bounds[-1] < len(words) else b""
         yield SentenceSpans(words[: bounds[-1]], np.diff(bounds))

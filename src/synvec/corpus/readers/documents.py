@@ -1,0 +1,43 @@
+"""A corpus of records, each with one document in a field."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
+from synvec.corpus.readers.running_text import RunningText
+from synvec.corpus.tokenize.passages import without_overlong_tokens
+from synvec.errors import SynvecError
+
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, as in truncated web text
+_CARRIAGE_RETURN = re.compile("\r\n?")
+
+
+class Documents(RunningText):
+    def __init__(self, *, field: str, **shared: Any) -> None:
+        super().__init__(**shared)
+        if not isinstance(field, str) or not field:
+            raise SynvecError(
+                f"corpus.field must be the name of a key or a column; got {field!r}. Quote a name "
+                "that is a number, as in \"corpus.field='0'\"."
+            )
+        self.field = field
+
+    @abstractmethod
+    def documents(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str]]:
+        """Each document's place, as messages call it, and its text."""
+
+    def reader_settings(self) -> dict[str, Any]:
+        return {"field": self.field, **super().reader_settings()}
+
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        for path in self.files():
+            for place, text in self.documents(path, flaws):
+                yield _cleaned(text, place, flaws) + "\n\n"
+
+
+def _cleaned(text: str, place: str, flaws: Flaws) -> str:
+    text = _CARRIAGE_RETURN.sub("\n", LONE_SURROGATE.sub("\ufffd", text))
+    return without_overlong_tokens(text, lambda _: flaws.malformed("token", place, OVERLONG_TOKEN))

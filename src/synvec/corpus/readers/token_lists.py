@@ -1,0 +1,59 @@
+"""Sentences as JSON arrays of tokens, one a line. The tokens are kept exactly, spaces and all."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from synvec.corpus.encode.spans import SentenceSpans
+from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, OVERLONG_TOKEN, Flaws
+from synvec.corpus.journal import Journal
+from synvec.corpus.readers.base import ENCODING_KEY
+from synvec.corpus.readers.documents import LONE_SURROGATE
+from synvec.corpus.readers.running_text import RunningText
+from synvec.corpus.tokenize.whitespace import DIVIDED
+from synvec.text import read_line_groups
+
+
+class TokenLists(RunningText):
+    suffixes = (".jsonl", ".ndjson", ".json")
+
+    def reader_settings(self) -> dict[str, Any]:
+        return {"format": "tokens", "encoding": self.encoding}
+
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
+        return (" ".join(tokens) + "\n\n" for group in self._groups(flaws) for tokens in group)
+
+    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
+        return map(SentenceSpans.of, self._groups(flaws))
+
+    def _groups(self, flaws: Flaws) -> Iterator[list[list[str]]]:
+        for path in self.files():
+            first = 1
+            for lines in read_line_groups(path, self.encoding, ENCODING_KEY):
+                places = (f"{path}, line {first + down}" for down in range(len(lines)))
+                pairs = zip(lines, places, strict=True)
+                yield [part for line, place in pairs for part in _sentences(line, place, flaws)]
+                first += len(lines)
+
+
+def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:
+    """One, unless the line is empty or must be divided."""
+    try:
+        tokens = _tokens(line.lstrip("\ufeff").strip() or "[]")
+    except (ValueError, TypeError, RecursionError):
+        flaws.malformed("line", place, "the line is not a JSON array of strings")
+        return []
+    if len(line) > MAX_TOKEN_CHARACTERS:
+        for _ in (token for token in tokens if len(token) > MAX_TOKEN_CHARACTERS):
+            flaws.malformed("token", place, OVERLONG_TOKEN)
+        tokens = [token for token in tokens if len(token) <= MAX_TOKEN_CHARACTERS]
+    starts = range(0, len(tokens), MAX_SENTENCE_TOKENS)
+    flaws.note(DIVIDED, place, len(starts[1:]))
+    return [tokens[start : start + MAX_SENTENCE_TOKENS] for start in starts]
+
+
+def _tokens(line: str) -> list[str]:
+    if not isinstance(array := json.loads(line), list):
+        raise TypeError
+    tokens = list(filter(None, map(str.strip, array)))
+    return [LONE_SURROGATE.sub("\ufffd", token) for token in tokens] if "\\u" in line else tokens

@@ -1,0 +1,106 @@
+"""Sentences from Python, written to a file that is named by its content."""
+
+import hashlib
+import json
+import logging
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from synvec.errors import SynvecError
+from synvec.files import replacing, writing_to
+
+log = logging.getLogger(__name__)
+
+_WANTED = "sentences must be an iterable of strings, or of lists of tokens"
+_QUOTE = re.compile(r"(\\*)'")  # Hydra wants it escaped, and the backslashes before it too
+
+
+def spool(sentences: Iterable[Any], folder: Path) -> list[str]:
+    """Read the iterable once, keep it under `folder`, and give the overrides that train on it."""
+    _check_container(sentences)
+    items = _items(sentences)
+    if (first := next(items, None)) is None:
+        raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
+    is_prose = isinstance(first[1], str)
+    path = _store((_line(*item, is_prose) for item in chain([first], items)), folder.absolute())
+    quoted = _QUOTE.sub(r"\1\1\\'", str(path))
+    return [f"corpus={'jsonl' if is_prose else 'tokens'}", f"corpus.path='{quoted}'"]
+
+
+def _check_container(sentences: object) -> None:
+    """Python would iterate over most of these, and give letters or the names of columns."""
+    if isinstance(sentences, str | bytes | Path):
+        remedy = "For a file, set corpus=text corpus.path=FILE; put a single text in a list."
+    elif isinstance(sentences, Mapping) or hasattr(type(sentences), "columns"):
+        remedy = 'Give one column or split of it, such as data["text"].'
+    elif isinstance(sentences, Set):
+        remedy = "A set has no fixed order, so sort it."
+    elif not isinstance(sentences, Iterable) and not hasattr(sentences, "__getitem__"):
+        remedy = "Give a list, a generator or a column."
+    else:
+        return
+    raise SynvecError(f"{_WANTED}; got the type {type(sentences).__name__}. {remedy}")
+
+
+def _items(sentences: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    """Numbered, and without missing values. A record, as of a data set, gives its `text`."""
+    n_missing = 0
+    for number, item in enumerate(sentences):
+        if isinstance(item, Mapping):
+            item = _text_of(item)
+        if not isinstance(item, Iterable) and str(item) in ("None", "nan", "<NA>"):
+            n_missing += 1
+        else:
+            yield number, item
+    if n_missing:
+        log.warning("Missing values among the sentences, skipped: %d.", n_missing)
+
+
+def _text_of(record: Mapping[Any, Any]) -> Any:
+    if "text" not in record:
+        keys = ", ".join(map(repr, record))[:200]
+        raise SynvecError(
+            f"{_WANTED}; got records without 'text' (their keys are {keys}). Give one column, "
+            "as in (record[KEY] for record in sentences)."
+        )
+    return record["text"]
+
+
+def _line(number: int, item: Any, is_prose: bool) -> bytes:
+    is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes | Set)
+    tokens = list(item) if is_list else None
+    if is_prose and isinstance(item, str):
+        content: Any = {"text": item}
+    elif not is_prose and tokens is not None and all(isinstance(token, str) for token in tokens):
+        content = tokens
+    else:
+        raise SynvecError(
+            f"{_WANTED}, all of one kind and with strings as tokens; item {number} is {item!r:.80}."
+        )
+    return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _store(lines: Iterable[bytes], folder: Path) -> Path:
+    """A file that is there already is left alone, since another job may be reading it."""
+    content = hashlib.sha256()
+    unnamed = folder / f".sentences-{uuid.uuid4().hex[:8]}"
+    try:
+        with replacing(unnamed) as draft, draft.open("wb") as stream:
+            for line in lines:
+                content.update(line)
+                stream.write(line)
+        path = folder / f"sentences-{content.hexdigest()[:16]}" / "sentences.jsonl"
+        with writing_to(path), FileLock(folder / f".{path.parent.name}.lock"):
+            if not path.exists():
+                path.parent.mkdir(exist_ok=True)
+                unnamed.replace(path)
+        return path
+    finally:
+        if unnamed.exists():
+            unnamed.unlink()

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from synvec.config import build, compose
+from synvec.corpus.spool import spool
+from synvec.errors import SynvecError
+from tests.corpus.making import corpus, written
+
+TEXTS = ["Owls can't sleep. They hunt", "Half an emoji \ud83d"]
+
+
+def read(sentences, folder):
+    return list(build(compose("train", spool(sentences, folder)).corpus).sentences())
+
+
+def test_strings_are_prose(tmp_path):
+    expected = [["Owls", "ca", "n't", "sleep", "."], ["They", "hunt"], [*TEXTS[1].split()[:3], "�"]]
+    assert read(TEXTS, tmp_path / "it's $a, b=[c]") == expected
+
+
+def test_tokens_stay_as_they_are(tmp_path):
+    sentences = [("New York", "can't", "<unk>"), [], np.array(["é", "\n"]), iter(["\ud83d"])]
+    assert read(sentences, tmp_path) == [["New York", "can't", "<unk>"], ["é"], ["�"]]
+
+
+def test_the_content_names_the_file_whatever_holds_it(tmp_path, caplog):
+    texts = ["One.", "Two."]
+    holders = [
+        texts,
+        iter(texts),
+        np.array(texts),
+        pd.Series([None, *texts], index=[7, 3, 5]),
+        pd.Series([*texts, pd.NA], dtype="string"),
+        [{"text": text, "label": 0} for text in texts],
+    ]
+    assert len({tuple(spool(holder, tmp_path)) for holder in holders}) == 1
+    assert spool(texts[::-1], tmp_path) != spool(texts, tmp_path)
+    assert "Missing values among the sentences, skipped: 1" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("sentences", "message"),
+    [
+        ("my.txt", "corpus.path"),
+        (pd.DataFrame({"text": ["a"]}), "one column"),
+        ({"train": ["a"]}, "one column or split"),
+        ({"a", "b"}, "no fixed order"),
+        (7, "got the type int"),
+        ([], "empty"),
+        ([{"body": "a"}], "keys are 'body'"),
+        ([[1, 2]], r"item 0 is \[1, 2\]"),
+        ([b"a b"], "item 0 is b'a b'"),
+        (["a", ["b"]], "one kind.*item 1"),
+        ([["a"], "b"], "one kind.*item 1"),
+    ],
+)
+def test_a_wrong_type_is_named_and_leaves_nothing(tmp_path, sentences, message):
+    with pytest.raises(SynvecError, match=message):
+        spool(sentences, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("line", ['"a b"', "[1]", '{"a": "b"}', '["a"'])
+def test_a_line_that_is_no_list_of_tokens_is_malformed(tmp_path, line):
+    with pytest.raises(SynvecError, match="line 2: the line is not a JSON array of strings"):
+        list(corpus("tokens", written(tmp_path, f'["a"]\n{line}\n')).sentences())
