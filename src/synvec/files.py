@@ -57,7 +57,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def remove_drafts(path: Path) -> None:
     """Delete what killed writers of `path` left. The caller must be its only writer."""
     for draft in path.parent.glob(".*.partial"):
-        if draft.name.startswith(f".{path.name}."):
+        if draft.name.rsplit(".", 2)[0] == f".{path.name}":
             _remove(draft)
 
 

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -60,6 +62,26 @@ def test_spaces_become_underscores_without_merging_words(tmp_path, vectors_of):
     [note] = export(vectors_of(["new york", "new_york"]), "word2vec", tmp_path / "v")
     assert "new york -> new_york_" in note
     assert WordVectors.load(tmp_path / "v").words == ["new_york_", "new_york"]
+
+
+def test_a_word_with_spaces_is_found_again_after_its_export(tmp_path, vectors_of):
+    vectors = vectors_of(["học sinh", "học"])
+    export(vectors, "word2vec", tmp_path / "v")
+    assert WordVectors.load(tmp_path / "v").ids(["Học sinh", "học"]).tolist() == [0, 1]
+
+
+def test_the_next_export_removes_what_a_killed_one_left(tmp_path, vectors_of):
+    killed = """if True:
+        import os, pathlib, sys
+        from synvec.files import replacing
+        with replacing(pathlib.Path(sys.argv[1])) as draft:
+            draft.touch()
+            os._exit(9)"""
+    for name in ("v", "v.gz"):
+        subprocess.run([sys.executable, "-c", killed, tmp_path / name])
+    assert len(list(tmp_path.iterdir())) == 2
+    export(vectors_of(WORDS), "glove", tmp_path / "v")
+    assert sorted(path.name[:5] for path in tmp_path.iterdir()) == [".v.gz", "v"]
 
 
 def test_projector_files_keep_spaces_but_not_tabs(tmp_path, vectors_of):

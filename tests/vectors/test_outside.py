@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
@@ -150,9 +151,9 @@ def test_a_field_is_read_as_python_reads_it_or_its_place_is_named(load, field):
         assert vectors["b"][0] == np.float32(float(field.strip()))
 
 
-def zipped():
+def zipped(name="vectors.txt"):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-        archive.writestr("vectors.txt", TEXT)
+        archive.writestr(name, TEXT)
     return stream.getvalue()
 
 
@@ -172,7 +173,15 @@ REFUSED = {
     "zip archive": zipped(),
     "tar archive": tarred(),
     "fastText model .* is cut short": Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999],
-    "binary file": bytes(range(256)),
+    "binary file without the header": bytes(range(256)),
+    "bare matrix": np.random.default_rng(0).normal(size=(50, 4)).tobytes(),
+    "from before 2017": Path(datapath("lee_fasttext.bin")).read_bytes(),
+    "safetensors": b'@\0\0\0\0\0\0\0{"table":{"dtype":"F32","shape":[3,2]}}' + MATRIX.tobytes(),
+    "floret table": b"2 2 4 5 2 2166136261 < >\n0 0.5 0.25\n1 0.5 0.75\n",
+    "NumPy's or PyTorch's arrays": zipped("matrix.npy"),
+    "numbers but no words": b"0.5\t-1.25\t3e-05\n2\t7.5\t0.1\n",
+    "several columns before": b"\tword\t0\t1\t2\n0\tthe\t0.5\t1.5\t2.5\n",
+    "encoding=utf-16-le": TEXT.encode("utf-16-le"),
 }
 
 
@@ -180,6 +189,38 @@ REFUSED = {
 def test_other_files_are_refused_with_the_cause(load, message):
     with pytest.raises(SynvecError, match=message):
         load(REFUSED[message])
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+@pytest.mark.parametrize("end", [b"\n", b""])
+@pytest.mark.parametrize("kind", ["float64", "float16"])
+def test_a_binary_of_another_precision_is_named(load, kind, end, lenient):
+    matrix = np.random.default_rng(0).normal(size=(40, 25)).astype(kind)
+    rows = b"".join(b"w%d %b%b" % (n, row.tobytes(), end) for n, row in enumerate(matrix))
+    with pytest.raises(SynvecError, match=f"holds {kind} values"):
+        load(b"40 25\n" + rows, lenient=lenient)
+
+
+def test_gloves_header_does_not_count_its_unknown_word(load):
+    assert load(f"{TEXT}<unk> 0.5 0.5\n".encode()).words == [*WORDS, "<unk>"]
+    with pytest.raises(SynvecError, match="claims 3 rows, but the file has 4"):
+        load(f"{TEXT}other 0.5 0.5\n".encode())
+
+
+@pytest.mark.parametrize("dim", [1, 2, 5])
+@pytest.mark.parametrize("label", [None, "word"])
+@pytest.mark.parametrize("separator", ["\t", " "])
+def test_a_table_that_pandas_saved(load, vectors_of, separator, label, dim):
+    saved = vectors_of(["the", '"', "new york", "1999"], dim)
+    table = pd.DataFrame(saved.matrix, saved.words).to_csv(sep=separator, index_label=label)
+    loaded = load(table.encode())
+    assert loaded.words == saved.words
+    np.testing.assert_array_equal(loaded.matrix, saved.matrix)
+
+
+@pytest.mark.parametrize("text", ["a 0 1\nb 0.5 1\n", "a 0 1 2\nb 3 4 5\n", "7 0.5 1\n8 1 1\n"])
+def test_rows_that_only_resemble_a_heading_or_a_bare_matrix_are_rows(load, text):
+    assert len(load(text.encode())) == 2
 
 
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))

@@ -11,7 +11,7 @@ import numpy as np
 from xopen import xopen
 
 from synvec.errors import SynvecError, check_choice
-from synvec.files import replacing
+from synvec.files import remove_drafts, replacing
 from synvec.vectors.formats.fasttext import write_fasttext
 from synvec.vectors.formats.row_buffer import listing
 from synvec.vectors.formats.word2vec_binary import write_binary
@@ -33,6 +33,7 @@ embeddings {
 def export(vectors: WordVectors, format: str, out: str | Path) -> list[str]:
     """Write `vectors` to `out`, and give notes on any words that the format cannot hold."""
     check_choice("format", format, FORMATS)
+    remove_drafts(Path(out))  # of an export that was killed
     return FORMATS[format](vectors, Path(out))
 
 
@@ -68,6 +69,15 @@ def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
     return notes
 
 
+def _write_spacy(vectors: WordVectors, out: Path) -> list[str]:
+    _check_vacant(out)
+    with replacing(out) as draft:
+        vectors.to_spacy().to_disk(draft)
+    digit = vectors.normalization.digits
+    note = f"These words have {digit} for every digit, so spaCy will not find other numbers."
+    return [] if digit is None else [note]
+
+
 def _write_native(vectors: WordVectors, out: Path) -> list[str]:
     _check_vacant(out)
     vectors.save(out)
@@ -80,6 +90,7 @@ FORMATS: dict[str, Callable[[WordVectors, Path], list[str]]] = {
     "glove": partial(_write_file, write_rows=write_text, header=False),
     "fasttext": _write_fasttext,
     "projector": _write_projector,
+    "spacy": _write_spacy,
     "native": _write_native,
 }
 

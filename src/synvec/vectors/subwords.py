@@ -30,6 +30,12 @@ class NGrams:
         if self.buckets > _MOST_BUCKETS:
             raise SynvecError(f"model.buckets must be at most {_MOST_BUCKETS:,}.")
 
+    @classmethod
+    def of_fasttext(cls, min_n: int, max_n: int, buckets: int) -> "NGrams | None":
+        """fastText's settings may also mean that there are no n-grams."""
+        min_n = max(min_n, 1)
+        return cls(int(min_n), int(max_n), int(buckets)) if buckets and max_n >= min_n else None
+
     def of(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
         """Word `i` has `buckets[offsets[i]:offsets[i + 1]]`; a repeated n-gram counts each time."""
         counts, buckets = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]

@@ -2,28 +2,34 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.store import digest
+from synvec.vectors import interop
 from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
 from synvec.vectors.formats.row_buffer import Contents
 from synvec.vectors.inference import infer_normalization
 from synvec.vectors.postprocessing import check_postprocessing, fit_postprocessing
 from synvec.vectors.subwords import Subwords
+from synvec.vectors.texts import Text, embed_texts
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+    from spacy.language import Language
+
+    from synvec.vectors.transformer import TextEmbedder
 
 log = logging.getLogger(__name__)
 
@@ -70,18 +76,20 @@ class WordVectors:
             return self.matrix[self.id(word)]
         if self.subwords is None:
             raise KeyError(word)
-        return self.subwords.compose([word if self._as_spelt else self.normalization(word)])[0]
+        return self._look_up([word])[0]
 
-    @property
-    def _as_spelt(self) -> bool:
-        return self.subwords is not None and self.subwords.as_spelt
+    def __sklearn_clone__(self) -> "WordVectors":
+        return self  # nothing changes them, so a grid search need not copy them
 
     def id(self, word: str) -> int:
         """The row of a word as it stands in running text, or `UNKNOWN`."""
-        if self._as_spelt and word in self.vocabulary:
+        if self.subwords and self.subwords.as_spelt and word in self.vocabulary:
             return self.vocabulary.id(word)
         found = self.vocabulary.id(self.normalization(word))
-        return self.vocabulary.id(word) if found == UNKNOWN else found
+        if found == UNKNOWN:
+            found = self.vocabulary.id(word)
+        # Most formats have to write a space as an underscore.
+        return self.id(word.replace(" ", "_")) if found == UNKNOWN and " " in word else found
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.id, words), np.int64)
@@ -98,16 +106,22 @@ class WordVectors:
         matrix = np.vstack([self.matrix, composed[filled]])
         return WordVectors(vocabulary, matrix, self.normalization)
 
-    def neighbors(self, word: str, count: int = 10) -> list[tuple[str, float]]:
-        """The nearest other words with their cosines, nearest first."""
-        check_integer("count", count)
-        vector = self[word]
-        if word not in self and not vector.any():
-            return []
-        cosines = self.unit_matrix @ (vector / (np.linalg.norm(vector) or 1))
-        nearest = np.argsort(-cosines, kind="stable")[: count + 1]
-        nearest = nearest[nearest != self.id(word)][:count]
-        return [(self.words[row], float(cosines[row])) for row in nearest]
+    def similarity(self, a: str | np.ndarray, b: str | np.ndarray) -> float:
+        """The cosine of two words or vectors; 0 if either is zeros."""
+        return float(self._direction(a) @ self._direction(b))
+
+    def neighbors(self, word: str | np.ndarray, count: int = 10) -> list[tuple[str, float]]:
+        """The words nearest to a word or a vector, with their cosines, nearest first."""
+        return self._nearest(self._direction(word), count, asked=[word])
+
+    def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[tuple[str, float]]:
+        """The best answers to "a is to b as c is to what?" by 3CosAdd, with their cosines."""
+        target = self._direction(b) - self._direction(a) + self._direction(c)
+        return self._nearest(self._direction(target), count, asked=[a, b, c])
+
+    def embed(self, texts: Iterable[Text], language: str | None = None) -> np.ndarray:
+        """A row for each text, prose or a list of tokens: the mean of its words' vectors."""
+        return embed_texts(texts, language or self.normalization.language, self._look_up)
 
     def postprocessed(self, center: bool = False, remove_components: int = 0) -> "WordVectors":
         """With the words' mean subtracted, and their top principal components projected out."""
@@ -146,27 +160,70 @@ class WordVectors:
     @classmethod
     def from_gensim(cls, keyed_vectors: "KeyedVectors") -> "WordVectors":
         """Copy gensim's `KeyedVectors`, such as `model.wv`."""
-        words = [str(key) for key in keyed_vectors.index_to_key]
-        matrix = keyed_vectors.vectors[: len(words)].copy()
-        counts = keyed_vectors.expandos.get("count")
-        counts = None if counts is None else counts[: len(words)]
-        return cls._with_inferred_rule(Contents(words, matrix, [], counts))
+        return cls._with_inferred_rule(interop.read_gensim(keyed_vectors))
+
+    @classmethod
+    def from_spacy(cls, pipeline: "Language") -> "WordVectors":
+        """Copy the vectors of a spaCy pipeline."""
+        return cls._with_inferred_rule(interop.read_spacy(pipeline))
 
     def to_gensim(self) -> "KeyedVectors":
         """A copy as `KeyedVectors`, which do not apply the rule for case and digits."""
-        from gensim.models import KeyedVectors
+        return interop.as_gensim(self.vocabulary, self.matrix)
 
-        keyed_vectors = KeyedVectors(self.dim)
-        keyed_vectors.add_vectors(self.words, self.matrix)
-        if self.vocabulary.counts.any():
-            keyed_vectors.expandos["count"] = self.vocabulary.counts.copy()
-        return keyed_vectors
+    def to_spacy(self) -> "Language":
+        """A blank spaCy pipeline with a copy of these vectors."""
+        return interop.as_spacy(self.words, self.matrix, self.normalization)
+
+    def to_sklearn(self, language: str | None = None) -> "TextEmbedder":
+        """`embed` as a scikit-learn transformer."""
+        from synvec.vectors.transformer import TextEmbedder
+
+        return TextEmbedder(self, language).fit([])
+
+    def to_torch(self, freeze: bool = True) -> Any:
+        """A copy as an `nn.Embedding` that takes `ids`, and gives zeros for an unknown word."""
+        # Imported by name and on first use, since no module of this package may need torch.
+        return import_module("synvec.embedding").WordEmbedding.of(self.matrix, freeze)
 
     @classmethod
     def _with_inferred_rule(cls, contents: Contents) -> "WordVectors":
         rule, rule_notes = infer_normalization(contents.words)
         vocabulary, notes = Vocabulary(contents.words, contents.counts), contents.notes + rule_notes
         return cls(vocabulary, contents.matrix, rule, tuple(notes), contents.subwords)
+
+    def _look_up(self, words: Sequence[str]) -> np.ndarray:
+        """A row for each word: its own, else one composed of subwords, else zeros."""
+        ids = self.ids(words)
+        known, rows = ids != UNKNOWN, np.zeros((len(ids), self.dim), np.float32)
+        rows[known] = self.matrix[ids[known]]
+        if self.subwords is not None:
+            spell = str if self.subwords.as_spelt else self.normalization
+            rows[~known] = self.subwords.compose([spell(word) for word in compress(words, ~known)])
+        return rows
+
+    def _direction(self, query: str | np.ndarray) -> np.ndarray:
+        vector = self[query] if isinstance(query, str) else np.asarray(query)
+        if (
+            vector.shape != (self.dim,)
+            or vector.dtype.kind not in "fiu"
+            or not np.isfinite(vector).all()
+        ):
+            raise SynvecError(f"Expected a word, or {self.dim} finite numbers; got {query!r:.60}.")
+        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+
+    def _nearest(
+        self, direction: np.ndarray, count: int, asked: list[str | np.ndarray]
+    ) -> list[tuple[str, float]]:
+        check_integer("count", count)
+        left_out = [self.id(word) for word in asked if isinstance(word, str) and word in self]
+        if not (left_out or direction.any()):
+            return []
+        cosines = self.unit_matrix @ direction
+        nearest = np.argsort(-cosines, kind="stable")[: count + len(left_out)]
+        return [(self.words[row], float(cosines[row])) for row in nearest if row not in left_out][
+            :count
+        ]
 
 
 def digest_vectors(vectors: WordVectors) -> str:

@@ -49,12 +49,6 @@ class _Header(NamedTuple):
     tokens: int = 0
     pruned: int = -1
 
-    @property
-    def ngrams(self) -> NGrams | None:
-        min_n = max(self.min_n, 1)
-        has_any = self.buckets > 0 and self.max_n >= min_n
-        return NGrams(min_n, self.max_n, self.buckets) if has_any else None
-
 
 def read_fasttext(path: Path, encoding: str, lenient: bool) -> Contents:
     with open_binary(path) as stream:
@@ -159,9 +153,10 @@ class _ModelFile:
                 raise SynvecError(f"{self.path} has n-grams whose vectors are not finite.")
             in_use.append(block.any(axis=1))
             values += block[in_use[-1]].tobytes()
-        if (ngrams := self.header.ngrams) is None:
+        ngrams = NGrams.of_fasttext(self.header.min_n, self.header.max_n, self.header.buckets)
+        if ngrams is None:
             return None
-        buckets = np.flatnonzero(np.concatenate(in_use)).astype(np.int32)
+        buckets = np.flatnonzero(np.concatenate(in_use))
         matrix = np.frombuffer(values, "<f4").reshape(-1, self.header.dim)
         return Subwords(ngrams, buckets, matrix, as_spelt=True)
 

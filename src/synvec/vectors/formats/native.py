@@ -71,12 +71,20 @@ def _read_subwords(folder: Path, settings: dict[str, Any], dim: int) -> Subwords
     return Subwords(NGrams(**settings["ngrams"]), buckets, matrix, settings["as_spelt"])
 
 
+def is_spacy_pipeline(path: Path) -> bool:
+    return (path / "vocab" / "strings.json").is_file()
+
+
 def _find_folder(path: Path) -> Path:
     for folder in (path, path / "vectors"):
         if any((folder / part).exists() for part in ("vectors.json", "matrix.npy")):
             return folder
     if (path / "run.json").is_file():
         raise SynvecError(_why_run_has_none(path))
+    if is_spacy_pipeline(path):
+        raise SynvecError(
+            f"{path} is a spaCy pipeline. Use WordVectors.from_spacy(spacy.load(path))."
+        )
     raise SynvecError(f"{path} holds no vectors. Give a finished run or a vector file.")
 
 

@@ -37,6 +37,7 @@ class RowBuffer:
     encoding: str
     lenient: bool
     words: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
     # A bytearray grows in place, so a file of unknown length never needs room for two matrices.
     values: bytearray = field(default_factory=bytearray)
@@ -66,6 +67,14 @@ class RowBuffer:
     def error(self, place: str, fault: str) -> SynvecError:
         return SynvecError(f"{self.path}, {place}: {fault}. Mend or remove that row.")
 
+    def check_count(self, claimed: int) -> None:
+        if len(self.words) != claimed:
+            raise SynvecError(
+                f"The header of {self.path} claims {claimed:,} rows, but the file has "
+                f"{len(self.words):,}. If it was cut short, copy it again; if it was edited, "
+                "correct the first number of the header."
+            )
+
     def finish(self, counts: np.ndarray | None = None) -> Contents:
         if not self.words:
             raise SynvecError(
@@ -83,7 +92,7 @@ class RowBuffer:
         }
         notes = [f"{change}: {listing(found)}." for change, found in changes.items() if found]
         counts = None if counts is None else counts[kept]
-        return Contents(list(first_rows), _keep_rows(self.matrix, kept), notes, counts)
+        return Contents(list(first_rows), _keep_rows(self.matrix, kept), self.notes + notes, counts)
 
     def _check_finite(self, matrix: np.ndarray) -> None:
         with np.errstate(invalid="ignore"):
