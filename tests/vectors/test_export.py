@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -39,6 +39,8 @@ def test_any_words_and_values_survive_or_the_change_is_reported(tmp_path, format
     shape = len(words), data.draw(st.integers(1, 4))
     values = st.floats(width=32, allow_nan=False, allow_infinity=False)
     matrix = data.draw(arrays(np.float32, shape, elements=values))
+    # A binary file of one or two values may by chance be text too: 0.7 is the bytes "333?".
+    assume(format != "word2vec_binary" or not matrix.tobytes().isascii() or not matrix.all())
     notes = export(WordVectors(Vocabulary(words), matrix, Normalization()), format, tmp_path / "v")
     loaded = WordVectors.load(tmp_path / "v")
     assert bool(notes) == (loaded.words != words)

@@ -82,7 +82,7 @@ def test_the_transformer_on_a_column_of_a_table(vectors_of, column):
     np.testing.assert_array_equal(features, vectors.embed(TEXTS))
 
 
-def test_spacy_loads_the_export_and_lowers_its_look_ups(vectors_of, tmp_path):
+def test_spacy_loads_the_export_and_finds_words_with_capitals(vectors_of, tmp_path):
     vectors = vectors_of(WORDS)
     assert export(vectors, "spacy", tmp_path / "pipeline") == []
     pipeline = spacy.load(tmp_path / "pipeline")

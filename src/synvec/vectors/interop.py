@@ -8,6 +8,7 @@ import numpy as np
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
 from synvec.vectors.formats.row_buffer import Contents
+from synvec.vectors.inference import infer_normalization
 from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vocabulary import Vocabulary
 
@@ -59,8 +60,14 @@ def read_spacy(pipeline: "Language") -> Contents:
         raise SynvecError(
             "This spaCy pipeline has no word vectors. Give one that has, such as en_core_web_md."
         )
-    words = sorted(rows, key=rows.__getitem__)
+    words = sorted(_without_mere_capitals(rows), key=rows.__getitem__)
     return Contents(words, np.asarray(table.data)[[rows[word] for word in words]], [])
+
+
+def _without_mere_capitals(rows: dict[str, int]) -> list[str]:
+    """Where capitals only repeat lower-case words, the rule for case can stand for them."""
+    words = [w for w, row in rows.items() if w == w.lower() or rows.get(w.lower()) != row]
+    return words if infer_normalization(words)[0].lowercase else list(rows)
 
 
 def as_spacy(words: list[str], matrix: np.ndarray, rule: Normalization) -> "Language":
@@ -69,12 +76,13 @@ def as_spacy(words: list[str], matrix: np.ndarray, rule: Normalization) -> "Lang
         pipeline = spacy.blank(rule.language)
     except ImportError:  # spaCy lacks the language, or the package that splits its words
         pipeline = spacy.blank("xx")
-    pipeline.vocab.vectors = spacy.vectors.Vectors(
-        data=matrix.copy(),
-        keys=[pipeline.vocab.strings.add(word) for word in words],
-        name="synvec.vectors",
-        attr="LOWER" if rule.lowercase else "ORTH",
-    )
+    table = spacy.vectors.Vectors(data=matrix.copy(), name="synvec.vectors")
+    for row, word in enumerate(words):
+        # spaCy does not save a rule for case, so the usual capitals become keys of the same row.
+        capitals = [form for form in (word.capitalize(), word.upper()) if rule(form) == word]
+        for form in (word, *capitals):
+            table.add(pipeline.vocab.strings.add(form), row=row)
+    pipeline.vocab.vectors = table
     return pipeline
 
 

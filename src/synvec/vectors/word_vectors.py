@@ -100,9 +100,9 @@ class WordVectors:
             return self
         new = sorted({self.normalization(word) for word in set(words) if word not in self})
         composed = self.subwords.compose(new)
-        filled = composed.any(axis=1)
+        filled = np.count_nonzero(composed, axis=1) > 0
         counts = np.pad(self.vocabulary.counts, (0, filled.sum()))
-        vocabulary = Vocabulary([*self.words, *compress(new, filled)], counts)
+        vocabulary = Vocabulary([*self.words, *compress(new, filled.tolist())], counts)
         matrix = np.vstack([self.matrix, composed[filled]])
         return WordVectors(vocabulary, matrix, self.normalization)
 

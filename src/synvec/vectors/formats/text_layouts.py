@@ -74,7 +74,7 @@ def _check_has_words(rows: RowBuffer) -> None:
         raise SynvecError(
             f"{rows.path} has numbers but no words, like the tensors.tsv of the Embedding "
             "Projector. Put each word before its row, as `paste metadata.tsv tensors.tsv` does. "
-            f"If the first numbers are the words, add the first line `{len(rows.words)} {rows.dim}`."
+            f"If the first numbers are the words, add the header `{len(rows.words)} {rows.dim}`."
         )
 
 
