@@ -51,8 +51,8 @@ def copies(text: str, count: int) -> Iterator[str]:
 def write_prose(source: Path, out: Path, n_tokens: int) -> None:
     lines, paragraphs, size = read_lines(source), [], 0
     while size < n_tokens and (paragraph := " ".join(islice(lines, SENTENCES_A_PARAGRAPH))):
-        size += paragraph.count(" ") + 1
-        paragraphs.append(SPACE_TO_CLOSE.sub("", paragraph.replace(" - ", "-")) + "\n")
+        size += (paragraph := paragraph.replace(" - ", "-")).count(" ") + 1
+        paragraphs.append(SPACE_TO_CLOSE.sub("", paragraph) + "\n")
     with replacing(out) as draft, draft.open("w", encoding="utf-8") as stream:
         stream.writelines(copies("".join(paragraphs), math.ceil(n_tokens / size)))
 

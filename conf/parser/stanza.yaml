@@ -3,7 +3,7 @@ language: en
 package: default # or another of the language's packages, such as default_fast
 model_dir: null # null is stanza's own folder, or $STANZA_RESOURCES_DIR
 download: true # fetch models that are missing
-tokenize: false # true lets stanza split the raw text, as Chinese or Japanese need
+tokenize: false # true lets stanza split the raw text, into the words of its treebank
 max_length: 200 # longer sentences are set aside
 shard_words: 100000
 batch_words: 5000

@@ -9,8 +9,8 @@ from nltk.tokenize import NLTKWordTokenizer
 
 from synvec import threads
 from synvec.corpus.tokenize import passages
+from synvec.corpus.tokenize.pieces import split_pieces
 from synvec.corpus.tokenize.prose import tokenize_prose, unwrap
-from synvec.corpus.tokenize.treebank import split_english
 from tests.corpus.making import corpus, decoded, prepare, written
 
 PIECES = "the cat can't won't (it) \"so\" John's boys' $3.50 1,000 yes, a-b a—b cannot 50% x: 'n"
@@ -46,14 +46,25 @@ def test_tokenising_distinct_pieces_equals_tokenising_the_sentence(pieces, last)
     assert lines(sentence) == [re.sub("``|''", '"', expected)]
 
 
-AWKWARD = [*"''\"`,:.;?!*(]<-«»—_1aé\u0301t", "n't", "'S", "'ll", "cannot", "Wanna", "'tis", "d'ye"]
+AWKWARD = [
+    *"''\"`,:.;?!*(]<-«»—_1aé\u0301t",
+    "n't",
+    "'S",
+    "'ll",
+    "cannot",
+    "Wanna",
+    "gimme",
+    "GOTTA",
+    "'tis",
+    "d'ye",
+]
 
 
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=6).map("".join))
 def test_english_words_are_those_of_nltk(piece):
     expected = " ".join(NLTKWordTokenizer().tokenize(f"a {piece} z")[1:-1])
-    assert " ".join(split_english(piece)) == re.sub("``|''", '"', expected)
+    assert split_pieces(piece, "en").strip() == re.sub("``|''", '"', expected)
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 import sentencex
 
-from synvec.corpus.tokenize.any_script import split_words
-from synvec.corpus.tokenize.treebank import split_english
+from synvec.corpus.tokenize.pieces import split_pieces
 from synvec.normalize import ENGLISH, language_of
 
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
@@ -19,7 +18,6 @@ _FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'» ]{0,8}$)""", re.MULTILINE)
 _INNER_STOP = re.compile(r"[.!?] \w")
 _QUOTE = re.compile(r"""(["«»]|\B'|'\B)""")
 _LINE_ENDS = re.compile(r"\n\s*")
-_PIECES_TO_REMEMBER, _LONGEST_TO_REMEMBER = 1 << 19, 60
 
 
 def tokenize_prose(text: str, language: str) -> str:
@@ -30,9 +28,7 @@ def tokenize_prose(text: str, language: str) -> str:
     language = language_of(language) or ENGLISH
     lines = plain_lines(_typewritten(text))
     sentences = "\n".join([line and _split_sentences(line, language) for line in lines])
-    # As bytes, which are split and joined in half the time.
-    pieces = _FINAL_STOP.sub(" . ", sentences).encode().replace(b"\n", b" \n ").split(b" ")
-    return b" ".join(map(_tokens_by_piece(language).__getitem__, pieces)).decode() + " "
+    return split_pieces(_FINAL_STOP.sub(" . ", sentences), language) + " "
 
 
 def unwrap(chunks: Iterable[str]) -> Iterator[str]:
@@ -53,29 +49,6 @@ def plain_lines(text: str) -> list[str]:
         text = text.replace(space, " ")
     lines = map(str.strip, _SPACES.sub(" ", text).split("\n"))
     return list(map(partial(unicodedata.normalize, "NFC"), lines))
-
-
-class _TokensByPiece(dict[bytes, bytes]):
-    """No rule for words looks past a space, so what stands between spaces is split only once."""
-
-    def __init__(self, language: str) -> None:
-        self.split = (
-            split_english if language == ENGLISH else partial(split_words, language=language)
-        )
-
-    def __missing__(self, piece: bytes) -> bytes:
-        if piece.endswith(b",") and piece[-2:-1].isalpha():
-            tokens = self[piece[:-1]] + b" ,"
-        else:
-            tokens = piece if piece == b"\n" else " ".join(self.split(piece.decode())).encode()
-        if len(self) >= _PIECES_TO_REMEMBER:
-            self.clear()
-        if len(piece) <= _LONGEST_TO_REMEMBER:
-            self[piece] = piece if tokens == piece else tokens  # most need no second copy
-        return tokens
-
-
-_tokens_by_piece = lru_cache(maxsize=1)(_TokensByPiece)
 
 
 def _typewritten(text: str) -> str:
