@@ -1,9 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from synvec.api import run
 from synvec.errors import SynvecError
 from synvec.vectors.word_vectors import WordVectors
+from tests.support import REPOSITORY
 
 
 def test_a_run_is_exported_as_word2vec_text_with_a_warning(tmp_path, vectors_of, caplog):
@@ -59,3 +62,15 @@ def test_neighbors_escapes_what_a_terminal_would_obey(tmp_path, vectors_of, caps
     vectors_of(["a", "\x1b[2J\x9b\nمی\u200cرود"]).save(tmp_path / "v")
     run("neighbors", f"vectors={tmp_path / 'v'}", "words=[a]")
     assert capsys.readouterr().out.startswith("a: \\x1b[2J\\x9b\\nمی\u200cرود (")
+
+
+def test_the_best_run_of_a_task_is_exported_and_asked(tmp_path, capsys):
+    stored = REPOSITORY / "tests/released/411c012/finished/runs"
+    (folder,) = stored.glob("glove-*")
+    shutil.copytree(folder, tmp_path / "runs" / folder.name)
+    best = "vectors=best:similarity", f"output_dir={tmp_path}"
+    run("export", *best, f"out={tmp_path / 'best.txt'}")
+    exported = WordVectors.load(tmp_path / "best.txt")
+    np.testing.assert_array_equal(exported.matrix, WordVectors.load(folder).matrix)
+    run("neighbors", *best, "words=[dog]")
+    assert capsys.readouterr().out.startswith(f"dog: {exported.neighbors('dog')[0][0]} (")

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from synvec.errors import SynvecError
+from synvec.normalize import Normalization
 from synvec.vectors.export import export
 from synvec.vectors.loading import as_word_vectors
 from synvec.vectors.transformer import TextEmbedder
@@ -126,3 +128,9 @@ def test_gensims_fasttext_keeps_its_subwords(tmp_path):
 def test_any_other_object_is_refused(source, message):
     with pytest.raises(SynvecError, match=message):
         as_word_vectors(source)
+
+
+@pytest.mark.parametrize(("language", "chosen"), [("de", "de"), ("haw", "xx")])
+def test_the_spacy_pipeline_has_the_vectors_language_if_it_can(vectors_of, language, chosen):
+    vectors = replace(vectors_of(WORDS), normalization=Normalization(language=language))
+    assert vectors.to_spacy().lang == chosen

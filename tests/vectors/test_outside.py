@@ -207,6 +207,10 @@ def test_gloves_header_does_not_count_its_unknown_word(load):
         load(f"{TEXT}other 0.5 0.5\n".encode())
 
 
+def test_a_heading_that_a_spreadsheet_formatted_as_decimals(load):
+    assert_is_sample(load(f"\t0.0\t1.0\n{GLOVE}".encode()))
+
+
 @pytest.mark.parametrize("dim", [1, 2, 5])
 @pytest.mark.parametrize("label", [None, "word"])
 @pytest.mark.parametrize("separator", ["\t", " "])

@@ -142,3 +142,10 @@ def test_a_word_with_no_trained_ngram_has_zeros_and_no_neighbours(with_subwords,
     assert (vectors[word].tolist(), vectors.neighbors(word)) == ([0] * 4, [])
     assert len(vectors.neighbors("yorkshire")) == 2
     assert "yorkshire" not in vectors
+
+
+def test_a_languages_rule_needs_the_second_version_too(tmp_path):
+    rule = Normalization(lowercase=True, language="tr")
+    WordVectors(Vocabulary(["ırmak", "iki"]), np.eye(2), rule).save(tmp_path / "v")
+    assert json.loads((tmp_path / "v" / "vectors.json").read_text())["format_version"] == 2
+    assert WordVectors.load(tmp_path / "v").embed(["»Irmak«", "İki"]).tolist() == [[1, 0], [0, 1]]

@@ -6,6 +6,7 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec.errors import SynvecError, check_choice
+from synvec.runs.listing import resolve_run
 from synvec.vectors.export import FORMATS, export
 from synvec.vectors.loading import load_vectors
 
@@ -14,7 +15,8 @@ log = logging.getLogger(__name__)
 
 def run(config: DictConfig) -> None:
     check_choice("format", config.format, FORMATS)
-    source, out = (Path(str(path)).expanduser() for path in (config.vectors, config.out))
+    source = resolve_run(str(config.vectors), config.output_dir)
+    out = Path(str(config.out)).expanduser()
     _refuse_overwriting(source, out)
     vectors = load_vectors(config, source)
     for note in export(vectors, config.format, out):

@@ -4,12 +4,13 @@ from omegaconf import DictConfig
 
 from synvec.config import as_texts
 from synvec.errors import SynvecError
+from synvec.runs.listing import resolve_run
 from synvec.runs.tables import printable
 from synvec.vectors.loading import load_vectors
 
 
 def run(config: DictConfig) -> None:
-    vectors = load_vectors(config)
+    vectors = load_vectors(config, resolve_run(str(config.vectors), config.output_dir))
     unknown = []
     for word in as_texts(config.words):
         if word in vectors or (vectors.subwords is not None and vectors[word].any()):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from synvec.errors import SynvecError
@@ -43,19 +43,20 @@ def read_text_file(path: Path, encoding: str | None, lenient: bool) -> RowBuffer
 
 def _numbers_the_columns(line: bytes, next_line: bytes) -> bool:
     """Whether it is the heading `0 1 2 ...` of pandas, and not a word with such a vector."""
-    numbers = [field for field in line.split() if field.isdigit()]
-    label = line.rsplit(None, len(numbers))[0] if len(line.split()) > len(numbers) else b""
-    if not numbers or line[len(label) :].split() != [b"%d" % n for n in range(len(numbers))]:
+    fields = line.split()
+    numbers = [float(field) for field in takewhile(is_number, reversed(fields))][::-1]
+    if not numbers or numbers != list(range(len(numbers))):
         return False
-    if not label:
+    if len(fields) == len(numbers):
         return line[:1].isspace()
-    return b"." in next_line and (len(numbers) > 2 or label == b"word")
+    is_unlike_a_row = b"." not in line and b"." in next_line
+    return is_unlike_a_row and (len(numbers) > 2 or fields[0] == b"word")
 
 
 def _read_table(path: Path, first: list[Line], lines: Iterator[Line], lenient: bool) -> RowBuffer:
     """What `DataFrame.to_csv` writes with tabs or spaces."""
     heading = first[0][1]
-    dim = int(heading.split()[-1]) + 1
+    dim = int(float(heading.split()[-1])) + 1
     if len(heading.split()) + heading[:1].isspace() > dim + 1:
         raise SynvecError(
             f"{path} is a table with several columns before its numbers. Save it with the words "
