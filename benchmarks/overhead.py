@@ -16,9 +16,8 @@ from pathlib import Path
 
 from measuring import argument_parser, job, lower_case, print_table, timed, tokenised
 
-from synvec import Run
+from synvec import Run, assembly
 from synvec.config import compose
-from synvec.training.fit import Training
 
 SYNVEC = sys.executable, "-m", "synvec"
 JOBS = 8
@@ -48,10 +47,11 @@ def commands(scratch: Path) -> Iterator[tuple[str, float]]:
 def batch_rates(arguments: argparse.Namespace) -> Iterator[list[str]]:
     corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
     for subsample in (1e-4, 0):
-        training = Training(
+        training = assembly.training(
             compose("train", job(arguments, *corpus, f"model.subsample={subsample}"))
         )
         training.prepare()
+        training.prepare_data()
         data = training.data
         data.batch(0, 0)
         start = time.perf_counter()

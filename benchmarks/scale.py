@@ -23,14 +23,15 @@ SETTINGS = "corpus.min_count=10", "context.close_gaps=true", "model.epochs=1", "
 
 
 def prepare(arguments: argparse.Namespace, *overrides: str) -> tuple[float, int]:
+    from synvec import assembly
     from synvec.config import compose
-    from synvec.training.fit import Training
 
     for corpus in (["corpus=toy"], [o for o in overrides if o.startswith("corpus")]):
         others = [o for o in overrides if not o.startswith("corpus")]
-        training = Training(compose("train", job(arguments, *corpus, *others)))
+        training = assembly.training(compose("train", job(arguments, *corpus, *others)))
         start = time.perf_counter()  # the toy corpus only loads the kernels
         training.prepare()
+        training.prepare_data()
     cells = training.data.cells.n_cells if hasattr(training.data, "cells") else 0
     return time.perf_counter() - start, cells
 

@@ -1,6 +1,7 @@
 defaults:
   - base
   - _contexts
+  - _postprocess
   - _self_
   - corpus: wiki_sample
   - parser: stanza
@@ -12,16 +13,25 @@ defaults:
   - task: [ws353, simlex, google]
   - trainer: cpu
   - logger: wandb
+  - callbacks: []
   - experiment: null
 
 # The keys that every model accepts, so that one grid can set them for all.
 # A model ignores those that neither it nor its data takes.
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
-             hidden, export, pretrain, fallback_optimizer]
+             hidden, export, pretrain, fallback_optimizer, auto_epochs, subwords, min_n, max_n,
+             buckets, init_from, freeze]
   name: null
   dim: 100
-  epochs: ${oc.select:corpus.epochs,5}
+  epochs: ${oc.select:corpus.epochs,5} # or auto, which sizes them to the corpus
+  auto_epochs: 20 # what auto gives a corpus of a million tokens
+  subwords: false # true makes a word the mean of its own row and its character n-grams' rows
+  min_n: 3
+  max_n: 6
+  buckets: 2000000 # that n-grams are hashed to; only those in use take memory
+  init_from: null # a run, a fastText .bin or a vector file to go on from
+  freeze: false # true holds the vectors of its words still
   negatives: 5
   independent_negatives: false # true draws them for each pair, not once for a word's bag
   noise_exponent: 0.75
@@ -32,6 +42,8 @@ model:
   pretrain: null # the overrides of a job to run first and to fuse with
   fallback_optimizer: sgd # in place of the fused one, on a GPU without Triton
 
+callbacks: {} # any of Lightning's or your own: +callbacks.NAME._target_=CLASS
+score_every: null # epochs between scores on the tasks' dev parts, logged as val/TASK
 checkpoint_seconds: 600
 memory_gb: 2 # for counting GloVe's co-occurrences, which spill to disk beyond it
 shared_with: [] # score only on the words that these runs or files have too

@@ -8,11 +8,9 @@ import sys
 import zlib
 from pathlib import Path
 
-import torch
-
 import synvec
+from synvec import assembly
 from synvec.config import compose
-from synvec.training.fit import Training
 
 REPOSITORY = Path(__file__).parents[1]
 SYNVEC = [sys.executable, "-m", "synvec"]
@@ -29,16 +27,16 @@ def toy_overrides(folder, *overrides):
     return list({override.partition("=")[0]: override for override in given}.values())
 
 
-def train(folder, *overrides):
-    return synvec.train(*toy_overrides(folder, *overrides))
+def train(folder, *overrides, **objects):
+    return synvec.train(*toy_overrides(folder, *overrides), **objects)
 
 
 def prepared(folder, *overrides):
     """A job's data and model, ready to train."""
-    training = Training(compose("train", toy_overrides(folder, *overrides)))
+    training = assembly.training(compose("train", toy_overrides(folder, *overrides)))
     training.prepare()
-    torch.manual_seed(0)
-    training.model.build(training.data)
+    training.prepare_data()
+    training.build_model()
     return training
 
 

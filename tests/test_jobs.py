@@ -5,13 +5,14 @@ import shutil
 import numpy as np
 import pytest
 from filelock import FileLock
+from pytorch_lightning import Callback
 
 import synvec
+from synvec import assembly
 from synvec.config import CONF, compose
 from synvec.errors import SynvecError
-from synvec.runs import fallback
+from synvec.models.progress import Mean
 from synvec.tasks.similarity import Similarity
-from synvec.training.progress import Mean
 from tests.support import runs_in, text_corpus, train
 
 
@@ -93,6 +94,18 @@ def test_one_thread_repeats_exactly_and_seeds_form_a_group(tmp_path):
         ("model.subsample=often", "model.subsample must be"),
         ("context.window=0", "context.window must be"),
         ("optimizer.lr=0", "optimizer.lr must be"),
+        ("model.dim=100000000", "model.dim must be at most"),
+        ("seed=18446744073709551616", "seed must be at most"),
+        ("model.pretrain=[model=sgns]", "cannot fuse"),
+        ("model.freeze=true", "model.init_from"),
+        ("model.subwords=true model.max_n=2", "model.max_n must be"),
+        ("model.subwords=true representation=bound model.export=context", "not words"),
+        ("score_every=1", "needs tasks"),
+        ("+callbacks.stop.patience=1", r"callbacks.stop._target_"),
+        ("+trainer.accumulate_grad_batches=2", "optimizer.batch_size"),
+        ("+trainer.callbacks=[{_target_:x.Y}]", r"\+callbacks.NAME"),
+        ("+trainer.logger={_target_:x.Y}", "logger=tensorboard"),
+        ("logger._target_=nowhere.Logger", "Cannot import"),
         ("threads=0", "threads must be"),
         ("seed=-1", "seed must be"),
         ("checkpoint_seconds=soon", "checkpoint_seconds must be"),
@@ -152,19 +165,24 @@ def test_the_logged_loss_is_a_mean_over_its_epoch(tmp_path):
     assert logged[64, "train/loss"] < logged[32, "train/loss"]
 
 
-def test_the_loss_tally_keeps_growing():
-    mean = Mean(total=2.0**27)
-    for _ in range(1000):
-        mean.add(1.0, 1)
-    assert mean.total == 2**27 + 1000
+def test_the_mean_loss_stays_exact_after_billions_of_examples(tmp_path):
+    class PretendMuchHasRun(Callback):
+        def on_train_start(self, trainer, model):
+            model.progress._epoch = Mean(total=3.0 * 2**32, count=2.0**32)
+
+    losses = train(tmp_path, callbacks=[PretendMuchHasRun()]).history["train/loss"]
+    assert 3 < losses[0] < losses[1] < 3.00001  # a float32 sum would stand still at 3
 
 
-def test_a_gpu_without_triton_trains_by_autograd_and_says_so(monkeypatch, caplog):
-    monkeypatch.setattr(fallback, "find_spec", lambda name: None)
-    config = fallback.with_usable_optimizer(compose("train", ["trainer=gpu", "model=glove"]))
+@pytest.mark.parametrize("lack", ["is not installed", "needs a C compiler"])
+def test_a_gpu_without_triton_trains_by_autograd_and_says_so(monkeypatch, caplog, lack):
+    monkeypatch.setattr(assembly, "find_spec", lambda name: None if "installed" in lack else name)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.delenv("CC", raising=False)
+    config = assembly.with_usable_optimizer(compose("train", ["trainer=gpu", "model=glove"]))
     assert config.optimizer.algorithm._target_ == "torch.optim.Adagrad"
     assert (config.optimizer.lr, config.data.batch_size) == (0.05, 128)
-    assert "Triton is not installed" in caplog.text
+    assert f"Triton {lack}" in caplog.text
 
 
 @pytest.mark.parametrize("preset", sorted(p.stem for p in (CONF / "experiment").glob("[a-z]*")))

@@ -8,11 +8,13 @@ _HOMES = {
     "Run": "synvec.runs.directory",
     "SynvecError": "synvec.errors",
     "WordVectors": "synvec.vectors.word_vectors",
+    "build": "synvec.api",
     "compare": "synvec.api",
     "evaluate": "synvec.api",
+    "task": "synvec.api",
     "train": "synvec.api",
 }
-__all__ = ["Run", "SynvecError", "WordVectors", "compare", "evaluate", "train"]
+__all__ = ["Run", "SynvecError", "WordVectors", "build", "compare", "evaluate", "task", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,12 +16,18 @@ from synvec.config import compose
 from synvec.errors import SynvecError
 
 if TYPE_CHECKING:
+    from pytorch_lightning import Callback
+
+    from synvec.data.base import TrainingData
+    from synvec.models.base import EmbeddingModel
     from synvec.runs.directory import Run
+    from synvec.tasks.base import Task
+    from synvec.vectors.word_vectors import WordVectors
 
 
-def train(*overrides: str) -> "Run":
+def train(*overrides: str, callbacks: "Sequence[Callback]" = ()) -> "Run":
     """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`."""
-    return run("train", *overrides)
+    return run("train", *overrides, overrides=overrides, callbacks=callbacks)
 
 
 def evaluate(*overrides: str) -> "Run":
@@ -32,19 +40,46 @@ def compare(*overrides: str) -> Path:
     return run("compare", *overrides)
 
 
-def run(command: str, *overrides: str) -> Any:
-    try:
-        config = compose(command, overrides)
-    except (HydraException, OmegaConfBaseException) as error:
-        raise config_error(command, error) from error
-    return execute(command, config)
+def build(*overrides: str) -> "tuple[EmbeddingModel, TrainingData]":
+    """The model and the prepared data of a `train` command, for a Trainer of your own."""
+    from synvec import assembly
+
+    with _explained("train"):
+        training = assembly.training(compose("train", overrides))
+    training.prepare()
+    training.prepare_data()
+    training.build_model()
+    return training.model, training.data
 
 
-def execute(command: str, config: DictConfig) -> Any:
+def task(name: str, vectors: "WordVectors", *overrides: str) -> "Task":
+    """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
+    from synvec import assembly
+
+    with _explained("evaluate"):
+        tasks = assembly.scoring(compose("evaluate", [f"task=[{name}]", *overrides])).tasks
+    if len(tasks) != 1:
+        raise SynvecError(f"{name} is a list of tasks. Give one of them: {', '.join(tasks)}.")
+    return next(iter(tasks.values())).bind(vectors)
+
+
+def run(command: str, /, *given: str, **objects: Any) -> Any:
+    with _explained(command):
+        config = compose(command, given)
+    return execute(command, config, **objects)
+
+
+def execute(command: str, config: DictConfig, **objects: Any) -> Any:
+    with _explained(command):
+        return import_module(f"synvec.commands.{command}").run(config, **objects)
+
+
+@contextmanager
+def _explained(command: str) -> Iterator[None]:
     show_messages()
     try:
-        return import_module(f"synvec.commands.{command}").run(config)
-    except OmegaConfBaseException as error:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
         raise config_error(command, error) from error
 
 

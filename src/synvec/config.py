@@ -68,7 +68,7 @@ def settings(node: Any) -> Any:
         node = node | {"_target_": _MOVED.get(module, module) + dot + name}
     unused = {"_shared_", *node.get("_shared_", ())}
     if "_shared_" in node:
-        unused -= _parameters(node["_target_"])
+        unused -= keywords_of(node["_target_"])
     return {key: settings(value) for key, value in node.items() if key not in unused}
 
 
@@ -115,12 +115,16 @@ def _parallel_jobs() -> int:
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 
 
-def _parameters(target: str) -> set[str]:
-    """The keywords of a class and of its ancestors, to which it may pass some on."""
+def keywords_of(target: str) -> set[str]:
+    """The keywords of a class, and of the ancestors to which it passes others on."""
     try:
         found = hydra.utils.get_object(target)
-    except ImportError as error:
+    except (ImportError, ValueError) as error:
         raise SynvecError(f"Cannot import _target_ {target}. Is it on PYTHONPATH?") from error
-    lineage = getattr(found, "__mro__", None)
-    constructors = [found] if lineage is None else [kind.__init__ for kind in lineage]
-    return {name for function in constructors for name in inspect.signature(function).parameters}
+    lineage, names = getattr(found, "__mro__", None), set[str]()
+    for function in [found] if lineage is None else [kind.__init__ for kind in lineage]:
+        parameters = inspect.signature(function).parameters
+        names.update(parameters)
+        if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+            break
+    return names

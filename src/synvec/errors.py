@@ -8,9 +8,15 @@ class SynvecError(Exception):
     """A mistake that the user can mend. The message names the cause and the remedy."""
 
 
-def check_integer(key: str, value: object, minimum: int = 1) -> None:
+class Diverged(SynvecError):
+    """Training went astray at these settings. To a search, that is a result like any other."""
+
+
+def check_integer(key: str, value: object, minimum: int = 1, maximum: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
         raise SynvecError(f"{key} must be a whole number, {minimum} or more; got {value!r}.")
+    if value > maximum:
+        raise SynvecError(f"{key} must be at most {maximum:,}; got {value:,}.")
 
 
 def check_number(key: str, value: object, *, positive: bool = False) -> None:

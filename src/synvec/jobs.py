@@ -1,66 +1,85 @@
-"""The two jobs that make a run directory."""
+"""The two jobs that make a run directory, each as a list of steps."""
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
+import numpy as np
 from omegaconf import DictConfig
+from pytorch_lightning import Callback
+from pytorch_lightning.loggers import Logger
 
-from synvec.config import build, output_dir
+from synvec import assembly
+from synvec.config import output_dir
 from synvec.errors import SynvecError
-from synvec.models.won import WON
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.identity import Identity
-from synvec.runs.ordering import save_orderer
 from synvec.runs.scoring import Scoring
 from synvec.runs.summary import print_summary
 from synvec.training.fit import Training
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
+_ALIKE = 0.5  # the mean cosine of two words, which is about 0.3 after enough training
 
 
-def train(config: DictConfig) -> Run:
+def train(
+    config: DictConfig, overrides: list[str] | None = None, callbacks: Sequence[Callback] = ()
+) -> Run:
     """Train unless that is done, and compute the results that are missing."""
-    training, scoring, history = Training(config), Scoring(config), build(config.logger)
-    start = time.perf_counter()
-    training.prepare()
-    run, prepare_seconds = training.run, time.perf_counter() - start
+    config = assembly.with_usable_optimizer(config)
+    training, scoring = assembly.training(config, callbacks), assembly.scoring(config)
+    finish, (history, make_loggers) = assembly.postprocessing(config), assembly.loggers(config)
+    prepare_seconds = _prepare(training)
+    run, is_new = training.run, not training.run.has_vectors
     if training.cluster.rank > 0:
-        if not run.has_vectors:
-            training.fit(None)
-        return run
-    with _recording(run, training.identity, training.config, history, "train"):
-        is_new = not run.has_vectors
         if is_new:
-            run.update(timings={"prepare": prepare_seconds})
-            _fit_and_export(training, history)
+            training.fit()
+        return run
+    with _recording(run, training.identity, config, history, "train"):
+        loggers, is_new = make_loggers(run), not run.has_vectors  # it may have waited for a twin
+        if is_new:
+            run.update(timings={"prepare": prepare_seconds}, overrides=overrides)
+            _fit(training, history, loggers)
+            _export(training, finish)
         else:
             log.info(f"{run.path.name} is already trained.")
-        _score_and_report(run, run.vectors, run, scoring, history, is_new)
+        _score_and_report(run, run.vectors, run, scoring, history, loggers, is_new)
     return run
 
 
-def evaluate(config: DictConfig) -> Run:
+def evaluate(config: DictConfig, vectors: WordVectors | None = None) -> Run:
     """Score any vectors, in a run directory of their own that is named by their content."""
-    scoring, history = Scoring(config), build(config.logger)
+    scoring, (history, make_loggers) = assembly.scoring(config), assembly.loggers(config)
+    finish = assembly.postprocessing(config)
     if not scoring.tasks:
         raise SynvecError("There is no task to run. Add one, such as 'task=[ws353,google]'.")
-    source = Path(str(config.vectors)).expanduser()
-    vectors = WordVectors.load(source, lenient=config.lenient, encoding=config.encoding)
+    source = assembly.vectors_path(config, config.vectors)
+    if vectors is None:
+        vectors = WordVectors.load(source, lenient=config.lenient, encoding=config.encoding)
+    vectors = finish(vectors)
     trained = Run(source.parent if source.name == "vectors" else source)
     labels = {"command": "evaluate", "vectors": trained.path.resolve().name}
-    identity = Identity(labels, {"vectors.digest": digest_vectors(vectors)})
+    settings = {"vectors.digest": digest_vectors(vectors)} | assembly.postprocess_settings(config)
+    identity = Identity(labels, settings)
     run = Run(output_dir(config) / "runs" / identity.name)
     with _recording(run, identity, config, history, "evaluate"):
         if not run.has_vectors:
             run.update(source=str(source), notes=list(vectors.notes))
             vectors.save(run.path / "vectors")
-        _score_and_report(run, vectors, trained, scoring, history, is_new=False)
+        _score_and_report(run, vectors, trained, scoring, history, make_loggers(run), is_new=False)
     return run
+
+
+def _prepare(training: Training) -> float:
+    start = time.perf_counter()
+    training.prepare()
+    if not training.run.has_vectors:
+        training.check_world_size()
+        training.prepare_data()
+    return time.perf_counter() - start
 
 
 @contextmanager
@@ -78,24 +97,53 @@ def _recording(
             history.close(succeeded)
 
 
-def _fit_and_export(training: Training, history: History) -> None:
+def _fit(training: Training, history: History, loggers: list[Logger]) -> None:
     run, model, data = training.run, training.model, training.data
     size = f"{data.corpus.n_tokens:,} tokens, {len(data.vocabulary):,} words"
     log.info(f"Training {run.path.name} ({size}; path: {model.training_path})")
     hardware = {"threads": training.threads, "gpu": training.gpu_name}
     run.update(path=model.training_path, data=data.keys | data.facts, hardware=hardware)
-    metrics = training.fit(history)
-    vectors = model.word_vectors()
-    if isinstance(model, WON):
-        save_orderer(run, model)
-    run.update(metrics=metrics, timings={"train": training.fit_seconds})
-    vectors.save(run.path / "vectors")  # last: it marks the training as done
+    if model.has_steps:
+        history.rewind(training.resumed_step())
+    training.fit([history, *loggers])
+    run.update(metrics=model.metrics(), timings={"train": training.seconds})
+    if training.is_cut_short:
+        run.update(cut_short={"step": training.steps, "of": data.total_steps})
+        log.warning(f"Training was cut short, at step {training.steps} of {data.total_steps}.")
+
+
+def _export(training: Training, finish: Callable[[WordVectors], WordVectors]) -> None:
+    vectors = training.model.word_vectors()
+    _warn_if_undertrained(training, vectors)
+    training.model.save_beside(training.run.path)
+    finish(vectors).save(training.run.path / "vectors")  # last: it marks the training as done
+
+
+def _warn_if_undertrained(training: Training, vectors: WordVectors) -> None:
+    """Until they have trained enough, the vectors of a sparse model all point the same way."""
+    data = training.data
+    if not training.model.has_steps or data.epochs >= data.suited_epochs:
+        return
+    sample = vectors.matrix[:: len(vectors) // 5000 + 1]
+    mean = (sample / np.linalg.norm(sample, axis=1, keepdims=True).clip(1e-30)).mean(axis=0)
+    if (cosine := mean @ mean) > _ALIKE:
+        log.warning(
+            f"These vectors are undertrained: any two words have a cosine of about {cosine:.2f}. "
+            f"Set model.epochs=auto ({data.suited_epochs} epochs for this corpus), or use "
+            "experiment=semantic or experiment=syntactic."
+        )
 
 
 def _score_and_report(
-    run: Run, vectors: WordVectors, trained: Run, scoring: Scoring, history: History, is_new: bool
+    run: Run,
+    vectors: WordVectors,
+    trained: Run,
+    scoring: Scoring,
+    history: History,
+    loggers: list[Logger],
+    is_new: bool,
 ) -> None:
-    is_new |= scoring.score(run, vectors, trained)
+    is_new |= scoring.score(run, vectors, trained, loggers)
     run.update(timings={"evaluate": sum(result["seconds"] for result in run.results.values())})
     history.report(vectors, is_new)
     print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())

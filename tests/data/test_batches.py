@@ -25,7 +25,7 @@ def sentences_of(batches):
 def test_batches_depend_on_the_step_and_the_seed_alone(tmp_path, model):
     def batches(seed, first_step=0, threads=1):
         overrides = f"model={model}", "model.subsample=0.01", f"seed={seed}", f"threads={threads}"
-        return as_lists(prepared(tmp_path, *overrides).data.batches(first_step))
+        return as_lists(prepared(tmp_path, *overrides).data.batches(range(first_step, 64)))
 
     whole = batches(seed=0)
     for step in (3, len(whole) // 2, len(whole) - 1):

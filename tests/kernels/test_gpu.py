@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 
@@ -6,10 +7,17 @@ import pytest
 from tests.support import command
 
 
-def test_every_kernel_compiles_for_a_real_gpu(tmp_path):
+@pytest.mark.parametrize("dim", [100, 300, 500])
+def test_every_kernel_compiles_for_an_h100_and_moves_four_floats_at_a_time(tmp_path, dim):
     pytest.importorskip("triton")
     script = Path(__file__).with_name("compile_for_gpu.py")
     variables = {"TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": str(tmp_path)}
-    done = command(script, cwd=tmp_path, launcher=[sys.executable], **variables)
-    kernels = ["skip_gram", "bag_of_words", "continuous_window", "glove"]
-    assert done.stdout.splitlines() == [f"{name} ELF" for name in kernels], done.stderr
+    done = command(script, dim, cwd=tmp_path, launcher=[sys.executable], **variables)
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout)
+    # Only a program's loss, and GloVe's two biases with their squares, are single floats.
+    single = {"skip_gram": 1, "bag_of_words": 1, "continuous_window": 1, "glove": 5}
+    for name in (*single, "gather", "scatter"):
+        assert found[name]["wide loads"] > 0
+        assert (found[name]["wide atomics"] > 0) == (name != "gather")
+        assert found[name]["single atomics"] == single.get(name, 0)

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from synvec.corpus.readers.toy import toy_sentences
-from synvec.errors import SynvecError
+from synvec.errors import Diverged, SynvecError
 from tests.support import prepared, runs_in, text_corpus, train
 
 GRID = product(["gsg", "gbow", "glove"], ["linear", "deps"], ["unbound", "bound"])
@@ -16,6 +16,13 @@ JOBS = [f"model={m} context={c} representation={r}" for m, c, r in GRID] + [
     "model=sgns",
     "model=ssg",
     "model=cwindow",
+    "model=fasttext threads=2",
+    *(f"model={m} model.subwords=true context=deps representation=bound" for m in ("gsg", "gbow")),
+    "model=glove model.subwords=true",
+    "model=ssg model.subwords=true",
+    "model=cwindow model.subwords=true optimizer=sgd",
+    f"model=won {RECURRENT} model.subwords=true",
+    f"model=lstmlm {RECURRENT} model.subwords=true model.sparse=false",
     "model=gsg model.independent_negatives=true threads=2",
     "model=gsg optimizer=sgd",
     "model=gbow optimizer=adagrad optimizer.lr=0.2",
@@ -60,10 +67,42 @@ def test_random_vectors_learn_nothing_and_share_the_vocabulary(tmp_path):
 @pytest.mark.parametrize("model", ["gsg", "gbow", "glove", "cwindow", "won"])
 def test_divergence_stops_the_run_and_exports_nothing(tmp_path, model):
     rates = "optimizer.lr=1e30", *["optimizer=sgd", "optimizer.clip_norm=null"] * (model == "won")
-    with pytest.raises(SynvecError, match=r"no longer finite at step \d+"):
+    with pytest.raises(SynvecError, match=r"diverged.* at step \d+"):
         train(tmp_path, f"model={model}", *rates, *["optimizer.table_lr=1e30"] * (model == "won"))
     (run,) = runs_in(tmp_path)
     assert run.record["status"] == "failed" and not run.has_vectors
+
+
+@pytest.mark.parametrize("job", ["optimizer.lr=5", "model=gbow optimizer.lr=2 optimizer=sgd"])
+def test_a_loss_that_ends_far_above_guessing_is_divergence_too(tmp_path, job):
+    with pytest.raises(Diverged, match=r"where guessing gives 4\.2"):
+        train(tmp_path, "model.subsample=0.001", *job.split())
+
+
+def test_a_run_that_trains_no_pair_names_subsampling(tmp_path):
+    with pytest.raises(SynvecError, match=r"model\.subsample=0"):
+        train(tmp_path, *text_corpus(tmp_path, "one short sentence"), "model.subsample=1e-9")
+
+
+def test_a_huge_window_takes_memory_only_for_the_pairs_that_exist(tmp_path):
+    wide, whole = (train(tmp_path, f"context.window={window}") for window in (10**8, 100))
+    assert np.array_equal(wide.vectors.matrix, whole.vectors.matrix)
+    with pytest.raises(SynvecError, match="does not fit in memory"):
+        train(tmp_path, "model=cwindow", "context.window=100000000", "model.dim=1000")
+
+
+def test_automatic_epochs_fall_with_the_corpus_and_name_the_run_as_their_number_does(tmp_path):
+    auto = "model.epochs=auto", "model.auto_epochs=2"
+    small, large = (prepared(tmp_path, *auto, f"corpus.size={size}") for size in (2000, 20000))
+    assert (small.data.epochs, large.data.epochs) == (24, 10)
+    assert small.run.path == prepared(tmp_path, "corpus.size=2000", "model.epochs=24").run.path
+
+
+def test_an_undertrained_run_says_so(tmp_path, caplog):
+    train(tmp_path, "model.epochs=30")
+    assert "undertrained" not in caplog.text
+    train(tmp_path, "model.epochs=3", "model.subsample=0.001")
+    assert "undertrained" in caplog.text and "model.epochs=auto" in caplog.text
 
 
 def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
@@ -71,7 +110,7 @@ def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
     try:
         run = train(tmp_path, *corpus, "model=cwindow", "model.dim=600", "context.window=5")
     except SynvecError as error:
-        assert "no longer finite" in str(error)
+        assert isinstance(error, Diverged)
     else:
         assert np.isfinite(run.vectors.matrix).all()
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks.simulated_gpu import SimulatedGPU
 from synvec.batches import BagBatch, Cooccurrences
 from synvec.optim.fused_bags import FusedBagOfWords
 from tests.support import prepared
@@ -38,7 +39,7 @@ def randomised(folder, overrides, backend):
     twin = copy.deepcopy(model, {id(model.data): model.data})
     if backend == "triton" and torch.cuda.is_available():
         model.cuda()
-    optimizer = model.make_optimizer()
+    optimizer = model.recipe.optimizer(model)
     optimizer.uses_triton = backend == "triton"
     optimizer.param_groups[0]["lr"] = RATE
     return model, optimizer, twin
@@ -65,8 +66,8 @@ def gradients(model, batch):
     return loss.item(), [g.to_dense() for g in torch.autograd.grad(loss, list(model.parameters()))]
 
 
-def assert_same(model, twin, loss, optimizer):
-    assert optimizer.loss.item() == pytest.approx(loss, rel=1e-4)
+def assert_same(model, twin, loss, found):
+    assert found.item() == pytest.approx(float(loss), rel=1e-4)
     for table, expected in zip(model.parameters(), twin.parameters(), strict=True):
         torch.testing.assert_close(table.cpu(), expected, rtol=1e-3, atol=2e-4)
         assert not table[:, model.dim :].any()
@@ -76,23 +77,63 @@ def assert_same(model, twin, loss, optimizer):
 def test_a_kernel_is_sgd_on_the_loss(tmp_path, overrides, backend):
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
     batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 0, 4, 2, 4, 0])
-    optimizer.submit(batch)
-    optimizer.step()
+    found = optimizer.descend(batch)
     total = 0
     for index in range(len(batch.targets)):
         loss, slopes = gradients(twin, bag(batch, index))
         total += loss
         for table, slope in zip(twin.parameters(), slopes, strict=True):
             table.data -= RATE * slope
-    assert_same(model, twin, total, optimizer)
+    assert_same(model, twin, total, found)
+
+
+SUBWORD_MODELS = ["gsg", "fasttext", "gbow", "gbow model.export=context", "cwindow", "ssg"]
+
+
+@pytest.mark.parametrize("model", SUBWORD_MODELS)
+def test_with_subwords_a_kernel_is_sgd_on_the_loss(tmp_path, model, backend):
+    overrides = f"model={model} model.subwords=true model.buckets=50"  # so that words share rows
+    model, optimizer, twin = randomised(tmp_path, overrides, backend)
+    batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 4])
+    for index in range(len(batch.targets)):
+        found = optimizer.descend(bag(batch, index))
+        loss, slopes = gradients(twin, bag(batch, index))
+        for table, slope in zip(twin.parameters(), slopes, strict=True):
+            table.data -= RATE * slope
+        assert_same(model, twin, loss, found)
+
+
+@pytest.mark.parametrize("model", ["gsg", "sgns", "glove", "glove model.export=context"])
+def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, model, backend):
+    overrides = f"model={model} model.subwords=true model.buckets=50"
+    model, optimizer, twin = randomised(tmp_path, overrides, backend)
+    batch = random_bags(6, sizes=[3, 1, 4, 2] * 3)
+    if "glove" in overrides:
+        batch = Cooccurrences(*batch.contexts[:24].view(2, 12), torch.arange(1.0, 13), 12)
+    optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
+    found = optimizer.descend(batch)
+    plain = twin.recipe.optimizer(twin)
+    plain.param_groups[0]["lr"] = RATE
+    assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
+
+
+@pytest.mark.parametrize("model", ["gsg", "gbow", "cwindow"])
+def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
+    pytest.importorskip("triton")
+    model, optimizer, twin = randomised(tmp_path, f"model={model}", "triton")
+    plain, batch = twin.recipe.optimizer(twin), random_bags(6, sizes=[3, 1, 4])
+    shares = [torch.rand(len(table)) for table in plain.tables]
+    plain.param_groups[0]["lr"], plain.shares = RATE, lambda *_: shares
+    optimizer.shares = lambda *_: [share.to(model.device) for share in shares]
+    found = optimizer.descend(batch)
+    assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
 
 
 def test_a_bag_larger_than_a_tile_trains_all_its_pairs(tmp_path):
     model, optimizer, twin = randomised(tmp_path, "model=gsg", "numba")
     optimizer.param_groups[0]["lr"] = 1e-4  # so that several steps are as good as one
     batch = random_bags(6, sizes=[39])
-    optimizer.submit(batch)
-    optimizer.step()
+    optimizer.descend(batch)
     _, slopes = gradients(twin, batch)
     for table, before, slope in zip(model.parameters(), twin.parameters(), slopes, strict=True):
         torch.testing.assert_close((before - table) / 1e-4, slope, rtol=0.01, atol=0.01)
@@ -102,8 +143,7 @@ def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
     model, optimizer, twin = randomised(tmp_path, "model=glove", backend)
     words, contexts = torch.randint(4, (2, 12), dtype=torch.int32)
     counts = torch.tensor([0.2, 1, 3, 9.5, 10, 400] * 2)
-    optimizer.submit(Cooccurrences(words, contexts, counts, 12))
-    optimizer.step()
+    found = optimizer.descend(Cooccurrences(words, contexts, counts, 12))
     total, squares = 0, [torch.ones_like(table) for table in twin.parameters()]
     for cell in torch.arange(12)[:, None]:
         loss, slopes = gradients(twin, Cooccurrences(words[cell], contexts[cell], counts[cell], 1))
@@ -111,7 +151,7 @@ def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
         for table, slope, seen in zip(twin.parameters(), slopes, squares, strict=True):
             table.data -= RATE * slope / seen.sqrt()
             seen += (RATE * slope) ** 2
-    assert_same(model, twin, total, optimizer)
+    assert_same(model, twin, total, found)
 
 
 @pytest.mark.parametrize("workers", [2, 5])
@@ -119,9 +159,8 @@ def test_parallel_workers_train_each_example_once(tmp_path, backend, workers):
     _, optimizer, twin = randomised(tmp_path, "model=gsg", backend)
     optimizer.threads = optimizer.in_flight = workers
     optimizer.param_groups[0]["lr"] = 0
-    optimizer.submit(batch := random_bags(6, sizes=[2, 3, 1] * 4))
-    optimizer.step()
-    assert optimizer.loss.item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
+    found = optimizer.descend(batch := random_bags(6, sizes=[2, 3, 1] * 27))
+    assert found.item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 
 
 @pytest.mark.parametrize(("divide_gradient", "expected"), [(True, 0.25), (False, 0.5)])
@@ -132,8 +171,7 @@ def test_the_two_readings_of_cbow(divide_gradient, expected):
         [contexts, words], average=True, divide_gradient=divide_gradient, **settings
     )
     ids = torch.arange(2, dtype=torch.int32)
-    optimizer.submit(BagBatch(ids[None, :1], torch.tensor([0, 2]), ids, ids, 1))
-    optimizer.step()
+    optimizer.descend(BagBatch(ids[None, :1], torch.tensor([0, 2]), ids, ids, 1))
     torch.testing.assert_close(contexts[:, :2], torch.tensor([[expected, 0.0]] * 2))
 
 
@@ -143,9 +181,8 @@ def test_a_batch_without_contexts_changes_nothing(tmp_path, name, n_bags):
     model, optimizer, twin = randomised(tmp_path, f"model={name}", "numba")
     none, targets = torch.zeros(0, dtype=torch.int32), torch.ones(n_bags, 6, dtype=torch.int32)
     batch = BagBatch(targets, torch.zeros(n_bags + 1, dtype=torch.int64), none, none, 3)
-    optimizer.submit(batch)
-    optimizer.step()
-    assert optimizer.loss == twin.loss(batch) == 0
+    found = optimizer.descend(batch)
+    assert found == twin.loss(batch) == 0
     assert all(map(torch.equal, model.parameters(), twin.parameters()))
 
 
@@ -162,6 +199,5 @@ def test_a_batch_without_contexts_changes_nothing(tmp_path, name, n_bags):
 )
 def test_a_batch_out_of_bounds_never_reaches_a_kernel(tmp_path, damage):
     _, optimizer, _ = randomised(tmp_path, "model=cwindow", "numba")
-    optimizer.submit(damage(random_bags(6, sizes=[2, 3])))
     with pytest.raises(ValueError, match="cannot run a fused kernel"):
-        optimizer.step()
+        optimizer.descend(damage(random_bags(6, sizes=[2, 3])))

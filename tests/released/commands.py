@@ -3,8 +3,8 @@
 from omegaconf import OmegaConf
 
 import synvec
+from synvec import assembly
 from synvec.config import CONF, compose
-from synvec.training.fit import Training
 
 PLACES = "data_dir=data logger=csv threads=1 trainer.enable_progress_bar=false"
 SIZES = "corpus=toy corpus.size=2000 corpus.min_count=2 model.dim=8 model.hidden=8 model.epochs=2"
@@ -60,7 +60,9 @@ COMMANDS += ["parse", "download"]
 
 
 def run_name(overrides):
-    training = Training(compose("train", [*overrides.split(), "output_dir=named", "threads=1"]))
+    training = assembly.training(
+        compose("train", [*overrides.split(), "output_dir=named", "threads=1"])
+    )
     training.prepare()
     return training.run.path.name
 

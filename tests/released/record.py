@@ -10,19 +10,19 @@ from pathlib import Path
 from unittest.mock import patch
 
 import synvec
-from synvec.training.progress import Progress
+from synvec.models.progress import Progress
 from tests.corpus.parsers import tiny_models
 from tests.released import commands
 from tests.support import command
 
 
 def interrupt(overrides, step):
-    def show(self, trainer, model, show=Progress._show):
+    def show(self, trainer, model, show=Progress._log):
         show(self, trainer, model)
         if trainer.global_step == step:
             os.kill(os.getpid(), signal.SIGTERM)
 
-    with patch.object(Progress, "_show", show), contextlib.suppress(SystemExit):
+    with patch.object(Progress, "_log", show), contextlib.suppress(SystemExit):
         synvec.train(*overrides.split(), "output_dir=interrupted")
 
 

@@ -1,5 +1,7 @@
 """With the real client, offline, and its files read back."""
 
+import time
+
 import pytest
 import wandb
 
@@ -39,8 +41,9 @@ def test_a_repeat_logs_nothing_and_new_work_goes_on_under_the_same_id(tmp_path, 
     run = train(tmp_path, "logger=wandb")
     train(tmp_path, "logger=wandb")
     assert len(wandb_runs(run)) == 1
+    time.sleep(1)  # W&B names an offline folder by the second
     train(tmp_path, "logger=wandb", *similarity, "logger.artifact=true")
-    first, *_, last = wandb_runs(run) * 2
+    first, last = wandb_runs(run)
     assert first["id"] == last["id"] == run.record["id"]
     assert "similarity/score" in last["summary"] and "word-vectors" in last["artifacts"]
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import torch
 
+from synvec import assembly
 from synvec.config import compose
-from synvec.training.fit import Training
 from tests.support import toy_overrides
 
 folder, jobs = Path(sys.argv[1]), sys.argv[2:]
 for number, job in enumerate(jobs):
-    training = Training(compose("train", toy_overrides(folder, *job.split())))
+    training = assembly.training(compose("train", toy_overrides(folder, *job.split())))
     training.prepare()
+    training.prepare_data()
     data, rank = training.data, training.cluster.rank
-    torch.manual_seed(training.config.seed)
-    training.model.build(data)
+    training.build_model()
     before = {key: value.clone() for key, value in training.model.state_dict().items()}
-    training.fit(None)
+    training.fit()
     seen = set()
     for batch in data.batches(rank=rank):
         for ids in (getattr(batch, name, None) for name in ("rows", "words", "contexts")):

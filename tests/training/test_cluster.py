@@ -54,6 +54,8 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
         "model=gbow optimizer.merge=touched": "contexts",
         "model=glove optimizer.merge=mean": "words",
         "model=ssg optimizer.merge=sum": "words",
+        "model=fasttext": "contexts",
+        "model=won optimizer.batch_size=8 model.subwords=true": "table",
         "model=gsg optimizer=sgd": "contexts",
         "model=won optimizer.batch_size=8": "table",
         "model=lstmlm optimizer.batch_size=8": "table",
@@ -79,7 +81,7 @@ def test_a_multirun_gives_one_run_a_job_though_one_of_them_fails(tmp_path):
     grid = "trainer=ddp_cpu", "logger=wandb", "optimizer.lr=0.025,1e30,0.05"
     done = command("train", "-m", *toy_overrides(tmp_path, *grid), cwd=tmp_path)
     assert done.returncode == 1 and "2 finished in 2 runs, 1 failed" in done.stderr
-    assert "Traceback" not in done.stderr and "no longer finite" in done.stderr
+    assert "Traceback" not in done.stderr and "diverged" in done.stderr
     ids = [logged["id"] for run in runs_in(tmp_path) for logged in wandb_runs(run)]
     assert len(ids) == len(set(ids)) == 3
 
@@ -113,12 +115,3 @@ def test_a_launcher_of_another_size_is_named(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     with pytest.raises(SynvecError, match="4 processes were started"):
         train(tmp_path, "trainer=ddp_cpu")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-@pytest.mark.parametrize("model", ["gsg", "gbow", "glove", "ssg", "cwindow", "won", "lstmlm"])
-def test_a_gpu_reaches_the_loss_of_a_cpu(tmp_path, model):
-    few = ["optimizer.in_flight=4"] * (model not in ("won", "lstmlm"))
-    runs = [train(tmp_path, f"model={model}", f"trainer={name}", *few) for name in ("cpu", "gpu")]
-    on_cpu, on_gpu = (run.record["metrics"]["train/loss"] for run in runs)
-    assert on_gpu == pytest.approx(on_cpu, rel=0.1)

@@ -13,23 +13,24 @@ import torch
 
 from synvec import cli
 from synvec.errors import SynvecError
+from synvec.models.progress import Progress
 from synvec.training.checkpoints import Stopped, read_checkpoint
-from synvec.training.progress import Progress
 from tests.support import TRAINED_MODELS, runs_in, toy_overrides, train, wandb_runs
 
 SMALL_BATCHES = "optimizer.batch_size=24"
+WITH_SUBWORDS = [f"{model} model.subwords=true" for model in ("gsg", "glove", "won")]
 
 
 def stop(monkeypatch, step, folder, *overrides, number=signal.SIGTERM):
     """Train until a real signal arrives during the given step."""
 
-    def show(self, trainer, model, show=Progress._show):
+    def show(self, trainer, model, show=Progress._log):
         show(self, trainer, model)
         if trainer.global_step == step:
             os.kill(os.getpid(), number)
 
     with monkeypatch.context() as patch, pytest.raises(Stopped) as stopped:
-        patch.setattr(Progress, "_show", show)
+        patch.setattr(Progress, "_log", show)
         train(folder, *overrides)
     assert stopped.value.code == 128 + number
     run = runs_in(folder)[0]
@@ -42,7 +43,9 @@ def curves(run):
         return [row for row in csv.reader(stream) if "second" not in row[1]]
 
 
-@pytest.mark.parametrize("job", [*TRAINED_MODELS, "won_fused", "glove optimizer=adagrad"])
+@pytest.mark.parametrize(
+    "job", [*TRAINED_MODELS, "won_fused", "glove optimizer=adagrad", *WITH_SUBWORDS]
+)
 def test_a_resumed_run_ends_bit_for_bit_as_an_unbroken_one(tmp_path, monkeypatch, job):
     overrides = *f"model={job}".split(), "model.subsample=0.02"
     if job == "won_fused":
@@ -55,6 +58,12 @@ def test_a_resumed_run_ends_bit_for_bit_as_an_unbroken_one(tmp_path, monkeypatch
     resumed = train(tmp_path / "broken", *overrides)
     assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)
     assert curves(resumed) == curves(whole)
+
+
+def test_the_time_of_training_covers_all_legs(tmp_path, monkeypatch):
+    stop(monkeypatch, 63, tmp_path)
+    record = train(tmp_path).record
+    assert record["timings"]["train"] >= record["metrics"]["train/seconds"]
 
 
 def test_ctrl_c_saves_and_wandb_goes_on_under_its_id(tmp_path, monkeypatch):

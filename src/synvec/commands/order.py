@@ -6,7 +6,8 @@ from omegaconf import DictConfig
 
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
-from synvec.runs.ordering import load_orderer
+from synvec.runs.trained_model import load_model
+from synvec.tasks.ordering import Orderer
 
 
 def run(config: DictConfig) -> str:
@@ -16,8 +17,8 @@ def run(config: DictConfig) -> str:
     words = [] if config.text is None else str(config.text).split()
     if not words:
         raise SynvecError("The text is empty. Give some words, with spaces between them.")
-    orderer = load_orderer(Run(path))
-    if orderer is None:
+    orderer = load_model(Run(path))
+    if not isinstance(orderer, Orderer):
         raise SynvecError(f"{path} is no trained WON. Give a finished run of model=won.")
     if len(words) > orderer.max_length:
         raise SynvecError(

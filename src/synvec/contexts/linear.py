@@ -60,7 +60,8 @@ def _windows(
     tokens: np.ndarray, bounds: np.ndarray, reaches: np.ndarray, window: int
 ) -> tuple[np.ndarray, ...]:
     words, offsets = np.empty(len(tokens), np.int32), np.zeros(len(tokens) + 1, np.int64)
-    contexts = np.empty(len(tokens) * 2 * window + 1, np.int32)
+    lengths = bounds[1:] - bounds[:-1]
+    contexts = np.empty((lengths * np.minimum(lengths, 2 * window)).sum() + 1, np.int32)
     labels = np.empty_like(contexts)
     bags = pairs = 0
     for sentence in range(len(bounds) - 1):

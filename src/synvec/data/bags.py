@@ -18,6 +18,8 @@ from synvec.store import Store
 class BagData(ContextData):
     """`batch_size` counts tokens. With `single_pairs`, every pair is a bag of its own."""
 
+    negative_span = 1  # the number of bags in a row that have the same negatives
+
     def __init__(
         self,
         *,
@@ -54,7 +56,9 @@ class BagData(ContextData):
         bags = self.extractor.bags(start, stop, subsample, random if self.shrink_window else None)
         if self.single_pairs:
             bags = bags.one_pair_each()
-        targets = sampling.with_negatives(bags.words, self.negatives, self._noise, noise_seed)
+        targets = sampling.with_negatives(
+            bags.words, self.negatives, self._noise, noise_seed, self.negative_span
+        )
         arrays = targets, bags.offsets, bags.contexts, bags.labels
         n_tokens = int(self.corpus.offsets[stop] - self.corpus.offsets[start])
         return BagBatch._make([*map(torch.from_numpy, arrays), n_tokens])

@@ -1,7 +1,9 @@
 """Training as one numbered sequence of steps, so that a resume needs only the step."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import count, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +18,7 @@ from synvec.threads import map_ahead
 from synvec.vocabulary import Vocabulary
 
 _LEAST_STEPS = 32  # in an epoch, so that the rate falls smoothly on a small corpus too
+_MOST_AUTOMATIC_EPOCHS, _LEAST_AUTOMATIC_EPOCHS = 100, 3
 
 
 class TrainingData(LightningDataModule, ABC):
@@ -25,18 +28,31 @@ class TrainingData(LightningDataModule, ABC):
     vocabulary: Vocabulary  # the words that get vectors
     n_batches: int  # in an epoch, over all ranks
 
-    def __init__(self, *, epochs: int, batch_size: int, seed: int) -> None:
+    def __init__(self, *, epochs: int | str, batch_size: int, seed: int) -> None:
         super().__init__()
-        check_integer("model.epochs", epochs)
+        if epochs != "auto":
+            check_integer("model.epochs", epochs)
         check_integer("optimizer.batch_size", batch_size)
-        self.epochs, self.batch_size, self.seed = epochs, batch_size, seed
+        self.batch_size, self.seed = batch_size, seed
+        self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `size_epochs`
+
+    def size_epochs(self, n_tokens: int, at_a_million: float) -> None:
+        """Settle `epochs=auto`: a smaller corpus gets more epochs, and yet less training."""
+        enough = round(at_a_million * (n_tokens / 1e6) ** -0.4)
+        self.suited_epochs = min(max(enough, _LEAST_AUTOMATIC_EPOCHS), _MOST_AUTOMATIC_EPOCHS)
+        self.epochs = self.epochs or self.suited_epochs
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         """Build or find whatever batches are made from. Runs before any process group starts."""
-        self.corpus, self.threads, self.world_size = corpus, threads, world_size
+        self.corpus, self.store, self.threads, self.world_size = corpus, store, threads, world_size
         self.keys = {"corpus": corpus.key}
         self.facts = {"tokens": corpus.n_tokens, "sentences": corpus.n_sentences}
         self.vocabulary = corpus.vocabulary
+
+    def setup(self, stage: str) -> None:
+        assert self.trainer is not None
+        if self.trainer.world_size != self.world_size:
+            self.prepare(self.corpus, self.store, self.threads, self.trainer.world_size)
 
     @abstractmethod
     def batch(self, epoch: int, index: int) -> Batch:
@@ -51,16 +67,21 @@ class TrainingData(LightningDataModule, ABC):
         return self.epochs * self.steps_per_epoch
 
     def batches(
-        self, first_step: int = 0, rank: int = 0, device: torch.device | None = None
+        self, steps: range | None = None, rank: int = 0, device: torch.device | None = None
     ) -> Iterator[Batch]:
-        """The rank's batches from a step on, each made while an earlier one trains."""
-        jobs = self._schedule(first_step, rank)
+        """The rank's batches for some steps or all, each made while an earlier one trains."""
+        steps = range(self.total_steps) if steps is None else steps
+        jobs = islice(self._schedule(steps.start, rank), len(steps))
         return map_ahead(
             lambda job: _staged(self.batch(*job), device), jobs, max(1, self.threads // 2)
         )
 
     def train_dataloader(self) -> "_Steps":
         return _Steps(self)
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
+        model: Any = self.trainer and self.trainer.lightning_module
+        return super().transfer_batch_to_device(batch, model.recipe.batch_device(device), index)
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, len(purpose), *purpose])
@@ -72,7 +93,7 @@ class TrainingData(LightningDataModule, ABC):
 
     def _schedule(self, first_step: int, rank: int) -> Iterator[tuple[int, int]]:
         first_epoch, skipped = divmod(first_step, self.steps_per_epoch)
-        for epoch in range(first_epoch, self.epochs):
+        for epoch in count(first_epoch):
             order = self.random(epoch).permutation(self.n_batches)[rank :: self.world_size]
             yield from ((epoch, int(index)) for index in order[skipped:])
             skipped = 0
@@ -87,21 +108,28 @@ def _staged(batch: Any, device: torch.device | None) -> Batch:
 
 
 class _Steps:
-    """All epochs as one Lightning epoch, taken up at the trainer's own step."""
+    """The batches from the trainer's own step on. Lightning ends each epoch by the length."""
 
     def __init__(self, data: TrainingData) -> None:
         self._data = data
+        self._upcoming: Iterator[Batch] = iter(())
+        self._step = -1  # of the upcoming batch; they are made ahead across the ends of epochs too
 
     def __len__(self) -> int:
-        return self._data.total_steps
+        return self._data.steps_per_epoch
 
     def __iter__(self) -> Iterator[Batch]:
         # A generator, so the step is read at the first batch: after a checkpoint has set it.
         trainer = self._data.trainer
         assert trainer is not None
-        yield from self._data.batches(
-            trainer.global_step, trainer.global_rank, trainer.strategy.root_device
-        )
+        if self._step != trainer.global_step:
+            self._step = trainer.global_step
+            steps = range(self._step, trainer.max_steps if trainer.max_steps >= 0 else sys.maxsize)
+            device = trainer.strategy.root_device
+            self._upcoming = self._data.batches(steps, trainer.global_rank, device)
+        for batch in self._upcoming:
+            self._step += 1
+            yield batch
 
     # These two tell Lightning that the loader resumes mid-epoch; its state is the step.
     def state_dict(self) -> dict[str, int]:

@@ -16,7 +16,7 @@ class ContextData(TrainingData):
         context: ContextType,
         representation: Representation,
         min_pair_count: int,
-        epochs: int,
+        epochs: int | str,
         batch_size: int,
         seed: int,
     ) -> None:

@@ -1,7 +1,6 @@
 """Whole sentences, shuffled within and batched by length, for the recurrent models."""
 
 import logging
-from functools import lru_cache
 from threading import Lock
 
 import numpy as np
@@ -16,6 +15,7 @@ from synvec.vocabulary import UNK, UNKNOWN
 
 log = logging.getLogger(__name__)
 _HELD_OUT_SEED = 0  # not the run's, so that all runs on a corpus hold out the same sentences
+_SORTING = Lock()
 
 
 class SentenceData(TrainingData):
@@ -25,14 +25,12 @@ class SentenceData(TrainingData):
     """
 
     def __init__(
-        self, *, max_length: int, held_out: int, epochs: int, batch_size: int, seed: int
+        self, *, max_length: int, held_out: int, epochs: int | str, batch_size: int, seed: int
     ) -> None:
         super().__init__(epochs=epochs, batch_size=batch_size, seed=seed)
         check_integer("data.max_length", max_length, 2)
         check_integer("data.held_out", held_out)
         self.max_length, self.held_out = max_length, held_out
-        self._by_length = lru_cache(maxsize=2)(self._sort_by_length)
-        self._sorting = Lock()
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)
@@ -42,13 +40,17 @@ class SentenceData(TrainingData):
         np.random.default_rng(_HELD_OUT_SEED).shuffle(usable)
         size = min(self.held_out, max(1, len(usable) // 20))
         self._validation, self._test, self._train = np.split(usable, [size, 2 * size])
+        self._sorted: dict[int, np.ndarray] = {}
         self.n_batches = self.count_batches(len(self._train), least_steps=1)
         self.tokens_per_batch = float(self._lengths[self._train].sum() / self.n_batches)
         self.facts |= {"training_sentences": len(self._train), "held_out_sentences": 2 * size}
 
     def batch(self, epoch: int, index: int) -> ShuffledSentences:
-        with self._sorting:
-            sentences = self._by_length(epoch)
+        with _SORTING:
+            if epoch not in self._sorted:  # threads may be at work on the last epoch's end
+                self._sorted = {e: s for e, s in self._sorted.items() if e == epoch - 1}
+                self._sorted[epoch] = self._sort_by_length(epoch)
+            sentences = self._sorted[epoch]
         start, stop = (len(sentences) * i // self.n_batches for i in (index, index + 1))
         return self._collate(sentences[start:stop], self.random(epoch, index))
 

@@ -44,8 +44,8 @@ def _descend_bias(biases: ndarray, squares: ndarray, row: int, step: float) -> N
 
 @kernel
 def train(
-    word_table: ndarray, context_table: ndarray, word_biases: ndarray, context_biases: ndarray,
-    word_squares: ndarray, context_squares: ndarray,
+    word_table: ndarray, context_table: ndarray, word_rows: ndarray, context_rows: ndarray,
+    word_biases: ndarray, context_biases: ndarray, word_squares: ndarray, context_squares: ndarray,
     word_bias_squares: ndarray, context_bias_squares: ndarray,
     dim: int, words: ndarray, contexts: ndarray, counts: ndarray, x_max: float, alpha: float,
     rate: float, start: int, stop: int,
@@ -53,6 +53,7 @@ def train(
     """Train on cells `start` to `stop`, and return their loss.
 
     As in Stanford's program, the squares start at 1 and add (rate x gradient)^2 after each step.
+    A cell's rows in the two tables are its word and context, unless a table is a local one.
     """
     log_x_max, loss = np.float32(np.log(x_max)), 0.0
     for cell in range(start, stop):
@@ -60,8 +61,8 @@ def train(
         later = min(cell + _LOOKAHEAD, stop - 1)
         log_count = np.log(counts[cell])
         weight = np.exp(np.float32(alpha) * min(log_count - log_x_max, np.float32(0)))
-        w, c = row_of(word_table, word), row_of(context_table, context)
-        upcoming = row_of(word_table, words[later]), row_of(context_table, contexts[later])
+        w, c = row_of(word_table, word_rows[cell]), row_of(context_table, context_rows[cell])
+        upcoming = row_of(word_table, word_rows[later]), row_of(context_table, context_rows[later])
         products = splat(0.0)
         for at in range(0, dim, LANES):
             _prefetch_line(upcoming[0], upcoming[1], at)

@@ -1,8 +1,12 @@
-"""The kernels of `negative_sampling` and `glove`, for GPUs, in Triton.
+"""The kernels of `negative_sampling`, `glove` and `subwords`, for GPUs, in Triton.
 
-A program is to a GPU what a thread is to a CPU: it trains its own stretch of the batch, one
-example after another. The number of programs thus bounds the examples in flight. Updates are
-atomic, so that none is lost, and each program writes its summed loss to `losses`.
+A program is to a GPU what a thread is to a CPU: it trains its own part of the examples from
+`start` to `stop`, one after another. The number of programs thus bounds the examples in flight.
+Updates are atomic, so that none is lost, and are scaled by their row's share of the rate. Each
+program adds its loss to `losses`.
+
+Rows are read with their padding of zeros: a mask that ends on a multiple of 16 lets Triton load
+and add four floats at a time.
 """
 
 from typing import Any
@@ -13,30 +17,36 @@ import triton.language as tl
 # Triton reads annotations, and takes only its own.
 # mypy: disable-error-code="no-untyped-def"
 
-
-@triton.jit
-def _stretch(n_examples):
-    size = tl.cdiv(n_examples, tl.num_programs(0))
-    start = tl.program_id(0) * size
-    return start, tl.minimum(start + size, n_examples)
+_PARTS_AT_ONCE = tl.constexpr(8)
+# Triton would otherwise compile a kernel again when one of these is 1 or a multiple of 16.
+_kernel = triton.jit(do_not_specialize=["start", "stop", "first"])
 
 
 @triton.jit
-def _row(table, row, width, dim, COLUMNS: tl.constexpr):
+def _own_examples(start, stop):
+    size = tl.cdiv(stop - start, tl.num_programs(0))
+    first = start + tl.program_id(0).to(tl.int64) * size
+    return first, tl.minimum(first + size, stop)
+
+
+@triton.jit
+def _row(table, row, width, COLUMNS: tl.constexpr):
     """The addresses of a row, and which of them are real."""
     columns = tl.arange(0, COLUMNS)
-    return table + row.to(tl.int64) * width + columns, columns < dim
+    return table + row.to(tl.int64) * width + columns, columns < width
 
 
 @triton.jit
-def _target_rows(
-    outputs, targets, bag, n_targets, width, dim, TARGETS: tl.constexpr, COLUMNS: tl.constexpr
-):
-    """The addresses of the rows of a bag's word and negatives, and which of them are real."""
-    k, columns = tl.arange(0, TARGETS), tl.arange(0, COLUMNS)
-    rows = tl.load(targets + bag * n_targets + k, mask=k < n_targets, other=0).to(tl.int64)
-    real = (k < n_targets)[:, None] & (columns < dim)[None, :]
-    return outputs + rows[:, None] * width + columns[None, :], real
+def _rows(table, rows, wanted, width, COLUMNS: tl.constexpr):
+    columns = tl.arange(0, COLUMNS)[None, :]
+    return table + rows.to(tl.int64)[:, None] * width + columns, wanted[:, None] & (columns < width)
+
+
+@triton.jit
+def _targets(targets, bag, n_targets, TARGETS: tl.constexpr):
+    """The bag's word and negatives, and which of the places hold one."""
+    k = tl.arange(0, TARGETS)
+    return tl.load(targets + bag * n_targets + k, mask=k < n_targets, other=0), k < n_targets
 
 
 @triton.jit
@@ -52,152 +62,197 @@ def _add(addresses, real, change):
 
 @triton.jit
 def _steps_and_loss(scores, n_targets, rate, TARGETS: tl.constexpr):
-    """-rate * d loss / d score as a column, and the loss."""
+    """-rate * d loss / d score as a column, and each target's loss."""
     k = tl.arange(0, TARGETS)
     signs = tl.where(k == 0, 1.0, tl.where(k < n_targets, -1.0, 0.0))
     z = -signs * scores
     softplus = 0.5 * (z + tl.abs(z)) + tl.log(1 + tl.exp(-tl.abs(z)))
-    return (rate * signs * tl.sigmoid(z))[:, None], tl.sum(tl.abs(signs) * softplus, 0)
+    return (rate * signs * tl.sigmoid(z))[:, None], tl.abs(signs) * softplus
 
 
-@triton.jit
+@_kernel
 def skip_gram(
-    inputs, outputs, dim, offsets, contexts, targets,
-    rate, n_examples, losses, width, n_targets,
-    TARGETS: tl.constexpr, COLUMNS: tl.constexpr,
+    inputs, outputs, contexts, targets, dim, offsets, input_shares, output_shares,
+    losses, rate, start, stop, width, n_targets, TARGETS: tl.constexpr, COLUMNS: tl.constexpr,
 ):  # fmt: skip
-    bag, stop = _stretch(n_examples)
-    loss = 0.0
-    while bag < stop:
-        rows, real = _target_rows(outputs, targets, bag, n_targets, width, dim, TARGETS, COLUMNS)
+    bag, end = _own_examples(start, stop)
+    loss = tl.zeros([TARGETS], tl.float32)
+    while bag < end:
+        words, wanted = _targets(targets, bag, n_targets, TARGETS)
+        rows, real = _rows(outputs, words, wanted, width, COLUMNS)
         target = _read(rows, real)
         change = tl.zeros([TARGETS, COLUMNS], tl.float32)
         pair, last = tl.load(offsets + bag), tl.load(offsets + bag + 1)
         while pair < last:
-            row, within = _row(inputs, tl.load(contexts + pair), width, dim, COLUMNS)
-            context = _read(row, within)[None, :]
+            word = tl.load(contexts + pair)
+            row, within = _row(inputs, word, width, COLUMNS)
+            context, share = _read(row, within)[None, :], tl.load(input_shares + word)
             steps, cost = _steps_and_loss(tl.sum(target * context, 1), n_targets, rate, TARGETS)
-            _add(row, within, tl.sum(steps * target, 0))
+            _add(row, within, share * tl.sum(steps * target, 0))
             change += steps * context
             loss += cost
             pair += 1
-        _add(rows, real, change)
+        _add(rows, real, tl.load(output_shares + words)[:, None] * change)
         bag += 1
-    tl.store(losses + tl.program_id(0), loss)
+    tl.atomic_add(losses + tl.program_id(0), tl.sum(loss, 0), sem="relaxed")
 
 
-@triton.jit
+@_kernel
 def bag_of_words(
-    inputs, outputs, dim, offsets, contexts, targets,
-    rate, n_examples, losses, width, n_targets,
+    inputs, outputs, contexts, targets, dim, offsets, input_shares, output_shares,
+    losses, rate, start, stop, width, n_targets,
     TARGETS: tl.constexpr, COLUMNS: tl.constexpr, AVERAGE: tl.constexpr, DIVIDE: tl.constexpr,
 ):  # fmt: skip
-    bag, stop = _stretch(n_examples)
-    loss = 0.0
-    while bag < stop:
+    bag, end = _own_examples(start, stop)
+    loss = tl.zeros([TARGETS], tl.float32)
+    while bag < end:
         first, last = tl.load(offsets + bag), tl.load(offsets + bag + 1)
         if first < last:
             hidden = tl.zeros([COLUMNS], tl.float32)
             pair = first
             while pair < last:
-                row, within = _row(inputs, tl.load(contexts + pair), width, dim, COLUMNS)
+                row, within = _row(inputs, tl.load(contexts + pair), width, COLUMNS)
                 hidden += _read(row, within)
                 pair += 1
             if AVERAGE:
                 hidden /= (last - first).to(tl.float32)
-            rows, real = _target_rows(
-                outputs, targets, bag, n_targets, width, dim, TARGETS, COLUMNS
-            )
+            words, wanted = _targets(targets, bag, n_targets, TARGETS)
+            rows, real = _rows(outputs, words, wanted, width, COLUMNS)
             target = _read(rows, real)
             scores = tl.sum(target * hidden[None, :], 1)
             steps, cost = _steps_and_loss(scores, n_targets, rate, TARGETS)
-            _add(rows, real, steps * hidden[None, :])
+            _add(rows, real, tl.load(output_shares + words)[:, None] * steps * hidden[None, :])
             change = tl.sum(steps * target, 0)
             if DIVIDE:
                 change /= (last - first).to(tl.float32)
             pair = first
             while pair < last:
-                row, within = _row(inputs, tl.load(contexts + pair), width, dim, COLUMNS)
-                _add(row, within, change)
+                word = tl.load(contexts + pair)
+                row, within = _row(inputs, word, width, COLUMNS)
+                _add(row, within, tl.load(input_shares + word) * change)
                 pair += 1
             loss += cost
         bag += 1
-    tl.store(losses + tl.program_id(0), loss)
+    tl.atomic_add(losses + tl.program_id(0), tl.sum(loss, 0), sem="relaxed")
 
 
-@triton.jit
+@_kernel
 def continuous_window(
-    inputs, outputs, dim, offsets, contexts, slots, targets,
-    rate, n_examples, losses, width, n_targets,
+    inputs, outputs, contexts, targets, dim, offsets, slots, input_shares, output_shares,
+    losses, rate, start, stop, width, n_targets,
     TARGETS: tl.constexpr, COLUMNS: tl.constexpr, SLOTS: tl.constexpr,
 ):  # fmt: skip
-    bag, stop = _stretch(n_examples)
-    loss = 0.0
-    while bag < stop:
+    bag, end = _own_examples(start, stop)
+    loss = tl.zeros([TARGETS], tl.float32)
+    while bag < end:
         first, last = tl.load(offsets + bag), tl.load(offsets + bag + 1)
         if first < last:
-            rows, real = _target_rows(
-                outputs, targets, bag, n_targets, width * SLOTS, dim, TARGETS, COLUMNS
-            )
+            words, wanted = _targets(targets, bag, n_targets, TARGETS)
             scores = tl.zeros([TARGETS], tl.float32)
             pair = first
             while pair < last:
-                row, within = _row(inputs, tl.load(contexts + pair), width, dim, COLUMNS)
-                target = _read(rows + tl.load(slots + pair) * width, real)
-                scores += tl.sum(target * _read(row, within)[None, :], 1)
+                row, within = _row(inputs, tl.load(contexts + pair), width, COLUMNS)
+                at = words * SLOTS + tl.load(slots + pair)
+                rows, real = _rows(outputs, at, wanted, width, COLUMNS)
+                scores += tl.sum(_read(rows, real) * _read(row, within)[None, :], 1)
                 pair += 1
             steps, cost = _steps_and_loss(scores, n_targets, rate, TARGETS)
             pair = first
             while pair < last:
-                row, within = _row(inputs, tl.load(contexts + pair), width, dim, COLUMNS)
-                slot_rows = rows + tl.load(slots + pair) * width
-                context, target = _read(row, within), _read(slot_rows, real)
-                _add(slot_rows, real, steps * context[None, :])
-                _add(row, within, tl.sum(steps * target, 0))
+                word, at = tl.load(contexts + pair), words * SLOTS + tl.load(slots + pair)
+                row, within = _row(inputs, word, width, COLUMNS)
+                rows, real = _rows(outputs, at, wanted, width, COLUMNS)
+                context, target = _read(row, within), _read(rows, real)
+                _add(rows, real, tl.load(output_shares + at)[:, None] * steps * context[None, :])
+                _add(row, within, tl.load(input_shares + word) * tl.sum(steps * target, 0))
                 pair += 1
             loss += cost
         bag += 1
-    tl.store(losses + tl.program_id(0), loss)
+    tl.atomic_add(losses + tl.program_id(0), tl.sum(loss, 0), sem="relaxed")
 
 
 @triton.jit
-def _descend(table, squares, at, real, step):
-    seen = tl.atomic_add(squares + at, step * step, mask=real, sem="relaxed")
-    _add(table + at, real, -step / tl.sqrt(tl.where(real, seen, 1.0)))
+def _descend(addresses, squares, real, step, share):
+    seen = tl.atomic_add(squares, step * step, mask=real, sem="relaxed")
+    _add(addresses, real, -share * step / tl.sqrt(tl.where(real, seen, 1.0)))
 
 
-@triton.jit
+@_kernel
 def glove(
-    word_table, context_table, word_biases, context_biases,
+    word_table, context_table, word_rows, context_rows, word_biases, context_biases,
     word_squares, context_squares, word_bias_squares, context_bias_squares,
-    dim, words, contexts, counts, x_max, alpha,
-    rate, n_examples, losses, width,
-    COLUMNS: tl.constexpr,
+    dim, words, contexts, counts, x_max, alpha, word_shares, context_shares,
+    losses, rate, start, stop, width, COLUMNS: tl.constexpr,
 ):  # fmt: skip
-    cell, stop = _stretch(n_examples)
+    cell, end = _own_examples(start, stop)
     loss = 0.0
-    while cell < stop:
+    while cell < end:
         word, context = tl.load(words + cell), tl.load(contexts + cell)
-        word_at, real = _row(0, word, width, dim, COLUMNS)
-        context_at, real = _row(0, context, width, dim, COLUMNS)
-        w, c = _read(word_table + word_at, real), _read(context_table + context_at, real)
+        w_row, c_row = tl.load(word_rows + cell), tl.load(context_rows + cell)
+        w_at, real = _row(word_table, w_row, width, COLUMNS)
+        c_at, real = _row(context_table, c_row, width, COLUMNS)
+        w, c = _read(w_at, real), _read(c_at, real)
+        w_share, c_share = tl.load(word_shares + w_row), tl.load(context_shares + c_row)
         biases = _read(word_biases + word, True) + _read(context_biases + context, True)
         log_count = tl.log(tl.load(counts + cell))
         weight = tl.exp(alpha * tl.minimum(log_count - tl.log(x_max), 0.0))
         residual = tl.sum(w * c, 0) + biases - log_count
         step = rate * weight * residual
-        _descend(word_table, word_squares, word_at, real, step * c)
-        _descend(context_table, context_squares, context_at, real, step * w)
-        _descend(word_biases, word_bias_squares, word, word >= 0, step)
-        _descend(context_biases, context_bias_squares, context, context >= 0, step)
+        _descend(w_at, _row(word_squares, word, width, COLUMNS)[0], real, step * c, w_share)
+        _descend(c_at, _row(context_squares, context, width, COLUMNS)[0], real, step * w, c_share)
+        _descend(word_biases + word, word_bias_squares + word, word >= 0, step, w_share)
+        _descend(context_biases + context, context_bias_squares + context, word >= 0, step, c_share)
         loss += 0.5 * weight * residual * residual
         cell += 1
-    tl.store(losses + tl.program_id(0), loss)
+    tl.atomic_add(losses + tl.program_id(0), loss, sem="relaxed")
 
 
-def launch(name: str, programs: int, *arguments: Any, **constants: Any) -> None:
-    """Run a kernel, with one warp for each program while its rows fit that warp's registers."""
-    for size in constants.keys() & {"TARGETS", "COLUMNS"}:
-        constants[size] = triton.next_power_of_2(constants[size])
-    warps = min(max(constants["COLUMNS"] * constants.get("TARGETS", 1) // 1024, 1), 8)
-    globals()[name][(programs,)](*arguments, **constants, num_warps=warps)
+@triton.jit
+def _parts(table, parts, at, last, width, COLUMNS: tl.constexpr):
+    places = at + tl.arange(0, _PARTS_AT_ONCE)
+    rows = tl.load(parts + places, mask=places < last, other=0)
+    return _rows(table, rows, places < last, width, COLUMNS)
+
+
+@_kernel
+def gather(table, offsets, parts, words, local, before, first, width, COLUMNS: tl.constexpr):
+    """Each program composes one word."""
+    slot = first + tl.program_id(0)
+    word = tl.load(words + slot)
+    at, last = tl.load(offsets + word), tl.load(offsets + word + 1)
+    size, sums = (last - at).to(tl.float32), tl.zeros([_PARTS_AT_ONCE, COLUMNS], tl.float32)
+    while at < last:
+        rows, real = _parts(table, parts, at, last, width, COLUMNS)
+        sums += _read(rows, real)
+        at += _PARTS_AT_ONCE
+    mean = tl.sum(sums, 0) / size
+    row, within = _row(0, slot, width, COLUMNS)
+    tl.store(local + row, mean, mask=within)
+    tl.store(before + row, mean, mask=within)
+
+
+@_kernel
+def scatter(table, offsets, parts, words, local, before, first, width, COLUMNS: tl.constexpr):
+    """Each program adds one word's change to all of its parts."""
+    slot = first + tl.program_id(0)
+    word = tl.load(words + slot)
+    at, last = tl.load(offsets + word), tl.load(offsets + word + 1)
+    row, within = _row(0, slot, width, COLUMNS)
+    change = _read(local + row, within) - _read(before + row, within)
+    while at < last:
+        rows, real = _parts(table, parts, at, last, width, COLUMNS)
+        _add(rows, real, tl.broadcast_to(change[None, :], [_PARTS_AT_ONCE, COLUMNS]))
+        at += _PARTS_AT_ONCE
+
+
+def launch(name: str, programs: int, *arguments: Any, width: int, **keywords: Any) -> None:
+    if programs:
+        globals()[name][(programs,)](*arguments, width=width, **shaped(width, **keywords))
+
+
+def shaped(width: int, **keywords: Any) -> dict[str, Any]:
+    """A kernel's keywords, with one warp for each 128 columns: four floats for each thread."""
+    keywords["COLUMNS"] = triton.next_power_of_2(width)
+    if "TARGETS" in keywords:
+        keywords["TARGETS"] = triton.next_power_of_2(keywords["TARGETS"])
+    return keywords | {"num_warps": min(max(keywords["COLUMNS"] // 128, 1), 8)}

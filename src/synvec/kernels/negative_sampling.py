@@ -93,9 +93,8 @@ def skip_gram(n_targets: int) -> Kernel:
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, dim: int,
-        offsets: ndarray, contexts: ndarray, targets: ndarray,
-        rate: float, start: int, stop: int,
+        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        dim: int, offsets: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros((_TILE, signs.shape[1]), np.float32)
@@ -142,9 +141,8 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, dim: int,
-        offsets: ndarray, contexts: ndarray, targets: ndarray,
-        rate: float, start: int, stop: int,
+        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        dim: int, offsets: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps, scratch = np.zeros_like(signs), np.zeros((2, inputs.shape[1]), np.float32)
@@ -195,9 +193,8 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, dim: int,
-        offsets: ndarray, contexts: ndarray, slots: ndarray, targets: ndarray,
-        rate: float, start: int, stop: int,
+        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        dim: int, offsets: ndarray, slots: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros_like(signs)

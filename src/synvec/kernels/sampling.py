@@ -26,13 +26,16 @@ def alias_table(weights: ndarray) -> ndarray:
 
 
 @kernel
-def with_negatives(words: ndarray, negatives: int, aliases: ndarray, seed: int) -> ndarray:
-    """`[words, 1 + negatives]`: each word, then draws from the alias table."""
+def with_negatives(
+    words: ndarray, negatives: int, aliases: ndarray, seed: int, span: int = 1
+) -> ndarray:
+    """`[words, 1 + negatives]`: each word, then draws that are new for every `span`th word."""
     targets = np.empty((len(words), 1 + negatives), np.int32)
     for i in range(len(words)):
         targets[i, 0] = words[i]
+        draw = i // span if span > 1 else i
         for k in range(negatives):
-            bits = mix(uint64(seed + i * negatives + k))
+            bits = mix(uint64(seed + draw * negatives + k))
             row = ((bits >> uint64(32)) * uint64(len(aliases))) >> uint64(32)
             other = uint64(aliases[row, 1])
             keep = uint64((bits & _LOW_HALF) < aliases[row, 0])

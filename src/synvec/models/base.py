@@ -1,37 +1,49 @@
-"""What every model promises, and how Lightning trains one through autograd."""
+"""What every model promises, and how any Lightning Trainer trains one."""
 
-from abc import ABC, abstractmethod
+import logging
+import math
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
-import torch
-from pytorch_lightning import Callback, LightningModule
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from synvec.data.base import TrainingData
 from synvec.errors import SynvecError, check_integer
-from synvec.normalize import Normalization
-from synvec.optim.gradients import clip_and_decay
-from synvec.optim.merging import average_gradients, world_size
-from synvec.optim.recipes import Autograd, Recipe
+from synvec.models.progress import Progress
+from synvec.models.tables import TableOwner
+from synvec.optim.recipes import Recipe
 from synvec.vectors.word_vectors import WordVectors
-from synvec.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+_MOST_DIMENSIONS = 2**20
+_UNSET_EPOCHS = (None, -1, 1000)  # Lightning makes it 1000 when a Trainer is given no limit
 
 
-class EmbeddingModel(LightningModule, ABC):
+class EmbeddingModel(TableOwner, LightningModule):
     """The constructor checks the settings, and `build` makes the parameters once data is ready."""
 
-    trains: ClassVar[bool] = True
+    has_steps: ClassVar[bool] = True  # if not, `build` gives the finished vectors
+    named_by: ClassVar[tuple[str, ...]] = ("model", "data", "optimizer", "trainer")
     mixed_precision: ClassVar[bool] = False  # whether `trainer.precision` applies
-    vocabulary: Vocabulary
-    normalization: Normalization
+    planned_steps: int  # over which the rate falls
     step_loss: Tensor  # of the last step, summed over its examples
+    progress: Progress
 
-    def __init__(self, *, dim: int, recipe: Recipe) -> None:
-        super().__init__()
-        check_integer("model.dim", dim)
-        self.dim, self.recipe = dim, recipe
+    def __init__(
+        self, *, dim: int, recipe: Recipe | None = None, ngrams: Sequence[int] | None = None
+    ) -> None:
+        LightningModule.__init__(self)
+        check_integer("model.dim", dim, maximum=_MOST_DIMENSIONS)
+        TableOwner.__init__(self, dim, ngrams)
+        self.save_hyperparameters(ignore="recipe")
+        for name in [name for name, value in self.hparams.items() if not _is_plain(value)]:
+            del self.hparams[name]  # torch's safe loader would refuse the whole checkpoint
+        self.recipe = recipe or Recipe(lr=1, schedule="constant")
+        self.follows_trainer = True  # whether a Trainer's limits take the place of model.epochs
 
     def check_data(self, data: Any) -> None:
         """Refuse data that the model cannot use, before any of it is prepared."""
@@ -45,22 +57,35 @@ class EmbeddingModel(LightningModule, ABC):
         return {}
 
     def monitors(self) -> list[Callback]:
-        """Callbacks that must see each step before a checkpoint of it is written."""
-        return []
+        """Callbacks that must see each step before any other does."""
+        self.progress = Progress()
+        return [self.progress]
 
     def metrics(self) -> dict[str, float]:
         """Figures of the exported model, for the run's record."""
-        return {}
+        return self.progress.metrics if self.has_steps else {}
 
-    @abstractmethod
+    def guessing_loss(self) -> float:
+        """An example's loss under a model that knows nothing. Far above it, training diverged."""
+        return math.inf
+
+    @property
+    def has_converged(self) -> bool:
+        """Whether the model's own rule ended training early."""
+        return False
+
+    def save_beside(self, run: Path) -> None:
+        """Write to a run's folder what the trained model needs and a checkpoint lacks."""
+
+    def load_beside(self, run: Path) -> None:
+        """Read what `save_beside` wrote."""
+
     def loss(self, batch: Any) -> Tensor:
         """The loss summed over the batch's examples."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def count_examples(self, batch: Any) -> int: ...
-
-    @abstractmethod
-    def word_vectors(self) -> WordVectors: ...
+    def count_examples(self, batch: Any) -> int:
+        raise NotImplementedError
 
     def tables(self) -> list[nn.Parameter]:
         """The parameters that have a row for each word or context."""
@@ -68,40 +93,95 @@ class EmbeddingModel(LightningModule, ABC):
 
     @property
     def training_path(self) -> str:
-        return "autograd"
+        return self.recipe.path if self.has_steps else "none"
+
+    def word_vectors(self) -> WordVectors:
+        """The vectors as they stand now."""
+        return self.export_table()
+
+    def report(self, metrics: dict[str, float]) -> None:
+        """Show figures to callbacks and loggers.
+
+        `self.log` alone would give loggers stale figures again, under an earlier step's number.
+        """
+        for name, value in metrics.items():
+            self.log(name, value, prog_bar=name.endswith("/loss"), logger=False)
+        for logger in self.loggers:
+            logger.log_metrics(metrics, self.global_step)
+
+    def setup(self, stage: str) -> None:
+        trainer, data = self.trainer, getattr(self.trainer, "datamodule", None)
+        if not isinstance(data, TrainingData) or data.vocabulary.words != self.vocabulary.words:
+            raise SynvecError("Give `fit` the data module that synvec.build made with this model.")
+        self._check_trainer(trainer)
+        self.data, self.planned_steps = data, self._count_steps(trainer, data)
+        if trainer.max_steps == -1 and trainer.max_epochs in _UNSET_EPOCHS:
+            trainer.fit_loop.epoch_loop.max_steps = self.planned_steps
+        # `configure_callbacks` would put these after the user's, who would see old figures.
+        ours = self.monitors()
+        kinds = tuple(map(type, ours))
+        trainer.callbacks = ours + [c for c in trainer.callbacks if not isinstance(c, kinds)]  # type: ignore[attr-defined]
+
+    def on_fit_start(self) -> None:
+        # The recipe keeps the ranks equal. DDP's wrapper would add sparse gradients a second time.
+        self.trainer.strategy.model = self
+
+    def configure_optimizers(self) -> Any:
+        optimizer = self.recipe.optimizer(self)
+        scheduler = self.recipe.scheduler(optimizer, self.planned_steps)
+        return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
 
     def training_step(self, batch: Any, batch_index: int) -> Tensor:
-        loss = self.loss(batch)
+        loss = self.recipe.loss(self, self.trainer.optimizers[0], batch)
         self.step_loss = loss.detach()
         return loss
 
-    def configure_optimizers(self) -> Any:
-        optimizer = self.make_optimizer()
-        scheduler = self.recipe.scheduler(optimizer, self.data.total_steps)
-        return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
-
-    def make_optimizer(self) -> Optimizer:
-        assert isinstance(self.recipe, Autograd)
-        tables = self.tables()
-        others = [p for p in self.parameters() if not any(p is table for table in tables)]
-        groups = [{"params": tables, "lr": self.recipe.table_lr or self.recipe.lr}]
-        return self.recipe.algorithm(
-            groups + [{"params": others}] * bool(others), lr=self.recipe.lr
-        )
+    def backward(self, loss: Tensor, *args: Any, **kwargs: Any) -> None:
+        if loss.requires_grad:  # a kernel's loss has none: it has made its update already
+            super().backward(loss, *args, **kwargs)
 
     def on_after_backward(self) -> None:
-        if isinstance(self.recipe, Autograd) and world_size() > 1:
-            average_gradients(self.parameters())
+        self.recipe.share_gradients(self.parameters())
 
     def configure_gradient_clipping(self, optimizer: Optimizer, *args: Any, **kwargs: Any) -> None:
-        if isinstance(self.recipe, Autograd):
-            clip_and_decay(self.parameters(), self.recipe.clip_norm, self.recipe.weight_decay)
+        self.recipe.adjust_gradients(self.parameters())
 
-    def _export(self, table: Tensor, vocabulary: Vocabulary | None = None) -> WordVectors:
-        vocabulary = vocabulary or self.vocabulary
-        matrix = table.detach()[: len(vocabulary), : self.dim].to("cpu", torch.float32, copy=True)
-        if not np.isfinite(matrix.numpy()).all():
-            raise SynvecError(
-                "The vectors are no longer finite, so nothing was exported. Lower optimizer.lr."
-            )
-        return WordVectors(vocabulary, matrix.numpy(), self.normalization)
+    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        super().optimizer_step(*args, **kwargs)
+        self.restore_frozen_rows()
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["tables"] = self.describe_tables()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if hasattr(self, "vocabulary"):
+            return
+        if "tables" not in checkpoint:
+            raise SynvecError("This checkpoint has no vocabulary. Open its run with synvec.Run.")
+        self.recall_tables(checkpoint["tables"], checkpoint["state_dict"])
+
+    def _count_steps(self, trainer: Trainer, data: TrainingData) -> int:
+        limits = [trainer.max_steps] * (trainer.max_steps > 0)
+        if trainer.max_epochs not in _UNSET_EPOCHS:
+            limits.append(max(1, (trainer.max_epochs or 0) * data.steps_per_epoch))
+        return min(limits) if limits and self.follows_trainer else data.total_steps
+
+    def _check_trainer(self, trainer: Trainer) -> None:
+        if not self.has_steps:
+            raise SynvecError("This model has no training steps. Call its word_vectors().")
+        if trainer.accumulate_grad_batches != 1:
+            raise SynvecError("For accumulate_grad_batches, raise optimizer.batch_size instead.")
+        if trainer.world_size > 1 and not isinstance(trainer.strategy, DDPStrategy):
+            raise SynvecError('Several processes train with strategy="ddp", and with no other.')
+        if not self.mixed_precision and trainer.precision not in ("32-true", "bf16-mixed"):
+            raise SynvecError('This model trains in float32. Use precision="32-true".')
+        if trainer.gradient_clip_val:
+            log.warning("gradient_clip_val is ignored. Set optimizer.clip_norm instead.")
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is None or type(value) in (bool, int, float, str)

@@ -3,28 +3,30 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from synvec.batches import BagBatch
 from synvec.contexts.linear import Linear
 from synvec.data.bags import BagData
 from synvec.errors import SynvecError, check_choice
-from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedWindow
-from synvec.optim.recipes import Recipe
+from synvec.vocabulary import Vocabulary
 
 
-class CWindow(SparseModel):
+class CWindow(BagModel):
     """The window's concatenated words predict the word in its middle.
 
     A predicted word has one vector for each slot of the window, and the plain input vectors are
     exported. Given one pair at a time, this is the structured skip-gram: `model=ssg`.
     """
 
-    def __init__(self, *, dim: int, export: str, recipe: Recipe) -> None:
+    predicted: nn.Parameter
+
+    def __init__(self, *, export: str, **settings: Any) -> None:
         check_choice("model.export", export, ("auto", "word"))
-        super().__init__(dim=dim, export="word", recipe=recipe)
+        super().__init__(export="word", **settings)
 
     def check_data(self, data: Any) -> None:
         if not isinstance(data.context, Linear):
@@ -32,22 +34,22 @@ class CWindow(SparseModel):
                 "model=ssg and model=cwindow read positions in a window, so they need "
                 "context=linear. For other contexts, use model=gsg or gbow representation=bound."
             )
+        super().check_data(data)
         self.n_slots = 2 * data.context.window
 
-    def build(self, data: BagData) -> None:
-        super().build(data)
-        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
-        self.predicted = self._new_table(len(data.vocabulary) * self.n_slots, 0)
+    def row_names(self) -> dict[str, Vocabulary | None]:
+        return dict.fromkeys(["words", "predicted"], self.vocabulary)
 
     def loss(self, batch: BagBatch) -> Tensor:
-        inputs = rows(self.words, batch.contexts)  # [pairs, dim]
+        inputs = self.rows(self.words, batch.contexts)  # [pairs, dim]
         slot_rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
-        parts = torch.einsum("pd,ptd->pt", inputs, rows(self.predicted, slot_rows))
+        parts = torch.einsum("pd,ptd->pt", inputs, self.rows(self.predicted, slot_rows))
         scores = parts.new_zeros(batch.targets.shape).index_add(0, batch.owners, parts)
         return negative_sampling_loss(scores[batch.offsets.diff() > 0])
 
-    def count_examples(self, batch: BagBatch) -> int:
-        return len(batch.targets)
-
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
         return FusedWindow([self.words, self.predicted], n_slots=self.n_slots, **settings)
+
+    def _add_tables(self, data: BagData) -> None:
+        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
+        self._add_table("predicted", len(data.vocabulary) * self.n_slots, 0)

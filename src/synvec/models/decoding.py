@@ -14,9 +14,8 @@ _HYPOTHESES_AT_ONCE = 512
 
 class Pointer(Protocol):
     @property
-    def table(self) -> Tensor: ...
-    @property
     def start(self) -> Tensor: ...
+    def look_up(self, rows: Tensor) -> Tensor: ...
     def first_state(self, candidates: Tensor, mask: Tensor) -> Any: ...
     def advance(self, previous: Tensor, state: Any, candidates: Tensor) -> tuple[Tensor, Any]: ...
 
@@ -29,8 +28,9 @@ def order_rows(model: Pointer, bags: list[list[int]], beam: int) -> list[list[in
     size = max(1, _HYPOTHESES_AT_ONCE // beam)
     for group in (by_length[first : first + size] for first in range(0, len(bags), size)):
         tensors = [torch.tensor(bags[index], dtype=torch.long) for index in group]
-        words = pad_sequence(tensors, batch_first=True, padding_value=-1).to(model.table.device)
-        found = beam_search(model, words, model.table[words], words >= 0, beam)
+        words = pad_sequence(tensors, batch_first=True, padding_value=-1).to(model.start.device)
+        vectors = model.look_up(words.clamp(min=0).flatten()).unflatten(0, words.shape)
+        found = beam_search(model, words, vectors, words >= 0, beam)
         for index, order in zip(group, found.tolist(), strict=True):
             orders[index] = order[: len(bags[index])]
     return orders

@@ -6,44 +6,34 @@ import torch
 from torch import Tensor
 
 from synvec.batches import BagBatch
-from synvec.data.bags import BagData
 from synvec.errors import check_choice
-from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedBagOfWords
-from synvec.optim.recipes import Recipe
 
 
-class GBOW(SparseModel):
+class GBOW(BagModel):
     """A bag's pooled contexts predict its word.
 
     `pooling` is `sum` (the paper), `mean`, or `word2vec`: the mean, with the sum's gradient.
     """
 
-    def __init__(self, *, dim: int, pooling: str, export: str, recipe: Recipe) -> None:
-        super().__init__(dim=dim, export=export, recipe=recipe)
+    def __init__(self, *, pooling: str, **settings: Any) -> None:
+        super().__init__(**settings)
         check_choice("model.pooling", pooling, ("sum", "mean", "word2vec"))
         self.average, self.divide_gradient = pooling != "sum", pooling == "mean"
 
-    def build(self, data: BagData) -> None:
-        super().build(data)
-        self.contexts = self._new_table(data.extractor.n_contexts, 0.5 / self.dim)
-        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
-
     def loss(self, batch: BagBatch) -> Tensor:
         """Eq. 2, with log σ(-w·c) for a negative."""
-        contexts = rows(self.contexts, batch.contexts)
+        contexts = self.rows(self.contexts, batch.contexts)
         sizes = batch.offsets.diff()[:, None]
         summed = contexts.new_zeros(len(sizes), contexts.shape[1])
         summed = summed.index_add(0, batch.owners, contexts)
         pooled = summed / sizes.clamp(min=1) if self.average else summed
         if not self.divide_gradient:
             pooled = summed + (pooled - summed).detach()
-        scores = torch.einsum("bd,btd->bt", pooled, rows(self.words, batch.targets))
+        scores = torch.einsum("bd,btd->bt", pooled, self.rows(self.words, batch.targets))
         return negative_sampling_loss(scores[sizes[:, 0] > 0])
-
-    def count_examples(self, batch: BagBatch) -> int:
-        return len(batch.targets)
 
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
         return FusedBagOfWords(

@@ -8,35 +8,52 @@ from torch import Tensor, nn
 from synvec.batches import Cooccurrences
 from synvec.data.cooccurrences import CooccurrenceData
 from synvec.errors import check_number
-from synvec.models.sparse import SparseModel, rows
+from synvec.models.sparse import SparseModel
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_glove import FusedGloVe
-from synvec.optim.recipes import Recipe
+from synvec.vocabulary import Vocabulary
 
 
 class GloVe(SparseModel):
-    def __init__(
-        self, *, dim: int, x_max: float, alpha: float, export: str, recipe: Recipe
-    ) -> None:
-        super().__init__(dim=dim, export=export, recipe=recipe)
+    data: CooccurrenceData
+
+    def __init__(self, *, x_max: float, alpha: float, **settings: Any) -> None:
+        super().__init__(**settings)
         check_number("model.x_max", x_max, positive=True)
         check_number("model.alpha", alpha)
         self.x_max, self.alpha = x_max, alpha
 
     def build(self, data: CooccurrenceData) -> None:
         super().build(data)
-        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
-        self.contexts = self._new_table(data.extractor.n_contexts, 0.5 / self.dim)
-        self.word_biases = nn.Parameter(torch.zeros(len(self.words), 1))
-        self.context_biases = nn.Parameter(torch.zeros(len(self.contexts), 1))
+        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
+        self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
+        self.word_biases = nn.Parameter(torch.zeros(len(data.vocabulary), 1))
+        self.context_biases = nn.Parameter(torch.zeros(data.extractor.n_contexts, 1))
+
+    def choose_export(self, contexts_are_words: bool) -> None:
+        super().choose_export(contexts_are_words)
+        if self.export == "auto" and contexts_are_words:
+            self.exported = ("words", "contexts")
+
+    def row_names(self) -> dict[str, Vocabulary | None]:
+        names = super().row_names()
+        return names | {"word_biases": names["words"], "context_biases": names["contexts"]}
+
+    def guessing_loss(self) -> float:
+        counts = torch.from_numpy(self.data.cells.read(0, min(self.data.cells.n_cells, 10**5))[2])
+        # With one more, since a corpus whose counts are all 1 is guessed without any loss.
+        return 0.5 * (self._weights(counts) * (1 + counts.log().square())).mean().item()
 
     def loss(self, batch: Cooccurrences) -> Tensor:
         """Eq. 4, with the residual squared and halved."""
-        products = (rows(self.words, batch.words) * rows(self.contexts, batch.contexts)).sum(1)
-        biases = rows(self.word_biases, batch.words) + rows(self.context_biases, batch.contexts)
+        products = (
+            self.rows(self.words, batch.words) * self.rows(self.contexts, batch.contexts)
+        ).sum(1)
+        biases = self.rows(self.word_biases, batch.words) + self.rows(
+            self.context_biases, batch.contexts
+        )
         residuals = products + biases[:, 0] - batch.counts.log()
-        weights = (batch.counts / self.x_max).clamp(max=1) ** self.alpha
-        return 0.5 * (weights * residuals.square()).sum()
+        return 0.5 * (self._weights(batch.counts) * residuals.square()).sum()
 
     def count_examples(self, batch: Cooccurrences) -> int:
         return len(batch.counts)
@@ -45,5 +62,5 @@ class GloVe(SparseModel):
         tables = [self.words, self.contexts, self.word_biases, self.context_biases]
         return FusedGloVe(tables, x_max=self.x_max, alpha=self.alpha, **settings)
 
-    def _default_export(self) -> str:
-        return "sum" if self.data.contexts_are_words else "word"
+    def _weights(self, counts: Tensor) -> Tensor:
+        return (counts / self.x_max).clamp(max=1) ** self.alpha

@@ -6,24 +6,18 @@ import torch
 from torch import Tensor
 
 from synvec.batches import BagBatch
-from synvec.data.bags import BagData
-from synvec.models.sparse import SparseModel, negative_sampling_loss, rows
+from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedSkipGram
 
 
-class GSG(SparseModel):
+class GSG(BagModel):
     """Each context predicts the word against negatives, which are words too."""
-
-    def build(self, data: BagData) -> None:
-        super().build(data)
-        self.contexts = self._new_table(data.extractor.n_contexts, 0.5 / self.dim)
-        self.words = self._new_table(len(data.vocabulary), 0.5 / self.dim)
 
     def loss(self, batch: BagBatch) -> Tensor:
         """Eq. 3, with log σ(-w·c) for a negative."""
-        contexts = rows(self.contexts, batch.contexts)  # [pairs, dim]
-        targets = rows(self.words, batch.targets)[batch.owners]  # [pairs, 1 + negatives, dim]
+        contexts = self.rows(self.contexts, batch.contexts)  # [pairs, dim]
+        targets = self.rows(self.words, batch.targets)[batch.owners]  # [pairs, 1 + negatives, dim]
         return negative_sampling_loss(torch.einsum("pd,ptd->pt", contexts, targets))
 
     def count_examples(self, batch: BagBatch) -> int:

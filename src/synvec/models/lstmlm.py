@@ -1,5 +1,6 @@
 """The LSTM language model that the WON paper compares with."""
 
+import math
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from synvec.batches import ShuffledSentences
 from synvec.data.sentences import SentenceData
 from synvec.errors import check_choice
 from synvec.models.recurrent import RecurrentModel
+from synvec.vocabulary import Vocabulary
 
 _SCORES_AT_ONCE = 2**26  # in validation, where no gradient needs them kept
 
@@ -34,8 +36,14 @@ class LSTMLM(RecurrentModel):
         rare = (data.corpus.n_tokens - counts.sum()).clamp(min=1)
         frequencies = (torch.cat([counts, rare[None]]) / data.corpus.n_tokens).float()
         self.register_buffer("frequencies", frequencies, persistent=False)
-        self.outputs = nn.Parameter(torch.randn(len(self.table), self.hidden) * self.hidden**-0.5)
+        self.outputs = nn.Parameter(torch.randn(len(frequencies), self.hidden) * self.hidden**-0.5)
         self.biases = nn.Parameter(frequencies.log()[:, None])
+
+    def row_names(self) -> dict[str, Vocabulary | None]:
+        return dict.fromkeys(["table", "outputs", "biases"], self.vocabulary)
+
+    def guessing_loss(self) -> float:
+        return math.log(len(self.outputs))
 
     def tables(self) -> list[nn.Parameter]:
         return [self.table, self.outputs, self.biases]
@@ -46,8 +54,8 @@ class LSTMLM(RecurrentModel):
             return self._full_loss(states, self._targets(batch, batch.rows[batch.ordered]))
         frequencies = self.frequencies[batch.rows].float()
         in_batch = -torch.expm1(batch.n_tokens * torch.log1p(-frequencies))
-        biases = self._look_up(self.biases, batch)[:, 0] - in_batch.log().to(states.dtype)
-        scores = functional.linear(states, self._look_up(self.outputs, batch), biases)
+        biases = self._output_rows(self.biases, batch)[:, 0] - in_batch.log().to(states.dtype)
+        scores = functional.linear(states, self._output_rows(self.outputs, batch), biases)
         return _cross_entropy(scores, self._targets(batch, batch.ordered))
 
     def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
@@ -57,8 +65,11 @@ class LSTMLM(RecurrentModel):
         losses = [self._full_loss(*part) for part in zip(states, targets, strict=True)]
         return {"loss": (torch.stack(losses).sum(), batch.n_tokens)}
 
+    def _output_rows(self, table: Tensor, batch: ShuffledSentences) -> Tensor:
+        return functional.embedding(batch.rows, table, sparse=self.sparse)
+
     def _states(self, batch: ShuffledSentences) -> Tensor:
-        vectors = functional.embedding(batch.ordered, self._look_up(self.table, batch))
+        vectors = functional.embedding(batch.ordered, self.look_up(batch.rows))
         return self._run_lstm(self._after_start(vectors))[0].flatten(0, 1)
 
     def _targets(self, batch: ShuffledSentences, words: Tensor) -> Tensor:

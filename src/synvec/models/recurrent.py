@@ -1,6 +1,6 @@
 """What WON and the LSTM language model share: a word table that feeds one LSTM layer."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from typing import Any
 
 import torch
@@ -13,15 +13,12 @@ from synvec.data.sentences import SentenceData
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
 from synvec.models.base import EmbeddingModel
 from synvec.models.validation import Validation
-from synvec.optim.recipes import Autograd, Recipe
-from synvec.vectors.word_vectors import WordVectors
-from synvec.vocabulary import Vocabulary
 
 State = tuple[Tensor, Tensor]  # the LSTM's hidden state and cell
 
 
-class RecurrentModel(EmbeddingModel):
-    """The table's last row stands for all rare words, and is not exported.
+class RecurrentModel(EmbeddingModel, ABC):
+    """The row after the vocabulary's stands for all rare words, and is not exported.
 
     With `sparse`, a step reads and changes only its batch's rows, so its time does not grow
     with the vocabulary. Otherwise weight decay and any penalty reach the whole table.
@@ -33,37 +30,44 @@ class RecurrentModel(EmbeddingModel):
     def __init__(
         self,
         *,
-        dim: int,
         hidden: int,
         init_std: float,
         sparse: bool,
         validate_every: int | None,
         patience: int | None,
-        recipe: Recipe,
+        **settings: Any,
     ) -> None:
-        super().__init__(dim=dim, recipe=recipe)
+        super().__init__(**settings)
         check_integer("model.hidden", hidden)
         check_number("model.init_std", init_std, positive=True)
         check_flag("model.sparse", sparse)
-        if not isinstance(recipe, Autograd):
+        for key, value in (("model.validate_every", validate_every), ("model.patience", patience)):
+            if value is not None:
+                check_integer(key, value)
+        if self.training_path == "fused":
             raise SynvecError("This model has no fused kernel. Use optimizer=smorms3.")
         self.hidden, self.init_std, self.sparse = hidden, init_std, sparse
-        self.validation = Validation(validate_every, patience)
+        self.validate_every, self.patience = validate_every, patience
 
     def monitors(self) -> list[Callback]:
-        return [self.validation]
+        self.validation = Validation(self.validate_every, self.patience)
+        return [self.validation, *super().monitors()]
 
     def metrics(self) -> dict[str, float]:
-        return self.validation.best_metrics
+        return super().metrics() | self.validation.best_metrics
+
+    @property
+    def has_converged(self) -> bool:
+        return self.validation.is_out_of_patience
 
     def build(self, data: SentenceData) -> None:
         super().build(data)
-        self.make_layers(data.vocabulary)
-
-    def make_layers(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.table = nn.Parameter(torch.randn(len(vocabulary) + 1, self.dim) * self.init_std)
+        rows = self.count_rows("table", len(data.vocabulary) + 1)
+        self.table = nn.Parameter(torch.randn(rows, self.dim) * self.init_std)
         self.start = nn.Parameter(torch.randn(self.dim) * self.init_std)
+        self.make_layers()
+
+    def make_layers(self) -> None:
         self.lstm = nn.LSTM(self.dim, self.hidden, batch_first=True)
         from_input, recurrent, *biases = self.lstm.parameters()
         nn.init.normal_(from_input, std=self.dim**-0.5)
@@ -86,8 +90,11 @@ class RecurrentModel(EmbeddingModel):
     def count_examples(self, batch: ShuffledSentences) -> int:
         return batch.n_tokens
 
-    def word_vectors(self) -> WordVectors:
-        return self._export(self.table)
+    def look_up(self, rows: Tensor) -> Tensor:
+        """The vectors of a flat list of words."""
+        if self.composition is None:
+            return functional.embedding(rows, self.table, sparse=self.sparse)
+        return self.composition.mean(self.table, rows, self.sparse)
 
     def training_step(self, batch: ShuffledSentences, batch_index: int) -> Tensor:
         # A batch holds sentences of one length, so its own mean would favour the short ones.
@@ -97,13 +104,9 @@ class RecurrentModel(EmbeddingModel):
 
     def on_after_backward(self) -> None:
         for table in self.tables():
-            if table.grad is not None and table.grad.is_sparse:
+            if table.grad is not None and table.grad.is_sparse and self.composition is None:
                 table.grad = _sum_lookups(table.grad, self._rows)
         super().on_after_backward()
-
-    def _look_up(self, table: Tensor, batch: ShuffledSentences) -> Tensor:
-        """The rows of the batch's distinct words, which `batch.shuffled` indexes."""
-        return functional.embedding(batch.rows, table, sparse=self.sparse)
 
     def _run_lstm(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         # oneDNN has no half-precision LSTM for most processors, so a CPU keeps float32 here.

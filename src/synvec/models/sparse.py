@@ -1,110 +1,128 @@
 """Models that are only lookup tables, which a fused kernel can train."""
 
-from abc import abstractmethod
+import math
+from abc import ABC, abstractmethod
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.optim import Optimizer
 
+from synvec.batches import BagBatch
+from synvec.data.bags import BagData
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
 from synvec.kernels.lanes import CACHE_LINE
 from synvec.models.base import EmbeddingModel
-from synvec.optim.fused import FusedOptimizer, aligned_zeros
-from synvec.optim.recipes import Fused, Recipe
-from synvec.vectors.word_vectors import WordVectors
+from synvec.optim.composed import ComposedTable, aligned_zeros
+from synvec.optim.fused import FusedOptimizer
+from synvec.vocabulary import Vocabulary
+
+_EXPORTS = {"word": ("words",), "context": ("contexts",), "sum": ("words", "contexts")}
+# Composing a word costs more than training on it, so a negative is made to serve several bags.
+_BAGS_A_COMPOSED_NEGATIVE = 8
 
 
-class SparseModel(EmbeddingModel):
+class SparseModel(EmbeddingModel, ABC):
     """Rows are padded with zeros to whole cache lines. No gradient ever moves those zeros."""
 
     data: ContextData
     words: nn.Parameter
     contexts: nn.Parameter
 
-    def __init__(self, *, dim: int, export: str, recipe: Recipe) -> None:
-        super().__init__(dim=dim, recipe=recipe)
-        check_choice("model.export", export, ("auto", "word", "context", "sum"))
+    def __init__(self, *, export: str, **settings: Any) -> None:
+        super().__init__(**settings)
+        check_choice("model.export", export, ("auto", *_EXPORTS))
         self.export = export
-        if isinstance(recipe, Fused) and not self._kernel_knows_the_loss():
+        if self.training_path == "fused" and not self._has_our_loss():
             raise SynvecError(
                 f"{type(self).__name__} has a loss of its own, which its parent's kernel would "
                 "ignore. Use optimizer=adagrad or optimizer=sgd."
+            )
+        if self.ngrams is not None and not self._has_our_loss():
+            raise SynvecError(
+                f"{type(self).__name__} has a loss of its own, which would not train the n-grams. "
+                "Set model.subwords=false."
             )
 
     @abstractmethod
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer: ...
 
-    @property
-    def training_path(self) -> str:
-        return "fused" if isinstance(self.recipe, Fused) else "autograd"
-
     def check_data(self, data: ContextData) -> None:
+        self.choose_export(data.contexts_are_words)
         if self.export == "sum" and not data.contexts_are_words:
             raise SynvecError(
                 "model.export=sum adds a word's two vectors, but these contexts are not words. "
                 "Use model.export=word, or unbound linear or dependency contexts."
             )
+        if self.export == "context" and self.ngrams is not None and not data.contexts_are_words:
+            raise SynvecError(
+                "model.subwords splits words, but model.export=context exports contexts that are "
+                "not words. Use model.export=word, or unbound linear or dependency contexts."
+            )
 
-    def make_optimizer(self) -> Optimizer:
-        if not isinstance(self.recipe, Fused):
-            return super().make_optimizer()
-        self._fused = self.fused_optimizer(
-            dim=self.dim,
-            lr=self.recipe.lr,
-            threads=self.data.threads,
-            in_flight=self.recipe.in_flight,
-            merge=self.recipe.merge,
-        )
-        return self._fused
+    def choose_export(self, contexts_are_words: bool) -> None:
+        self.exported = _EXPORTS.get(self.export, ("words",))
 
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
-        """A fused optimizer checks its batch on the host, and then moves what it needs."""
-        if isinstance(self.recipe, Fused):
-            return batch
-        return super().transfer_batch_to_device(batch, device, index)
-
-    def training_step(self, batch: Any, batch_index: int) -> Tensor:
-        if not isinstance(self.recipe, Fused):
-            return super().training_step(batch, batch_index)
-        self._fused.submit(batch)
-        return torch.zeros(())
-
-    def backward(self, loss: Tensor, *args: Any, **kwargs: Any) -> None:
-        if not isinstance(self.recipe, Fused):
-            super().backward(loss, *args, **kwargs)
-
-    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
-        super().optimizer_step(*args, **kwargs)
-        if isinstance(self.recipe, Fused):
-            self.step_loss = self._fused.loss
-
-    def word_vectors(self) -> WordVectors:
-        choice = self._default_export() if self.export == "auto" else self.export
-        if choice == "context":
+    def row_names(self) -> dict[str, Vocabulary | None]:
+        if not hasattr(self, "data"):
+            contexts = self.recalled_contexts
+        else:
             shared = self.data.contexts_are_words
-            return self._export(self.contexts, None if shared else self.data.extractor.contexts)
-        return self._export(self.words + self.contexts if choice == "sum" else self.words)
+            contexts = self.vocabulary if shared else self.data.extractor.contexts
+        return {"words": self.vocabulary, "contexts": contexts}
 
-    def _kernel_knows_the_loss(self) -> bool:
+    def kernel_settings(self) -> dict[str, Any]:
+        """What the fused optimizer takes from the model."""
+        composed = None
+        if self.composition is not None:
+            table = self.get_parameter(self.exported[0])
+            composed = ComposedTable(table, self.composition.offsets, self.composition.parts)
+        return {"dim": self.dim, "threads": self.data.threads, "composed": composed}
+
+    def rows(self, table: Tensor, ids: Tensor) -> Tensor:
+        """`table[ids]`, with a sparse gradient.
+
+        With subwords, each part of a word gets the word's whole gradient, as in fastText.
+        """
+        if self.composition is None or table is not getattr(self, self.exported[0]):
+            return functional.embedding(ids.long(), table, sparse=True)
+        words, places = ids.long().unique(return_inverse=True)
+        means = self.composition.mean(table, words, sparse=True)
+        sums = means * self.composition.sizes(words)[:, None]
+        return (means.detach() + (sums - sums.detach()))[places]
+
+    def _has_our_loss(self) -> bool:
         lineage = (vars(kind) for kind in type(self).__mro__)
         return "fused_optimizer" in next(members for members in lineage if "loss" in members)
 
-    def _default_export(self) -> str:
-        return "word"
-
-    def _new_table(self, rows: int, bound: float) -> nn.Parameter:
+    def _add_table(self, name: str, own_rows: int, bound: float) -> None:
         """Uniform on (-bound, bound)."""
-        table = aligned_zeros(rows, -(-self.dim // CACHE_LINE) * CACHE_LINE)
+        width = -(-self.dim // CACHE_LINE) * CACHE_LINE
+        table = aligned_zeros(self.count_rows(name, own_rows), width)
         table[:, : self.dim].uniform_(-bound, bound)
-        return nn.Parameter(table)
+        self.register_parameter(name, nn.Parameter(table))
 
 
-def rows(table: Tensor, ids: Tensor) -> Tensor:
-    """`table[ids]`, with a sparse gradient."""
-    return functional.embedding(ids.long(), table, sparse=True)
+class BagModel(SparseModel):
+    """Contexts predict a word against negatives, which are words too."""
+
+    data: BagData
+
+    def build(self, data: BagData) -> None:
+        super().build(data)
+        self._add_tables(data)
+
+    def guessing_loss(self) -> float:
+        return (1 + self.data.negatives) * math.log(2) if self._has_our_loss() else math.inf
+
+    def count_examples(self, batch: BagBatch) -> int:
+        return len(batch.targets)
+
+    def _add_tables(self, data: BagData) -> None:
+        self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
+        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
+        if self.ngrams is not None and self.exported[0] == "words":
+            data.negative_span = _BAGS_A_COMPOSED_NEGATIVE
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:

@@ -7,8 +7,6 @@ from typing import Any
 import torch
 from pytorch_lightning import Callback, Trainer
 
-from synvec.errors import check_integer
-
 
 class Validation(Callback):
     """Checks every `every` steps (None: every epoch), and after the last one.
@@ -18,13 +16,14 @@ class Validation(Callback):
     """
 
     def __init__(self, every: int | None, patience: int | None) -> None:
-        for key, value in (("model.validate_every", every), ("model.patience", patience)):
-            if value is not None:
-                check_integer(key, value)
         self.every, self.patience = every, patience or math.inf
         self.best_metrics: dict[str, float] = {}
         self._best_weights: dict[str, torch.Tensor] = {}
         self._checks_since_best = 0
+
+    @property
+    def is_out_of_patience(self) -> bool:
+        return self._checks_since_best >= self.patience
 
     def state_dict(self) -> dict[str, Any]:
         return {
@@ -35,20 +34,19 @@ class Validation(Callback):
         vars(self).update(state_dict)
 
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
-        trainer.should_stop = self._checks_since_best >= self.patience
+        trainer.should_stop |= self.is_out_of_patience
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         step = trainer.global_step
-        if step % (self.every or model.data.steps_per_epoch) and step < model.data.total_steps:
+        if step % (self.every or model.data.steps_per_epoch) and step < model.planned_steps:
             return
         metrics = trainer.strategy.broadcast(_validate(trainer, model))
-        for logger in trainer.loggers:
-            logger.log_metrics(metrics, step)
+        model.report(metrics)
         self._checks_since_best += 1
         if metrics["val/loss"] < self.best_metrics.get("val/loss", math.inf):
             self.best_metrics, self._checks_since_best = metrics | {"val/step": step}, 0
             self._best_weights = {k: v.to("cpu", copy=True) for k, v in model.state_dict().items()}
-        trainer.should_stop = self._checks_since_best >= self.patience
+        trainer.should_stop |= self.is_out_of_patience
 
     def on_fit_end(self, trainer: Trainer, model: Any) -> None:
         if self._best_weights:

@@ -1,8 +1,11 @@
 """The Word Ordering Network (Nishida and Nakayama 2017, sections 2 and 7)."""
 
+import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,10 +13,14 @@ from torch.nn import functional
 from synvec.batches import ShuffledSentences
 from synvec.data.sentences import SentenceData
 from synvec.errors import check_choice, check_flag, check_number
+from synvec.files import read_json, write_json
 from synvec.models import decoding
+from synvec.models.continuing import set_vectors
 from synvec.models.fusion import Fusion
 from synvec.models.recurrent import RecurrentModel, State, linear
-from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
+from synvec.vocabulary import EOS, UNK, UNKNOWN
+
+_FILE, _FORMAT_VERSION = "orderer.json", 1
 
 
 class BilinearScorer(nn.Module):
@@ -65,19 +72,35 @@ class WON(RecurrentModel):
         check_flag("model.mask_placed", mask_placed)
         check_number("model.fusion_weight", fusion_weight)
         self.scorer_name, self.feed, self.mask_placed = scorer, feed, mask_placed
-        self.fusion = None if fuse_with is None else Fusion(fuse_with, self.dim)
-        self.fusion_weight = fusion_weight
+        self.fuse_with, self.fusion_weight = fuse_with, fusion_weight
+        self.fusion: Fusion | None = None
+
+    def check_data(self, data: SentenceData) -> None:
+        if self.fuse_with is not None:
+            self.fusion = Fusion(self.fuse_with, self.dim)
 
     def input_digests(self) -> dict[str, str]:
         return {} if self.fusion is None else {"fuse_with": self.fusion.digest}
 
+    def guessing_loss(self) -> float:
+        return math.log(self.data.max_length)
+
     def build(self, data: SentenceData) -> None:
         super().build(data)
         if self.fusion is not None:
-            self.table.data.copy_(self.fusion.align(data.vocabulary))
+            anchor = self.fusion.align(data.vocabulary).numpy()
+            set_vectors(self, np.arange(len(anchor)), anchor)
 
-    def make_layers(self, vocabulary: Vocabulary) -> None:
-        super().make_layers(vocabulary)
+    def save_beside(self, run: Path) -> None:
+        content = {"max_length": self.data.max_length, "held_out": self.data.test_sentences()}
+        write_json(run / _FILE, {"format_version": _FORMAT_VERSION, **content}, indent=None)
+
+    def load_beside(self, run: Path) -> None:
+        saved = read_json(run / _FILE, _FORMAT_VERSION)
+        self.max_length, self.held_out = saved["max_length"], saved["held_out"]
+
+    def make_layers(self) -> None:
+        super().make_layers()
         self.summary = linear(self.dim, self.hidden)
         self.scorer = SCORERS[self.scorer_name](self.hidden, self.dim)
 
@@ -109,16 +132,17 @@ class WON(RecurrentModel):
         if self.fusion is None:
             return 0.0
         if self.sparse:
-            distance = self._look_up(self.table, batch) - self.fusion.anchor[batch.rows]
+            distance = self.look_up(batch.rows) - self.fusion.anchor[batch.rows]
             return self.fusion_weight * distance.square().sum(1).mean()
         sentences_a_token = len(batch.mask) / self.data.tokens_per_batch
-        distance = self.table - self.fusion.anchor
+        every_word = torch.arange(len(self.fusion.anchor), device=self.device)
+        distance = self.look_up(every_word) - self.fusion.anchor
         return self.fusion_weight * sentences_a_token * distance.square().sum()
 
     def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
         """Accuracy is that of real greedy decoding, with no sight of the gold order."""
         words = batch.shuffled.masked_fill(~batch.mask, len(batch.rows)).sort(dim=1).values
-        vectors = self._look_up(self.table, batch)[words * batch.mask]
+        vectors = self.look_up(batch.rows)[words * batch.mask]
         order = decoding.beam_search(self, words, vectors, batch.mask, beam=1)
         right = (words.gather(1, order) == batch.ordered) & batch.mask
         return {
@@ -146,7 +170,7 @@ class WON(RecurrentModel):
 
     def _candidates(self, batch: ShuffledSentences) -> Tensor:
         """Eq. 1."""
-        return functional.embedding(batch.shuffled, self._look_up(self.table, batch))
+        return functional.embedding(batch.shuffled, self.look_up(batch.rows))
 
     def _allowed(self, batch: ShuffledSentences) -> Tensor:
         allowed = batch.mask[:, None].expand(-1, batch.mask.shape[1], -1)

@@ -1,28 +1,33 @@
-"""Optimizers whose `step` is one kernel: the loss, its gradient and the update together."""
+"""Optimizers that are one kernel: the loss, its gradient and the update together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from synvec.kernels.lanes import LANES
+from synvec.optim.composed import ComposedTable, DeviceTable, LocalTable
 from synvec.optim.merging import Merger
 
 _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to the others
+_MOST_THREADS = 8  # that share a stretch's tokens; with shorter ones they would wait for the GIL
+_LEAST_ROUNDS = 16  # the examples of a batch that each GPU program trains, one after another
+_ROUNDS_A_STRETCH = 4
+_MOST_STALE_RATE = 1.0  # the sum of the rates of all updates to one row that are in flight
 
 
 class FusedOptimizer(torch.optim.Optimizer):
-    """`submit` a batch from the host's memory, then `step`; `loss` is then its summed loss.
+    """`descend` trains on a batch in the host's memory, and `step` is left with nothing to do.
 
-    CPU threads write to the tables without locks (Hogwild). Kernels check no bounds, so every
-    batch is checked here.
+    The first two tables hold vectors. CPU threads write to them without locks (Hogwild). Kernels
+    check no bounds, so every batch is checked here.
     """
 
-    loss: Tensor
+    stretch_tokens: ClassVar[int]  # with subwords, the text that all threads train on one composing
 
     def __init__(
         self,
@@ -33,36 +38,71 @@ class FusedOptimizer(torch.optim.Optimizer):
         threads: int,
         in_flight: int,
         merge: str,
+        composed: ComposedTable | None = None,
     ) -> None:
         super().__init__(tables, {"lr": lr})
         self.dim, self.threads, self.in_flight = dim, threads, in_flight
         self.uses_triton = tables[0].is_cuda
+        self.composed, self._side = composed, int(bool(composed and composed.table is tables[1]))
         self._merger = Merger(merge)
-        self._batch: Any = None
 
     @property
     def tables(self) -> list[Tensor]:
         return [table.detach() for table in self.param_groups[0]["params"]]
 
-    def submit(self, batch: Any) -> None:
-        self._batch = batch
-
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
-        output = None if closure is None else closure()
-        batch, self._batch = self._batch, None
+        return None if closure is None else closure()
+
+    def descend(self, batch: Any) -> Tensor:
+        """Train on the batch, and return its summed loss."""
         self._check_tables()
         self._check_batch(batch)
         train = self._train_with_triton if self.uses_triton else self._train_with_numba
         with self._merger.merging(self.tables, self._accumulators()):
-            self.loss = train(batch, float(self.param_groups[0]["lr"]))
-        return output
+            return train(batch, float(self.param_groups[0]["lr"]))
+
+    def programs(self, batch: Any) -> int:
+        """The number of examples that a GPU trains at once."""
+        return max(1, min(self.in_flight, len(batch[0]) // _LEAST_ROUNDS))
+
+    def device_cuts(self, batch: Any) -> np.ndarray:
+        """The examples at which a GPU's stretches begin, and the end of the last."""
+        size = self.programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
+        return np.append(np.arange(0, len(batch[0]), max(size, 1)), len(batch[0]))
+
+    def shares(self, batch: Any, rate: float) -> list[Tensor]:
+        """For each row of the two tables, the share of the rate at which a GPU trains it.
+
+        Updates in flight cannot see each other, so those of a frequent word would overshoot
+        together. Its rate is lowered until their sum is no more than one safe step.
+        """
+        in_flight = (self.programs(batch) - 1) / max(len(batch[0]), 1)
+        shares = []
+        for size, (ids, weights) in zip(self._sizes(), self._uses(batch), strict=True):
+            uses = weights.new_zeros(size).index_add_(0, ids.flatten(), weights.flatten())
+            shares.append(
+                uses.mul_(rate * in_flight / _MOST_STALE_RATE).clamp_(min=1).reciprocal_()
+            )
+        return shares
 
     def _check_batch(self, batch: Any) -> None:
         """Raise `ValueError` if the batch would take a kernel out of bounds."""
         raise NotImplementedError
 
+    def _ids(self, batch: Any) -> list[Tensor]:
+        """The rows that the batch names in each of the two tables."""
+        raise NotImplementedError
+
+    def _id_bounds(self, batch: Any, cuts: np.ndarray) -> list[np.ndarray]:
+        """Where the ids of the given examples begin, in each of those arrays made flat."""
+        raise NotImplementedError
+
+    def _uses(self, batch: Any) -> list[tuple[Tensor, Tensor]]:
+        """For each of the two tables, rows and the number of gradients that each receives."""
+        return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in self._ids(batch)]
+
     def _arguments(self, batch: Any) -> tuple[Any, ...]:
-        """What both kernels take before the rate."""
+        """What both kernels take after the two tables and their ids."""
         raise NotImplementedError
 
     def _numba_kernel(self, batch: Any) -> Callable[..., float]:
@@ -75,25 +115,50 @@ class FusedOptimizer(torch.optim.Optimizer):
     def _accumulators(self) -> list[Tensor]:
         return []
 
+    def _sizes(self) -> list[int]:
+        """The number of ids that each of the two tables answers to."""
+        sizes = [len(table) for table in self.tables[:2]]
+        if self.composed is not None:
+            sizes[self._side] = self.composed.n_words
+        return sizes
+
     def _train_with_numba(self, batch: Any, rate: float) -> Tensor:
-        kernel = self._numba_kernel(batch)
-        arguments = [a.numpy() if isinstance(a, Tensor) else a for a in self._arguments(batch)]
-        cuts = np.linspace(0, len(batch[0]), self.threads * _PIECES_A_THREAD + 1).astype(int)
+        kernel, side = self._numba_kernel(batch), self._side
+        given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
+        arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
+        pieces = self.threads * _PIECES_A_THREAD
+        if self.composed is not None:
+            pieces = -(-batch.n_tokens * min(self.threads, _MOST_THREADS) // self.stretch_tokens)
+        cuts = np.linspace(0, len(batch[0]), pieces + 1).astype(int)
+        bounds = self._id_bounds(batch, cuts)[side]
+        spans = iter(list(zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True)))
+
+        def work(_: int) -> float:
+            if self.composed is None:
+                return sum(kernel(*arguments, *span) for span, _ in spans)
+            local = LocalTable(self.composed, self.dim, np.diff(bounds).max(initial=0))
+            return _train_stretches(kernel, arguments, side, local, spans)
+
         with ThreadPoolExecutor(self.threads) as pool:
-            losses = pool.map(lambda span: kernel(*arguments, rate, *span), pairwise(cuts))
-            return torch.tensor(sum(losses), dtype=torch.float64)
+            return torch.tensor(sum(pool.map(work, range(self.threads))), dtype=torch.float64)
 
     def _train_with_triton(self, batch: Any, rate: float) -> Tensor:
         from synvec.kernels import gpu
 
-        table, (name, keywords) = self.tables[0], self._triton_kernel(batch)
-        arguments = [
-            a.to(table.device, non_blocking=True) if isinstance(a, Tensor) else a
-            for a in self._arguments(batch)
-        ]
-        losses = table.new_zeros(self.in_flight)
-        arguments += [rate, len(batch[0]), losses, table.shape[1]]
-        gpu.launch(name, self.in_flight, *arguments, COLUMNS=self.dim, **keywords)
+        tables, side, cuts = self.tables[:2], self._side, self.device_cuts(batch)
+        bounds, programs = self._id_bounds(batch, cuts)[side], self.programs(batch)
+        batch = batch._make(
+            x.to(tables[0].device, non_blocking=True) if isinstance(x, Tensor) else x for x in batch
+        )
+        ids, shares, stretches = self._ids(batch), self.shares(batch, rate), iter(cuts[1:])
+        if self.composed is not None:
+            local = DeviceTable(self.composed, ids[side], bounds)
+            tables[side], ids[side], shares[side] = local.rows, local.ids, shares[side][local.words]
+            stretches = local.stretches()
+        (name, keywords), losses = self._triton_kernel(batch), tables[0].new_zeros(programs)
+        arguments = *tables, *ids, *self._arguments(batch), *shares, losses, rate
+        for _, span in zip(stretches, pairwise(cuts.tolist()), strict=True):
+            gpu.launch(name, programs, *arguments, *span, width=tables[0].shape[1], **keywords)
         return losses.double().sum()
 
     def _check_tables(self) -> None:
@@ -104,11 +169,17 @@ class FusedOptimizer(torch.optim.Optimizer):
             require(table.is_contiguous(), "tables must be contiguous")
 
 
-def aligned_zeros(rows: int, width: int) -> Tensor:
-    """A matrix that starts on a cache line. NumPy allocates it, since it asks for huge pages."""
-    buffer = np.zeros(rows * width + 16, np.float32)
-    start = -buffer.ctypes.data % 64 // 4
-    return torch.from_numpy(buffer[start : start + rows * width].reshape(rows, width))
+def _train_stretches(
+    kernel: Callable[..., float], shared: list[Any], side: int, local: LocalTable, spans: Iterator
+) -> float:
+    arguments, ids, loss = list(shared), shared[2 + side].ravel(), 0.0
+    local_ids = np.empty_like(ids)
+    arguments[side], arguments[2 + side] = local.rows, local_ids.reshape(shared[2 + side].shape)
+    for span, (first, last) in spans:
+        local.gather(ids[first:last], local_ids[first:last])
+        loss += kernel(*arguments, *span)
+        local.scatter()
+    return loss
 
 
 def check_ids(ids: Tensor, rows: int) -> None:

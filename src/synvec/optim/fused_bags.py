@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from synvec.batches import BagBatch
@@ -15,23 +16,34 @@ class _FusedBags(FusedOptimizer):
     """The tables are the inputs (contexts) and the outputs (predicted words)."""
 
     n_slots = 1
+    stretch_tokens = 4096
 
     def _check_batch(self, batch: BagBatch) -> None:
-        inputs, outputs = self.tables
+        n_inputs, n_outputs = self._sizes()
         offsets = batch.offsets.numpy()
         require(batch.targets.ndim == 2 and batch.targets.shape[1] > 0, "bags need targets")
         require(offsets.dtype == np.int64, "offsets must be int64")
         require(offsets.shape == (len(batch.targets) + 1,), "each bag needs an offset")
         require(offsets[0] == 0 and offsets[-1] == len(batch.contexts), "offsets miss the ends")
         require(bool((offsets[1:] >= offsets[:-1]).all()), "offsets must not fall")
-        check_ids(batch.contexts, len(inputs))
-        check_ids(batch.targets, len(outputs) // self.n_slots)
+        check_ids(batch.contexts, n_inputs)
+        check_ids(batch.targets, n_outputs // self.n_slots)
+
+    def _ids(self, batch: BagBatch) -> list[Tensor]:
+        return [batch.contexts, batch.targets]
+
+    def _id_bounds(self, batch: BagBatch, cuts: np.ndarray) -> list[np.ndarray]:
+        return [batch.offsets.numpy()[cuts], cuts * batch.targets.shape[1]]
 
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
-        return *self.tables, self.dim, batch.offsets, batch.contexts, batch.targets
+        return self.dim, batch.offsets
 
 
 class FusedSkipGram(_FusedBags):
+    def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
+        contexts, (targets, ones) = super()._uses(batch)
+        return [contexts, (targets, ones * batch.offsets.diff()[:, None])]
+
     def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.skip_gram(batch.targets.shape[1])
 
@@ -66,7 +78,11 @@ class FusedWindow(_FusedBags):
         check_ids(batch.labels, self.n_slots)
 
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
-        return *self.tables, self.dim, batch.offsets, batch.contexts, batch.labels, batch.targets
+        return self.dim, batch.offsets, batch.labels
+
+    def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
+        rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
+        return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in (batch.contexts, rows)]
 
     def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.continuous_window(batch.targets.shape[1], self.n_slots)

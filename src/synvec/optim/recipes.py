@@ -1,13 +1,17 @@
 """How a model is to be optimized, decided before there are any parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
+import torch
+from torch import Tensor
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
-from synvec.errors import check_choice, check_integer, check_number
-from synvec.optim.merging import DIVISORS
+from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.optim.gradients import clip_and_decay
+from synvec.optim.merging import DIVISORS, average_gradients, world_size
 
 # The share of the rate that is used, by the share of training that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {
@@ -18,6 +22,9 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """A model asks its recipe at each part of a step. This one is a loaded model's: it has none."""
+
+    path: ClassVar[str] = "none"
     lr: float
     schedule: str
 
@@ -28,11 +35,30 @@ class Recipe:
     def scheduler(self, optimizer: Optimizer, total_steps: int) -> LambdaLR:
         return LambdaLR(optimizer, lambda step: SCHEDULES[self.schedule](step / total_steps))
 
+    def optimizer(self, model: Any) -> Optimizer:
+        raise SynvecError(
+            "A model from load_from_checkpoint gives vectors, and has no optimizer. To train it "
+            "further, make it with synvec.build, and give the checkpoint to `fit` as ckpt_path."
+        )
+
+    def batch_device(self, device: torch.device) -> torch.device:
+        return device
+
+    def loss(self, model: Any, optimizer: Any, batch: Any) -> Tensor:
+        return model.loss(batch)
+
+    def share_gradients(self, parameters: Iterable[Tensor]) -> None:
+        pass
+
+    def adjust_gradients(self, parameters: Iterable[Tensor]) -> None:
+        pass
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fused(Recipe):
     """The model's own kernel."""
 
+    path = "fused"
     in_flight: int
     merge: str
 
@@ -41,11 +67,22 @@ class Fused(Recipe):
         check_integer("optimizer.in_flight", self.in_flight)
         check_choice("optimizer.merge", self.merge, DIVISORS)
 
+    def optimizer(self, model: Any) -> Optimizer:
+        own = {"lr": self.lr, "in_flight": self.in_flight, "merge": self.merge}
+        return model.fused_optimizer(**own, **model.kernel_settings())
+
+    def batch_device(self, device: torch.device) -> torch.device:
+        return torch.device("cpu")  # the optimizer checks a batch there, and moves what it needs
+
+    def loss(self, model: Any, optimizer: Any, batch: Any) -> Tensor:
+        return optimizer.descend(batch)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Autograd(Recipe):
     """Any torch optimizer, on the gradient of the model's `loss`."""
 
+    path = "autograd"
     algorithm: Callable[..., Optimizer]
     table_lr: float | None
     clip_norm: float | None
@@ -57,3 +94,16 @@ class Autograd(Recipe):
         for key in ("table_lr", "clip_norm"):
             if getattr(self, key) is not None:
                 check_number(f"optimizer.{key}", getattr(self, key), positive=True)
+
+    def optimizer(self, model: Any) -> Optimizer:
+        tables = model.tables()
+        others = [p for p in model.parameters() if not any(p is table for table in tables)]
+        groups = [{"params": tables, "lr": self.table_lr or self.lr}]
+        return self.algorithm(groups + [{"params": others}] * bool(others), lr=self.lr)
+
+    def share_gradients(self, parameters: Iterable[Tensor]) -> None:
+        if world_size() > 1:
+            average_gradients(parameters)
+
+    def adjust_gradients(self, parameters: Iterable[Tensor]) -> None:
+        clip_and_decay(parameters, self.clip_norm, self.weight_decay)

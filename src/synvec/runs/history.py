@@ -49,8 +49,8 @@ class History(Logger):
 
     @property
     def name(self) -> str:
-        return "synvec"
+        return ""  # so that Lightning's callbacks write to the run's folder, and not below it
 
     @property
     def version(self) -> str:
-        return self.run.path.name
+        return ""

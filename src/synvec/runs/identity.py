@@ -1,16 +1,21 @@
 """A run's name: a readable stem, and a digest of the settings that change its result."""
 
+import inspect
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from omegaconf import DictConfig
-
-from synvec.config import settings
 from synvec.store import digest
 
 # These change how a job is run, and not what it computes.
 _INCIDENTAL = {"memory_gb", "devices", "num_nodes", "enable_progress_bar"}
+# Keys that came after the first release, with the defaults under which they change nothing.
+# At those they stay out of the digest, or every stored run would get a new name.
+_LATER_KEYS = {
+    "model.freeze": False,
+    "postprocess.center": False,
+    "postprocess.remove_components": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -36,35 +41,23 @@ class Identity:
         return self.name_on_one_process + (f"-x{self.processes}" if self.processes > 1 else "")
 
 
-def identify_training(
-    config: DictConfig, corpus_name: str, digests: dict[str, str], trains: bool, processes: int
-) -> Identity:
-    """Only what the model and its data refer to counts, so an ignored key makes no second run.
-
-    `digests` stand in for settings that name files, by dotted key.
-    """
-    groups = ("model", "data", "optimizer", "trainer") if trains else ("model",)
-    flat = flatten({group: settings(config[group]) for group in groups})
-    flat.pop("data.seed", None)  # it stands beside the digest, so that seeds form a group
-    labels = {
-        "model": _label(config.model),
-        "context": _label(config.data.get("context")),
-        "representation": _label(config.data.get("representation")),
-        "corpus": corpus_name,
-    }
-    return Identity(labels, flat | digests, config.seed, processes)
-
-
 def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The settings that name a run, under dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in tree.items():
         if isinstance(value, dict):
             flat |= flatten(value, f"{prefix}{key}.")
-        elif key not in _INCIDENTAL:
+        elif key not in _INCIDENTAL and _LATER_KEYS.get(f"{prefix}{key}", ...) != value:
             is_whole = isinstance(value, float) and value.is_integer()
-            flat[prefix + key] = int(value) if is_whole else value
+            flat[f"{prefix}{key}"] = int(value) if is_whole else value
     return flat
 
 
-def _label(node: DictConfig | None) -> str | None:
-    return None if node is None else node.get("name") or node._target_.rpartition(".")[2].lower()
+def describe(thing: object) -> dict[str, Any]:
+    """An object's class, and those of its constructor's plain arguments that it has kept."""
+    kind = type(thing)
+    kept = {
+        name: getattr(thing, name, None) for name in inspect.signature(kind.__init__).parameters
+    }
+    plain = {key: x for key, x in kept.items() if isinstance(x, bool | int | float | str)}
+    return {"_target_": f"{kind.__module__}.{kind.__qualname__}", **plain}

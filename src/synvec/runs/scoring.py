@@ -2,19 +2,21 @@
 
 import logging
 import time
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import torch
-from omegaconf import DictConfig
+from pytorch_lightning.loggers import Logger
 from threadpoolctl import threadpool_limits
 
-from synvec.config import build, thread_count
 from synvec.errors import SynvecError
 from synvec.files import read_json, write_json
 from synvec.runs.directory import FORMAT_VERSION, Run
-from synvec.runs.ordering import load_orderer
+from synvec.runs.trained_model import load_model
 from synvec.store import digest
 from synvec.tasks.base import Task
+from synvec.tasks.result import Result
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -23,30 +25,43 @@ log = logging.getLogger(__name__)
 class Scoring:
     """The constructor finds and reads all data, so that nothing is missed after training."""
 
-    def __init__(self, config: DictConfig) -> None:
-        self.tasks: dict[str, Task] = {
-            str(name): build(node) for name, node in config.get("task", {}).items()
-        }
-        for task in self.tasks.values():
+    def __init__(
+        self,
+        tasks: dict[str, Task],
+        shared: list[Path],
+        accelerator: str,
+        device: int,
+        threads: int,
+    ) -> None:
+        self.tasks, self._threads = tasks, threads
+        for task in tasks.values():
             task.prepare()
-        self._shared = _shared_words(config.shared_with)
-        self._accelerator, self._threads = config.trainer.accelerator, thread_count(config)
+        vocabularies = [set(WordVectors.load(path).words) for path in shared]
+        self._shared = sorted(set.intersection(*vocabularies)) if shared else None
+        self._accelerator, self._device = accelerator, device
         self.failures: dict[str, Exception] = {}
 
-    def score(self, run: Run, vectors: WordVectors, trained: Run) -> bool:
+    def score(self, run: Run, vectors: WordVectors, trained: Run, loggers: list[Logger]) -> bool:
         """Compute the results that are missing, and say whether there were any."""
         torch.set_num_threads(self._threads)
         is_new = False
         for name, task in self.tasks.items():
             try:
-                task.attach(lambda: load_orderer(trained))
-                is_new |= self._score_one(name, task, run, vectors)
+                task.attach(lambda: load_model(trained))
+                is_new |= self._score_one(
+                    name, task, run, partial(self._run, task, vectors, loggers)
+                )
             except Exception as error:
                 log.error(
                     f"Task {name} failed: {error}", exc_info=not isinstance(error, SynvecError)
                 )
                 self.failures[name] = error
         return is_new
+
+    def glance(self, vectors: WordVectors) -> dict[str, float]:
+        """The scores alone, kept nowhere."""
+        scores = {name: self._run(task, vectors, []).score for name, task in self.tasks.items()}
+        return {name: score for name, score in scores.items() if score is not None}
 
     def raise_failures(self, run: Run) -> None:
         if self.failures:
@@ -56,32 +71,38 @@ class Scoring:
                 f"{run.path}, and the same command retries only what is missing."
             )
 
-    def _score_one(self, name: str, task: Task, run: Run, vectors: WordVectors) -> bool:
+    def _score_one(self, name: str, task: Task, run: Run, compute: Callable[[], Result]) -> bool:
         """A result for other data or another protocol is set aside, never overwritten."""
         key = digest([task.fingerprint(), task.protocol().get("seed"), self._shared])
         current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
-        held = read_json(current, FORMAT_VERSION)["key"] if current.exists() else None
+        held = _key_of(current)
         if held == key:
             return False
         wanted = earlier / f"{name}-{key}.json"
-        if not wanted.exists():
-            write_json(wanted, {"key": key} | self._compute(name, task, vectors), indent=None)
-        if held is not None:
-            current.replace(earlier / f"{name}-{held}.json")
+        if _key_of(wanted) != key:
+            log.info(f"Scoring {name}")
+            start, result = time.perf_counter(), compute().to_json()
+            seconds = round(time.perf_counter() - start, 3)
+            write_json(wanted, {"key": key, "seconds": seconds} | result, indent=None)
+        if current.exists():
+            current.replace(earlier / f"{name}-{held or 'damaged'}.json")
         wanted.replace(current)
         if not any(earlier.iterdir()):
             earlier.rmdir()
         return True
 
-    def _compute(self, name: str, task: Task, vectors: WordVectors) -> dict[str, Any]:
-        log.info(f"Scoring {name}")
-        start = time.perf_counter()
+    def _run(self, task: Task, vectors: WordVectors, loggers: list[Logger]) -> Result:
         with threadpool_limits(self._threads):
-            result = task.run(vectors, self._shared, self._accelerator).to_json()
-        return {"seconds": round(time.perf_counter() - start, 3)} | result
+            return task.run(
+                vectors, self._shared, self._accelerator, loggers=loggers, device=self._device
+            )
 
 
-def _shared_words(paths: Any) -> list[str] | None:
-    paths = [paths] if isinstance(paths, str) else list(paths or [])
-    vocabularies = [set(WordVectors.load(str(path)).words) for path in paths]
-    return sorted(set.intersection(*vocabularies)) if vocabularies else None
+def _key_of(result: Path) -> str | None:
+    """None for a result that is missing or damaged, and so has to be made again."""
+    try:
+        return read_json(result, FORMAT_VERSION).get("key") if result.exists() else None
+    except SynvecError as error:
+        if error.__cause__ is None:  # a later release wrote it
+            raise
+        return None

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from pytorch_lightning import Callback, Trainer
+from pytorch_lightning import Trainer
+from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.plugins.io import CheckpointIO
 
 from synvec.errors import SynvecError
 from synvec.files import replacing
-from synvec.training.progress import is_check_step
+from synvec.models.progress import is_check_step
 
 FORMAT_VERSION = 1
 _REQUEUE = getattr(signal, "SIGUSR2", None)  # what submitit has SLURM send before a time limit
@@ -69,7 +70,7 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     return checkpoint
 
 
-class Checkpoints(Callback):
+class Checkpoints(Checkpoint):
     """A handler only notes its signal; the ranks then agree, between steps, on what to do.
 
     Lightning's own handler talks to other ranks from inside the signal, which can hang.

@@ -59,6 +59,10 @@ class Cluster:
         self.environment = outside or _OneMachine()
         self.rank = outside.global_rank() if outside else self.environment.local_rank()
 
+    @property
+    def starts_other_ranks(self) -> bool:
+        return self.size > 1 and self._is_own
+
     def trainer_options(self) -> dict[str, Any]:
         if self.size == 1:
             return {"strategy": "auto", "plugins": [self.environment]}
@@ -67,7 +71,7 @@ class Cluster:
     @contextmanager
     def other_ranks(self, config: Path) -> Iterator[None]:
         """Around `fit`: on rank 0, start the other ranks of this machine on a saved config."""
-        if self.size == 1 or not self._is_own:
+        if not self.starts_other_ranks:
             yield
             return
         before = dict(os.environ)
@@ -83,7 +87,7 @@ class Cluster:
     def _start(self, rank: int, config: Path) -> subprocess.Popen[bytes]:
         variables = {_OWN_RANK: str(rank), "MASTER_PORT": str(self.environment.main_port)}
         return subprocess.Popen(
-            [sys.executable, "-m", "synvec.training.rank", str(config)],
+            [sys.executable, "-m", "synvec.rank", str(config)],
             env=os.environ | variables | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

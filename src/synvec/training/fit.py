@@ -1,132 +1,140 @@
-"""The part of a job that every rank does: build the parts, prepare the data, and fit."""
+"""The part of a job that every rank does: prepare the data, build the model, and fit."""
 
 import ctypes
 import logging
+import math
 import platform
 import time
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
-from omegaconf import DictConfig
-from pytorch_lightning import Trainer
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.loggers.logger import DummyLogger, Logger
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
-from synvec.config import build, open_store, output_dir, settings, thread_count
+from synvec.corpus.base import Corpus
+from synvec.corpus.parsers.base import TreeParser
 from synvec.data.base import TrainingData
-from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.errors import SynvecError
 from synvec.models.base import EmbeddingModel
+from synvec.models.continuing import Start
 from synvec.runs.directory import Run
-from synvec.runs.fallback import with_usable_optimizer
-from synvec.runs.history import History
-from synvec.runs.identity import identify_training
+from synvec.runs.identity import Identity
+from synvec.store import Store
 from synvec.tasks.quiet import quiet_lightning
+from synvec.training.callbacks import EpochBar
 from synvec.training.checkpoints import AtomicCheckpoints, Checkpoints, read_checkpoint
 from synvec.training.cluster import Cluster
-from synvec.training.progress import Progress
 
 log = logging.getLogger(__name__)
-_PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
+_CURVE_POINTS = 200
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # mallopt's parameters
 _KEEPING = {_MMAP_MAX: 0, _TRIM_THRESHOLD: 2**31 - 1}
 # Where glibc's own adjustment, which any call to mallopt ends, would have settled.
 _USUAL = {_MMAP_MAX: 65536, _MMAP_THRESHOLD: 2**25, _TRIM_THRESHOLD: 2**26}
 
 
+@dataclass(kw_only=True)
 class Training:
-    """The constructor checks every setting, and touches no data."""
+    """A job's parts, whose settings are all checked. No data is touched before `prepare`."""
 
-    def __init__(self, config: DictConfig) -> None:
-        check_integer("seed", config.seed, 0)
-        self._options = settings(config.trainer)
-        self.cluster = Cluster(*(self._options[k] for k in ("accelerator", "devices", "num_nodes")))
-        self.config = config = with_usable_optimizer(config)
-        self.threads = thread_count(config, self.cluster.devices)
-        self.corpus = build(config.corpus)
-        self.data: TrainingData = build(config.data)
-        self.model: EmbeddingModel = build(config.model, recipe=build(config.optimizer))
-        self.model.check_data(self.data)
-        self._options["precision"] = self._precision()
-        self.fit_seconds = 0.0
-        check_number("checkpoint_seconds", config.checkpoint_seconds)
+    corpus: Corpus
+    parser: TreeParser | None
+    data: TrainingData
+    model: EmbeddingModel
+    start: Start | None
+    cluster: Cluster
+    trainer_options: dict[str, Any]
+    callbacks: list[Callback]
+    labels: dict[str, Any]
+    settings: dict[str, Any]  # all that names the run, but for what the corpus decides
+    store: Store
+    runs: Path
+    seed: int
+    threads: int
+    auto_epochs: float
+    checkpoint_seconds: float
+    seconds: float = field(default=0.0, init=False)  # of fitting, over all legs of the run
+    steps: int = field(default=0, init=False)
 
     @property
     def gpu_name(self) -> str | None:
-        return torch.cuda.get_device_name() if self._options["accelerator"] == "gpu" else None
+        on_gpu = self.trainer_options["accelerator"] == "gpu"
+        return torch.cuda.get_device_name() if on_gpu else None
+
+    @property
+    def is_cut_short(self) -> bool:
+        unfinished = self.model.has_steps and self.steps < self.data.total_steps
+        return unfinished and not self.model.has_converged
 
     def prepare(self) -> None:
         """Encode the corpus, which names the run."""
-        parser = build(self.config.parser) if self.data.needs == "trees" else None
-        store = open_store(self.config)
-        self._encoded = self.corpus.prepare(
-            store, needs=self.data.needs, parser=parser, threads=self.threads
+        self.encoded = self.corpus.prepare(
+            self.store, needs=self.data.needs, parser=self.parser, threads=self.threads
         )
-        self.identity = identify_training(
-            self.config, self.corpus.name, self._digests(), self.model.trains, self.cluster.size
-        )
-        self.run = Run(output_dir(self.config) / "runs" / self.identity.name)
-        if not self.run.has_vectors:
-            self._check_world_size()
-            self.data.prepare(self._encoded, store, self.threads, self.cluster.size)
+        self.data.size_epochs(self.encoded.n_tokens, self.auto_epochs)
+        settings = self.settings | {"corpus.digest": self.encoded.key}
+        if "data.epochs" in settings:
+            settings["data.epochs"] = self.data.epochs
+        self.identity = Identity(self.labels, settings, self.seed, self.cluster.size)
+        self.run = Run(self.runs / self.identity.name)
 
-    def fit(self, history: History | None) -> dict[str, float]:
-        """Train, from the last checkpoint if there is one, and return the figures of it."""
-        torch.set_num_threads(self.threads)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.config.seed)
-            self.model.build(self.data)
-        if not self.model.trains:
-            return {}
-        progress = Progress(self._options["enable_progress_bar"])
-        resumes = self.run.checkpoint.exists()
-        if history is not None:
-            history.rewind(self._announce_resume() if resumes else 0)
-        memory = reusing_memory() if self.model.training_path == "autograd" else nullcontext()
-        with _quietly(), memory, self.cluster.other_ranks(self.run.path / "config.yaml"):
-            trainer = self._trainer(progress, history)
-            start = time.perf_counter()
-            trainer.fit(self.model, self.data, ckpt_path=self.run.checkpoint if resumes else None)
-            self.fit_seconds = time.perf_counter() - start
-            trainer.save_checkpoint(self.run.checkpoint, weights_only=False)
-        return progress.metrics | self.model.metrics()
+    def prepare_data(self) -> None:
+        self.data.prepare(self.encoded, self.store, self.threads, self.cluster.size)
 
-    def _digests(self) -> dict[str, str]:
-        digests = {f"model.{key}": value for key, value in self.model.input_digests().items()}
-        if self.config.model.pretrain:  # its vectors differ by seed, and would split the group
-            digests["model.fuse_with"] = Run(self.config.model.fuse_with).record["group"]
-        return digests | {"corpus.digest": self._encoded.key}
-
-    def _trainer(self, progress: Progress, history: History | None) -> Trainer:
-        options: dict[str, Any] = self.cluster.trainer_options()
-        checkpoints = Checkpoints(self.run.checkpoint, self.config.checkpoint_seconds)
-        options["plugins"].append(AtomicCheckpoints())
-        options |= {
-            "callbacks": [*self.model.monitors(), progress, checkpoints],
-            "logger": history or False,
-            "max_epochs": -1,
-            "max_steps": self.data.total_steps,
-            "limit_val_batches": 0,
-            "use_distributed_sampler": False,
-            "enable_checkpointing": False,
-            "enable_model_summary": False,
-        }
+    def build_model(self) -> None:
         try:
-            return Trainer(**options | self._options | {"enable_progress_bar": False})
-        except (TypeError, ValueError) as error:
-            raise SynvecError(f"Lightning refuses the trainer's settings: {error}") from error
+            with torch.random.fork_rng(devices=[]):
+                torch.manual_seed(self.seed)
+                self.model.build(self.data)
+        except (MemoryError, RuntimeError) as error:
+            if "allocate" not in str(error):
+                raise
+            raise SynvecError(
+                f"The model does not fit in memory ({error}). Lower model.dim or context.window, "
+                "or raise corpus.min_count."
+            ) from error
+        if self.start is not None:
+            self.start.apply(self.model)
 
-    def _precision(self) -> str:
-        precision = str(self._options["precision"])
-        check_choice("trainer.precision", precision, _PRECISIONS)
-        return precision if self.model.mixed_precision else "32-true"
+    def fit(self, loggers: Sequence[Logger] = ()) -> None:
+        """Train, from the last checkpoint if there is one."""
+        torch.set_num_threads(self.threads)
+        started = time.perf_counter()
+        self.build_model()
+        if not self.model.has_steps:
+            self.seconds = time.perf_counter() - started
+            return
+        self.model.follows_trainer = False
+        checkpoint = self.run.checkpoint
+        memory = _reusing_memory() if self.model.training_path == "autograd" else nullcontext()
+        unchecked = torch.sparse.check_sparse_tensor_invariants(False)
+        with (
+            quiet_lightning(),
+            unchecked,
+            memory,
+            self.cluster.other_ranks(self.run.path / "config.yaml"),
+        ):
+            trainer, started = self._trainer(loggers), time.perf_counter()
+            trainer.fit(
+                self.model, self.data, ckpt_path=checkpoint if checkpoint.exists() else None
+            )
+            self.seconds = time.perf_counter() - started + self.model.progress.earlier_seconds
+            self.steps = trainer.global_step
+            trainer.save_checkpoint(checkpoint, weights_only=False)
 
-    def _announce_resume(self) -> int:
+    def resumed_step(self) -> int:
+        if not self.run.checkpoint.exists():
+            return 0
         step = read_checkpoint(self.run.checkpoint)["global_step"]
         log.info(f"Going on from the checkpoint at step {step} of {self.data.total_steps}.")
         return step
 
-    def _check_world_size(self) -> None:
+    def check_world_size(self) -> None:
         stem = self.identity.name_on_one_process
         for path in [self.run.path.with_name(stem), *self.run.path.parent.glob(f"{stem}-x*")]:
             other = Run(path)
@@ -137,16 +145,33 @@ class Training:
                     "the same trainer.devices and trainer.num_nodes, or delete it to start again."
                 )
 
+    def _trainer(self, loggers: Sequence[Logger]) -> Trainer:
+        total, given = self.data.total_steps, self.trainer_options
+        bar = [EpochBar()] * (given["enable_progress_bar"] and self.cluster.rank == 0)
+        checkpoints = Checkpoints(self.run.checkpoint, self.checkpoint_seconds)
+        options: dict[str, Any] = self.cluster.trainer_options()
+        options["plugins"].append(AtomicCheckpoints())
+        options |= {
+            "callbacks": [*bar, *self.callbacks, checkpoints],
+            "logger": list(loggers) or DummyLogger(),
+            "log_every_n_steps": math.ceil(total / _CURVE_POINTS),
+            "default_root_dir": self.run.path,
+            "max_epochs": -1,
+            "use_distributed_sampler": False,
+            "enable_model_summary": False,
+        }
+        limit = given.get("max_steps", -1)
+        if limit > total:
+            log.warning(f"Training ends after {total} steps. For more, raise model.epochs.")
+        ours = {"max_steps": limit if 0 <= limit < total else total, "enable_progress_bar": False}
+        try:
+            return Trainer(**options | given | ours)
+        except (TypeError, ValueError, MisconfigurationException) as error:
+            raise SynvecError(f"Lightning refuses the trainer's settings: {error}") from error
+
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    with quiet_lightning(), torch.sparse.check_sparse_tensor_invariants(False):
-        warnings.filterwarnings("ignore", "You have overridden `transfer_batch_to_device`")
-        yield
-
-
-@contextmanager
-def reusing_memory() -> Iterator[None]:
+def _reusing_memory() -> Iterator[None]:
     """glibc hands each large tensor back to the system, and the next step faults it in again.
 
     That costs an LSTM on a CPU about a sixth of its time.

@@ -1,26 +1,31 @@
-"""Watching training: the loss, the speed, the progress bar, and divergence."""
+"""Watching training: the loss, the speed, and divergence."""
 
 import math
-import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
 from pytorch_lightning import Callback, Trainer
-from tqdm import tqdm
 
-from synvec.errors import SynvecError
+from synvec.errors import Diverged, SynvecError
 
 _GPU_CHECK_STEPS = 50  # reading a number makes the host wait for the device
-_CURVE_POINTS = 200
+# Multiples of the loss of guessing. A little above it, a falling rate may still bring a run back.
+_HOPELESS, _WORSE_THAN_GUESSING = 100, 2
 
 
 def is_check_step(trainer: Trainer, model: Any) -> bool:
     """Whether callbacks may read from the device and talk to other ranks. Equal on all ranks."""
     every = 1 if model.device.type == "cpu" else _GPU_CHECK_STEPS
     step = trainer.global_step
-    return step % every == 0 or step % model.data.steps_per_epoch == 0 or trainer.should_stop
+    return step % every == 0 or step % model.data.steps_per_epoch == 0 or _is_last(trainer)
+
+
+def _is_last(trainer: Trainer) -> bool:
+    return trainer.should_stop or trainer.global_step == trainer.max_steps
 
 
 @dataclass
@@ -42,10 +47,10 @@ class Mean:
 class Progress(Callback):
     """`train/loss` is the mean over the epoch so far; `train/recent_loss` since the last point."""
 
-    def __init__(self, show_bar: bool) -> None:
-        self._show_bar = show_bar
+    def __init__(self) -> None:
         self._epoch, self._recent = Mean(), Mean()
         self.totals = {"tokens": 0.0, "pairs": 0.0, "seconds": 0.0, "loss": 0.0}
+        self.earlier_seconds = 0.0  # of the legs before a resume
         self._unread: list[tuple[torch.Tensor, int, int, int]] = []
 
     @property
@@ -62,32 +67,35 @@ class Progress(Callback):
         return {"epoch": asdict(self._epoch), "recent": asdict(self._recent), **self.totals}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.totals = dict(state_dict)
+        self.totals, self.earlier_seconds = dict(state_dict), state_dict["seconds"]
         self._epoch, self._recent = (Mean(**self.totals.pop(k)) for k in ("epoch", "recent"))  # type: ignore[arg-type]
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Around work that must not count against the speed of training."""
+        start = time.perf_counter()
+        yield
+        self._clock += time.perf_counter() - start
 
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._clock, self._logged_step = time.perf_counter(), trainer.global_step
-        self._bar = tqdm(
-            total=model.data.total_steps,
-            initial=trainer.global_step,
-            disable=not (self._show_bar and trainer.is_global_zero),
-            mininterval=0.2 if sys.stderr.isatty() else 30,
-            bar_format="{percentage:3.0f}%|{bar:20}| {desc}{remaining} left",
-        )
+        self._guessing = model.guessing_loss()
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, _: Any, batch: Any, __: int) -> None:
         pairs = len(getattr(batch, "contexts", ()))
         self._unread.append((model.step_loss, model.count_examples(batch), batch.n_tokens, pairs))
         if is_check_step(trainer, model):
             self._read(trainer)
-            self._show(trainer, model)
+            self._log(trainer, model)
 
     def on_train_end(self, trainer: Trainer, model: Any) -> None:
-        self._bar.close()
-
-    def on_exception(self, trainer: Trainer, model: Any, exception: BaseException) -> None:
-        if hasattr(self, "_bar"):
-            self._bar.close()
+        if self.totals["loss"] > _WORSE_THAN_GUESSING * self._guessing:
+            raise self._diverged(trainer, self.totals["loss"])
+        if self.totals["tokens"] and not (self.totals["pairs"] or self.totals["loss"]):
+            raise SynvecError(
+                "Not one pair was trained, so nothing was exported: subsampling dropped every "
+                "word of so small a corpus. Set model.subsample=0, or use more text."
+            )
 
     def _read(self, trainer: Trainer) -> None:
         losses, *counts = zip(*self._unread, strict=True)
@@ -95,11 +103,8 @@ class Progress(Callback):
         sums = [torch.stack(losses).double().sum().item(), *map(sum, counts)]
         shared = torch.tensor(sums, dtype=torch.float64, device=trainer.strategy.root_device)
         loss, examples, tokens, pairs = trainer.strategy.reduce(shared, reduce_op="sum").tolist()
-        if not math.isfinite(loss):
-            raise SynvecError(
-                f"The loss is no longer finite at step {trainer.global_step}, so training stopped "
-                "and nothing was exported. Lower optimizer.lr."
-            )
+        if not math.isfinite(loss) or loss > _HOPELESS * self._guessing * max(examples, 1):
+            raise self._diverged(trainer, loss / max(examples, 1))
         self._epoch.add(loss, examples)
         self._recent.add(loss, examples)
         before, self._clock = self._clock, time.perf_counter()
@@ -108,21 +113,26 @@ class Progress(Callback):
         self.totals["pairs"] += pairs
         self.totals["loss"] = self._epoch.value
 
-    def _show(self, trainer: Trainer, model: Any) -> None:
-        step, data, metrics = trainer.global_step, model.data, self.metrics
-        speed = tqdm.format_sizeof(metrics["train/tokens_per_second"])
-        epoch = f"epoch {math.ceil(step / data.steps_per_epoch)}/{data.epochs}"
-        self._bar.set_description_str(
-            f"{epoch}, {speed} tokens/s, loss {self._epoch.value:.3f}, ", False
-        )
-        self._bar.update(step - self._bar.n)
-        ends_epoch = step % data.steps_per_epoch == 0
-        if ends_epoch or step - self._logged_step >= data.total_steps / _CURVE_POINTS:
-            metrics["train/recent_loss"] = self._recent.value
-            metrics["train/epoch"] = step / data.steps_per_epoch
-            metrics["train/lr"] = trainer.optimizers[0].param_groups[-1]["lr"]
-            for logger in trainer.loggers:
-                logger.log_metrics(metrics, step)
+    def _log(self, trainer: Trainer, model: Any) -> None:
+        step, epoch_steps = trainer.global_step, model.data.steps_per_epoch
+        model.log("train/loss", self.totals["loss"], prog_bar=True, logger=False)
+        ends_epoch = step % epoch_steps == 0
+        if ends_epoch or _is_last(trainer) or step - self._logged_step >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
+            metrics = self.metrics | {
+                "train/recent_loss": self._recent.value,
+                "train/epoch": step / epoch_steps,
+                "train/lr": trainer.optimizers[0].param_groups[-1]["lr"],
+            }
+            model.report(metrics)
             self._recent, self._logged_step = Mean(), step
         if ends_epoch:
             self._epoch = Mean()
+
+    def _diverged(self, trainer: Trainer, loss: float) -> Diverged:
+        state = "no longer finite"
+        if math.isfinite(loss):
+            state = f"{loss:,.1f}, where guessing gives {self._guessing:.1f},"
+        return Diverged(
+            f"Training diverged: the loss is {state} at step {trainer.global_step}, so nothing "
+            "was exported. Lower optimizer.lr."
+        )

@@ -1,0 +1,2 @@
+rates:
+  _target_: pytorch_lightning.callbacks.LearningRateMonitor

@@ -1,0 +1,58 @@
+"""What a job shows while it trains: a progress bar, and curves of dev scores."""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from pytorch_lightning import Callback, Trainer
+from tqdm import tqdm
+
+from synvec.models.progress import is_check_step
+from synvec.vectors.word_vectors import WordVectors
+
+
+class EpochBar(Callback):
+    """One bar for all epochs, where Lightning's would draw one for each."""
+
+    def on_train_start(self, trainer: Trainer, model: Any) -> None:
+        self._bar = tqdm(
+            total=trainer.max_steps,
+            initial=trainer.global_step,
+            mininterval=0.2 if sys.stderr.isatty() else 30,
+            bar_format="{percentage:3.0f}%|{bar:20}| {desc}{remaining} left",
+        )
+
+    def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
+        if not is_check_step(trainer, model):
+            return
+        step, data, metrics = trainer.global_step, model.data, model.progress.metrics
+        speed = tqdm.format_sizeof(metrics["train/tokens_per_second"])
+        epoch = f"epoch {math.ceil(step / data.steps_per_epoch)}/{data.epochs}"
+        loss = f"loss {metrics['train/loss']:.3f}"
+        self._bar.set_description_str(f"{epoch}, {speed} tokens/s, {loss}, ", refresh=False)
+        self._bar.update(step - self._bar.n)
+
+    def on_train_end(self, trainer: Trainer, model: Any) -> None:
+        self._bar.close()
+
+    def on_exception(self, trainer: Trainer, model: Any, exception: BaseException) -> None:
+        if hasattr(self, "_bar"):
+            self._bar.close()
+
+
+class ScoreCurves(Callback):
+    """Logs `val/<task>` every so many epochs, and after the last step. Rank 0 does the scoring."""
+
+    def __init__(self, epochs: float, score: Callable[[WordVectors], dict[str, float]]) -> None:
+        self._epochs, self._score = epochs, score
+
+    def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
+        step = trainer.global_step
+        every = max(1, round(self._epochs * model.data.steps_per_epoch))
+        if step % every and step != trainer.max_steps:
+            return
+        with model.progress.paused():
+            scores = self._score(model.word_vectors()) if trainer.is_global_zero else {}
+            scores = trainer.strategy.broadcast(scores)
+        model.report({f"val/{task}": score for task, score in scores.items()})

@@ -1,0 +1,128 @@
+"""`model.init_from`, and subwords in what a run exports."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import synvec
+from synvec.errors import SynvecError
+from synvec.runs.trained_model import load_model
+from synvec.vectors.export import export
+from tests.support import TRAINED_MODELS, prepared, text_corpus, train
+
+LINES = [
+    f"the {a} in the {b} ." for a in ("dog", "wolfdog", "fox") for b in ("owl", "doggy", "yak")
+]
+
+
+@pytest.fixture
+def later(tmp_path):
+    """A corpus with some of the toy corpus's words, and three of its own."""
+    return text_corpus(tmp_path, "\n".join(LINES * 20))
+
+
+@pytest.mark.parametrize("subwords", ["false", "true"])
+@pytest.mark.parametrize("model", TRAINED_MODELS)
+def test_old_words_stay_and_frozen_ones_do_not_move(tmp_path, later, model, subwords):
+    job = f"model={model}", f"model.subwords={subwords}", "model.epochs=1"
+    first = train(tmp_path, *job)
+    old, start = first.vectors, f"model.init_from={first.path}"
+    run = train(tmp_path, *job, *later, start, "model.freeze=true")
+    untrained = prepared(tmp_path, *job, *later, start).model.word_vectors()
+    assert run.vectors.words == [*old.words, "doggy", "wolfdog", "yak"]
+    np.testing.assert_allclose(run.vectors.matrix[: len(old)], old.matrix, atol=1e-5)
+    assert not np.allclose(run.vectors["yak"], untrained["yak"])
+    np.testing.assert_allclose(load_model(run).word_vectors().matrix, run.vectors.matrix)
+
+
+def test_without_freezing_the_words_of_the_new_corpus_move_and_the_others_stay(tmp_path, later):
+    first = train(tmp_path, "model=fasttext")
+    old, new = (
+        first.vectors,
+        train(tmp_path, "model=fasttext", *later, f"model.init_from={first.path}").vectors,
+    )
+    assert not np.allclose(new["dog"], old["dog"]) and np.array_equal(new["horse"], old["horse"])
+    assert np.array_equal(new["horsy"], old["horsy"]) and old["horsy"].any()
+
+
+@pytest.mark.parametrize(
+    "job", ["model=gsg representation=bound", "model=ssg", "model=glove", "model=lstmlm"]
+)
+def test_on_the_same_corpus_every_weight_is_restored(tmp_path, job):
+    first = train(tmp_path, *job.split())
+    model = prepared(tmp_path, *job.split(), f"model.init_from={first.path}", "seed=2").model
+    rows = len(model.vocabulary) if "lstmlm" in job else None  # all rare words' row is no word's
+    for name, weight in load_model(first).state_dict().items():
+        torch.testing.assert_close(model.state_dict()[name][:rows], weight[:rows])
+
+
+def test_a_bound_context_finds_its_row_by_name(tmp_path, later):
+    first = train(tmp_path, "representation=bound")
+    new = prepared(tmp_path, "representation=bound", *later, f"model.init_from={first.path}").model
+    rows = [m.contexts[m.row_names()["contexts"].id("dog/+1")] for m in (load_model(first), new)]
+    assert torch.equal(*rows)
+
+
+def test_a_released_run_gives_both_its_tables(tmp_path):
+    (stored,) = Path(__file__).parents[1].glob("released/411c012/finished/runs/gsg-*toy*")
+    job = "corpus.size=2000", "model.dim=8", f"model.init_from={stored}"
+    weights = torch.load(stored / "checkpoints" / "last.ckpt")["state_dict"]
+    torch.testing.assert_close(prepared(tmp_path, *job).model.state_dict(), weights)
+
+
+def test_a_model_of_gensims_gives_both_its_tables(tmp_path, later):
+    from gensim.models.fasttext import FastText, save_facebook_model
+
+    sentences = [line.split() for line in LINES[:5]] * 20
+    theirs = FastText(sentences, vector_size=12, bucket=500, sample=0, sg=1, workers=1)
+    save_facebook_model(theirs, str(path := tmp_path / "theirs.bin"))
+    job = "model=fasttext", *later, f"model.init_from={path}"
+    with pytest.raises(SynvecError, match=r"model\.buckets=500"):
+        train(tmp_path, *job)
+    model = prepared(tmp_path, *job, "model.buckets=500").model
+    for word in ("dog", "unseen"):
+        np.testing.assert_allclose(model.word_vectors()[word], theirs.wv[word], atol=1e-5)
+    outputs = model.table_values("words")[model.vocabulary.id("dog")]
+    assert np.array_equal(outputs, theirs.syn1neg[theirs.wv.get_index("dog")])
+
+
+def test_plain_vectors_start_a_subword_model_and_new_words_near_their_kin(tmp_path, later):
+    old = train(tmp_path, "model.epochs=10").vectors
+    export(old, "word2vec", file := tmp_path / "old.txt")
+    vectors = prepared(
+        tmp_path, "model=fasttext", *later, f"model.init_from={file}"
+    ).model.word_vectors()
+    np.testing.assert_allclose(vectors["dog"], old["dog"], atol=1e-5)
+    assert vectors.unit_matrix[vectors.id("doggy")] @ old.unit_matrix[old.id("dog")] > 0.95
+
+
+def test_the_start_names_the_run_by_its_content(tmp_path):
+    first, other = train(tmp_path), train(tmp_path, "seed=2")
+    starts = first.path, shutil.copytree(first.path, tmp_path / "copy"), other.path
+    a, b, c = (prepared(tmp_path, f"model.init_from={path}").run.path for path in starts)
+    assert a == b != c != first.path
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [("model.dim=5", "model.dim=12"), ("corpus.lowercase=false", "corpus.lowercase=true")],
+)
+def test_vectors_that_do_not_suit_are_reported_before_the_corpus_is_read(tmp_path, other, message):
+    start = f"model.init_from={train(tmp_path).path}"
+    with pytest.raises(SynvecError, match=message):
+        train(tmp_path / "next", start, other)
+    assert not (tmp_path / "next").exists()
+
+
+@pytest.mark.parametrize("model", ["gsg", "fasttext", "won"])
+def test_a_word_is_the_mean_of_its_own_row_and_its_ngrams(tmp_path, model):
+    run = train(tmp_path, f"model={model}", "model.subwords=true", "model.max_n=3")
+    model, vectors = load_model(run), synvec.WordVectors.load(run.path)
+    parts = vectors.subwords.ngrams.of(["dog"])[1]
+    ngrams = vectors.subwords.matrix[np.searchsorted(vectors.subwords.buckets, parts)]
+    own = model.table_values(model.exported[0])[vectors.id("dog")]
+    assert len(parts) == 3  # <do, dog, og>
+    np.testing.assert_allclose(vectors["dog"], (own + ngrams.sum(0)) / 4, atol=1e-6)
