@@ -4,17 +4,15 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that reading vectors never waits for torch.
+_FUNCTIONS = ("build", "compare", "evaluate", "grid", "results", "task", "train")
 _HOMES = {
     "Run": "synvec.runs.directory",
     "SynvecError": "synvec.errors",
+    "TextEmbedder": "synvec.vectors.transformer",
     "WordVectors": "synvec.vectors.word_vectors",
-    "build": "synvec.api",
-    "compare": "synvec.api",
-    "evaluate": "synvec.api",
-    "task": "synvec.api",
-    "train": "synvec.api",
+    **dict.fromkeys(_FUNCTIONS, "synvec.api"),
 }
-__all__ = ["Run", "SynvecError", "WordVectors", "build", "compare", "evaluate", "task", "train"]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

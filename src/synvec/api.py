@@ -2,37 +2,81 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from synvec.config import compose
+from synvec.config import compose, output_dir
 from synvec.errors import SynvecError
+from synvec.quoting import keep_as_typed, literal
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from pytorch_lightning import Callback
 
     from synvec.data.base import TrainingData
     from synvec.models.base import EmbeddingModel
     from synvec.runs.directory import Run
     from synvec.tasks.base import Task
-    from synvec.vectors.word_vectors import WordVectors
 
 
-def train(*overrides: str, callbacks: "Sequence[Callback]" = ()) -> "Run":
-    """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`."""
-    return run("train", *overrides, overrides=overrides, callbacks=callbacks)
+def train(
+    *overrides: str, sentences: Iterable[Any] | None = None, callbacks: "Sequence[Callback]" = ()
+) -> "Run":
+    """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`.
+
+    `sentences` is a corpus in memory: lists of tokens, or strings of prose.
+    """
+    given = _with_corpus(overrides, sentences)
+    return run("train", *given, overrides=given, callbacks=callbacks)
 
 
-def evaluate(*overrides: str) -> "Run":
-    """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`."""
-    return run("evaluate", *overrides)
+def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]":
+    """`synvec train -m`: for example, `grid("model=gsg,gbow", "seed=1,2")`.
+
+    A job that fails stops no other, and is reported at the end.
+    """
+    with _explained("train"):
+        parsed = OverridesParser.create().parse_overrides(_with_corpus(overrides, sentences))
+        (jobs,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
+    runs, failures = [], []
+    for job in jobs:
+        try:
+            runs.append(train(*job))
+        except SynvecError as error:
+            failures.append(f"{' '.join(job)}\n  {error}")
+    if failures:
+        count = f"{len(failures)} of {len(jobs)} jobs failed; synvec.results() lists the others."
+        raise SynvecError("\n".join([count, *failures]))
+    return runs
+
+
+def evaluate(*overrides: str, vectors: Any = None) -> "Run":
+    """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`.
+
+    `vectors` is an object in place of a path: `WordVectors`, gensim's vectors, or spaCy's.
+    """
+    if isinstance(vectors, str | PathLike):
+        return run("evaluate", f"vectors={literal(fspath(vectors))}", *overrides)
+    name = [] if vectors is None else [f"vectors={type(vectors).__name__}"]
+    return run("evaluate", *name, *overrides, vectors=vectors)
+
+
+def results(*overrides: str) -> "DataFrame":
+    """`synvec runs` as a table: for example, `results("sort=men", "top=5")`."""
+    from synvec.commands import runs
+
+    with _explained("runs"):
+        return runs.results(compose("runs", _checked(overrides)))
 
 
 def compare(*overrides: str) -> Path:
@@ -40,38 +84,66 @@ def compare(*overrides: str) -> Path:
     return run("compare", *overrides)
 
 
-def build(*overrides: str) -> "tuple[EmbeddingModel, TrainingData]":
+def build(
+    *overrides: str, sentences: Iterable[Any] | None = None
+) -> "tuple[EmbeddingModel, TrainingData]":
     """The model and the prepared data of a `train` command, for a Trainer of your own."""
     from synvec import assembly
 
     with _explained("train"):
-        training = assembly.training(compose("train", overrides))
+        training = assembly.training(compose("train", _with_corpus(overrides, sentences)))
     training.prepare()
     training.prepare_data()
     training.build_model()
     return training.model, training.data
 
 
-def task(name: str, vectors: "WordVectors", *overrides: str) -> "Task":
+def task(name: str, vectors: Any, *overrides: str) -> "Task":
     """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
     from synvec import assembly
+    from synvec.vectors.loading import as_word_vectors
 
     with _explained("evaluate"):
-        tasks = assembly.scoring(compose("evaluate", [f"task=[{name}]", *overrides])).tasks
+        config = compose("evaluate", [f"task=[{name}]", *_checked(overrides)])
+        tasks = assembly.scoring(config).tasks
     if len(tasks) != 1:
         raise SynvecError(f"{name} is a list of tasks. Give one of them: {', '.join(tasks)}.")
-    return next(iter(tasks.values())).bind(vectors)
+    return next(iter(tasks.values())).bind(as_word_vectors(vectors))
 
 
 def run(command: str, /, *given: str, **objects: Any) -> Any:
     with _explained(command):
-        config = compose(command, given)
+        config = compose(command, _checked(given))
     return execute(command, config, **objects)
 
 
 def execute(command: str, config: DictConfig, **objects: Any) -> Any:
     with _explained(command):
         return import_module(f"synvec.commands.{command}").run(config, **objects)
+
+
+def _checked(overrides: Sequence[object]) -> list[str]:
+    for override in overrides:
+        if not isinstance(override, str):
+            raise SynvecError(
+                f'An override is a string such as "model=gbow"; got a {type(override).__name__}. '
+                "Give a corpus as sentences=..., and vectors as vectors=..."
+            )
+    return keep_as_typed(map(str, overrides))
+
+
+def _with_corpus(overrides: Sequence[str], sentences: Iterable[Any] | None) -> list[str]:
+    """An iterable goes to a file that is named by its content, so that it is read only once."""
+    given = _checked(overrides)
+    if sentences is None:
+        return given
+    from synvec.corpus.spool import spool
+
+    if any(override.startswith(("corpus=", "corpus.path=")) for override in given):
+        raise SynvecError("Give either sentences or a corpus, and not both.")
+    with _explained("train"):
+        place = compose("base", [o for o in given if o.startswith("output_dir=")])
+    return [*spool(sentences, output_dir(place) / "sentences"), *given]
 
 
 @contextmanager

@@ -30,6 +30,7 @@ from synvec.models.continuing import Start
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.identity import describe, flatten
+from synvec.runs.listing import resolve_run
 from synvec.runs.scoring import Scoring
 from synvec.runs.trained_model import read_start
 from synvec.store import digest
@@ -37,6 +38,7 @@ from synvec.training.callbacks import ScoreCurves
 from synvec.training.cluster import Cluster
 from synvec.training.fit import Training
 from synvec.training.options import trainer_options
+from synvec.vectors.postprocessing import check_postprocessing
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
@@ -84,7 +86,7 @@ def scoring(config: DictConfig, **changes: Any) -> Scoring:
         for name, node in nodes.items()
     }
     others = as_texts(config.shared_with) if config.shared_with else []
-    shared = [vectors_path(config, path) for path in others]
+    shared = [resolve_run(path, output_dir(config)) for path in others]
     devices = settings(config.trainer)["devices"]
     device = devices[0] if isinstance(devices, list) else 0
     return Scoring(tasks, shared, config.trainer.accelerator, device, thread_count(config))
@@ -103,18 +105,13 @@ def loggers(config: DictConfig) -> tuple[History, Callable[[Run], list[Logger]]]
 
 def postprocessing(config: DictConfig) -> Callable[[WordVectors], WordVectors]:
     steps = settings(config.postprocess)
-    check_flag("postprocess.center", steps["center"])
-    check_integer("postprocess.remove_components", steps["remove_components"], 0)
+    check_postprocessing(**steps, dim=config.model.dim)
     return partial(WordVectors.postprocessed, **steps)
 
 
 def postprocess_settings(config: DictConfig) -> dict[str, Any]:
     """As a run's name has them, which is not at all where nothing is asked for."""
     return flatten({"postprocess": settings(config.postprocess)})
-
-
-def vectors_path(config: DictConfig, text: Any) -> Path:
-    return Path(str(text)).expanduser()
 
 
 def with_usable_optimizer(config: DictConfig) -> DictConfig:
@@ -165,7 +162,7 @@ def _start(config: DictConfig, model: EmbeddingModel) -> Start | None:
             "Post-processing would move the vectors that model.freeze holds still. Set "
             "postprocess.center=false postprocess.remove_components=0."
         )
-    return read_start(vectors_path(config, node.init_from), node.freeze)
+    return read_start(resolve_run(str(node.init_from), output_dir(config)), node.freeze)
 
 
 def _callbacks(config: DictConfig, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:

@@ -16,9 +16,11 @@ from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.identity import Identity
+from synvec.runs.listing import resolve_run
 from synvec.runs.scoring import Scoring
 from synvec.runs.summary import print_summary
 from synvec.training.fit import Training
+from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
@@ -50,16 +52,13 @@ def train(
     return run
 
 
-def evaluate(config: DictConfig, vectors: WordVectors | None = None) -> Run:
+def evaluate(config: DictConfig, given: object = None) -> Run:
     """Score any vectors, in a run directory of their own that is named by their content."""
     scoring, (history, make_loggers) = assembly.scoring(config), assembly.loggers(config)
-    finish = assembly.postprocessing(config)
     if not scoring.tasks:
         raise SynvecError("There is no task to run. Add one, such as 'task=[ws353,google]'.")
-    source = assembly.vectors_path(config, config.vectors)
-    if vectors is None:
-        vectors = WordVectors.load(source, lenient=config.lenient, encoding=config.encoding)
-    vectors = finish(vectors)
+    source = resolve_run(str(config.vectors), output_dir(config))
+    vectors = load_vectors(config, source if given is None else given)
     trained = Run(source.parent if source.name == "vectors" else source)
     labels = {"command": "evaluate", "vectors": trained.path.resolve().name}
     settings = {"vectors.digest": digest_vectors(vectors)} | assembly.postprocess_settings(config)

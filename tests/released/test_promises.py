@@ -93,8 +93,8 @@ def test_a_parse_is_found_again_without_its_parser():
     for stage in Path("finished/prepared").iterdir():
         if not stage.name.startswith("parse-"):
             shutil.rmtree(stage)
-    run = synvec.train(*commands.ON_A_PARSE.split(), "output_dir=finished", "seed=2")
-    assert run.path.with_name(run.path.name.replace("seed2", "seed1")).is_dir()
+    run = synvec.train(*commands.ON_A_PARSE.split(), "output_dir=finished")
+    assert run.has_vectors and products() == before
 
 
 def test_stored_runs_join_new_ones_in_a_report():

@@ -4,8 +4,7 @@ from omegaconf import DictConfig
 
 from synvec import jobs
 from synvec.runs.directory import Run
-from synvec.vectors.word_vectors import WordVectors
 
 
-def run(config: DictConfig, vectors: WordVectors | None = None) -> Run:
+def run(config: DictConfig, vectors: object = None) -> Run:
     return jobs.evaluate(config, vectors)

@@ -1,17 +1,17 @@
 """Put shuffled words in order with a trained WON."""
 
-from pathlib import Path
-
 from omegaconf import DictConfig
 
+from synvec.config import output_dir
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
+from synvec.runs.listing import resolve_run
 from synvec.runs.trained_model import load_model
 from synvec.tasks.ordering import Orderer
 
 
 def run(config: DictConfig) -> str:
-    path = Path(str(config.run)).expanduser()
+    path = resolve_run(str(config.run), output_dir(config))
     if not isinstance(config.text, str | int | float | None):
         raise SynvecError("""Quote the text twice, as in 'text="a is sentence short this ."'.""")
     words = [] if config.text is None else str(config.text).split()

@@ -1,0 +1,14 @@
+# @package _global_
+# The recommended recipe for tagging and parsing.
+defaults:
+  - override /model: ssg
+  - _self_
+
+model:
+  name: syntactic
+  subwords: true
+  subsample: 1.0e-3
+  epochs: auto
+  auto_epochs: 10
+optimizer:
+  lr: 0.05
