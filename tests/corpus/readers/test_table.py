@@ -48,7 +48,7 @@ def test_doubtful_quotation_marks_name_their_key(tmp_path, rows):
 
 def test_a_missing_column_is_named_with_those_that_there_are(tmp_path):
     pd.DataFrame({"id": [1], "review": ["a"]}).to_parquet(tmp_path / "t.parquet")
-    for path in (tmp_path / "t.parquet", written(tmp_path, "id,review\n1,a\n")):
+    for path in (tmp_path / "t.parquet", written(tmp_path, "kind,review\ntext,a\nphoto,b\n")):
         with pytest.raises(SynvecError, match=r"no column named 'text'.*review.*corpus.field"):
             list(corpus("table", path).sentences())
 

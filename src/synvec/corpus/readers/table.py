@@ -83,7 +83,8 @@ class TableCorpus(Documents):
         for n_above, line in enumerate(lines):
             splits = {d: next(csv.reader([line], delimiter=d), []) for d in delimiters}
             for delimiter, header in sorted(splits.items(), key=lambda split: -len(split[1])):
-                if (column := self._column(header)) is not None:
+                is_data = any(_could_head(above, delimiter, header) for above in lines[:n_above])
+                if (column := self._column(header)) is not None and not is_data:
                     return n_above, delimiter, header, column
         first = next(filter(str.strip, lines), "")
         raise self._no_column(path, f"its first line is {first!r:.200}")
@@ -120,8 +121,14 @@ class TableCorpus(Documents):
     def _no_column(self, path: Path, instead: str) -> SynvecError:
         return SynvecError(
             f"{path} has no column named {self.field!r}; {instead}. Set corpus.field to the name "
-            "that the header gives to the column of text."
+            "that the header gives to the column of text, and add a header if there is none."
         )
+
+
+def _could_head(line: str, delimiter: str, row: list[str]) -> bool:
+    """Unlike a title, a header has a name for each cell of the row, or all but an index."""
+    names = next(csv.reader([line], delimiter=delimiter), [])
+    return len(names) == len(row) > 1 and all(name[:1].strip() for name in names[1:])
 
 
 def _loosely(name: str) -> str:
