@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.sentence import Sentence
+from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.parsing.lexicon import Lexicon
 from synvec.tasks.parsing.network import Network
 from synvec.tasks.parsing.transitions import advance, describe, initial_states, oracle

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from synvec.corpus.readers.toy import write_conllu
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.sentence import Sentence
+from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.tagging.base import windows_of
 from tests.tasks.making import make_task, random_vectors, write
 

@@ -12,8 +12,8 @@ from pytorch_lightning.loggers import Logger
 from synvec.errors import SynvecError
 from synvec.store import digest
 from synvec.tasks.datasets.catalogue import dataset_named
+from synvec.tasks.datasets.data_files import Encoding
 from synvec.tasks.datasets.download import obtain
-from synvec.tasks.datasets.encoding import Encoding
 from synvec.tasks.lookup import restricted, with_composed
 from synvec.tasks.quiet import isolated
 from synvec.tasks.result import Result, Scores, scalars

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Unpack
 
 from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.datasets.sentence import Sentence
 from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
+from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.lookup import count_known
 from synvec.vectors.word_vectors import WordVectors
 

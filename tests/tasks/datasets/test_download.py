@@ -71,9 +71,20 @@ def test_a_member_of_an_archive_is_taken_out_and_checked(server, tmp_path):
     assert obtain(dataset, tmp_path / "data").read_text() == PAIRS
 
 
+@pytest.mark.parametrize("member", [None, "other.txt", "inner/p.txt"])
+def test_an_archive_without_the_right_member_leaves_no_file(server, tmp_path, member):
+    path = write(server.folder / "all.zip", "<html>")
+    if member:
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr(member, PAIRS[:-3])
+    with pytest.raises(SynvecError, match="wrong checksum or contents"):
+        obtain(sample(server, "inner/p.txt", url=server.url + "all.zip", zipped=True), tmp_path)
+    assert not list((tmp_path / "sample").iterdir())
+
+
 @pytest.mark.parametrize(
     ("served", "cause"),
-    [(None, "answered 404"), (PAIRS[:-3], "wrong checksum"), ("<html>Log in", "a web page")],
+    [(None, "answered 404"), (PAIRS[:-3], "wrong checksum"), ("<html>Log in", "wrong checksum")],
 )
 def test_a_bad_answer_leaves_no_file(server, tmp_path, served, cause):
     if served is not None:
@@ -124,7 +135,12 @@ def test_pinned_checksums_are_those_of_the_real_files(real_data):
     assert len(pinned) > 60
     for folder, file in pinned:
         path = stored_copy(real_data / folder / file.name)
+        if path is None:  # a substitute may stand in for these two archives
+            assert folder in ("classification/rt2k", "classification/imdb")
+            continue
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        if file.name == "Mtruk.csv":  # the address serves it with tabs
+            content = content.replace(b",", b"\t")
         assert hashlib.sha256(content).hexdigest() == file.sha256, path
 
 

@@ -50,6 +50,16 @@ def test_conllu_gives_syntactic_words_with_either_tag(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [("\t", "  "), ("\t_\t_\n", "\n"), ("_\n", "_\tO\n"), ("\n\n", "\n")],
+    ids=["spaces", "eight columns", "eleven columns", "no blank lines"],
+)
+def test_dialects_of_conllu_give_the_same_trees(tmp_path, old, new):
+    clean = sentences(write(tmp_path / "clean", CONLLU * 10), trees=True)
+    assert sentences(write(tmp_path / "other", CONLLU.replace(old, new) * 10), trees=True) == clean
+
+
+@pytest.mark.parametrize(
     "names",
     [
         ("eng.train", "eng.testa", "eng.testb"),
@@ -94,8 +104,11 @@ def test_a_converted_penn_treebank_leaves_other_sections_out(tmp_path):
         ("a X\nb Y\n", {}, "holds 1 sentence"),
         ("a X\nb Y\n", {"column": 5}, "line 1.*tag in 5"),
         ("a X\nb Y\n", {"column": "upos"}, "is not CoNLL-U"),
-        (CONLLU.replace("\n2\t", "\n5\t"), {}, "line 4.*the ID 2"),
-        (CONLLU.replace("\t1\tpunct", "\t9\tpunct"), {"trees": True}, "line 6.*HEAD must be"),
+        (CONLLU.replace("\n2\t", "\n5\t"), {}, "line 4.*where 2 is due"),
+        (CONLLU.replace("\t1\tpunct", "\t9\tpunct"), {"trees": True}, "line 6.*HEAD '9' is out of"),
+        (CONLLU.replace("\t0\troot", "\t2\troot"), {"trees": True}, "line 3.*on a cycle"),
+        (CONLLU.replace("\t1\tpunct", "\t3\tpunct"), {}, "line 6.*word 3 is on a cycle"),
+        ("1\ta\t_\tX\tX\t_\t_\t_\t_\t_\n", {"trees": True}, "line 1.*needs gold trees"),
         (CONLLU, {"column": 6}, "no tags in column 6"),
         (TREE[:-3], {}, "line 3: the file ends inside a tree"),
     ],

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.encoding import Encoding
+from synvec.tasks.datasets.data_files import Encoding
 from synvec.tasks.datasets.texts import read_texts
 from tests.tasks.making import write
 

@@ -16,7 +16,7 @@ from synvec.corpus.flaws import (
 )
 
 N_COLUMNS = 10
-ID, FORM, HEAD, DEPREL = 0, 1, 6, 7
+ID, FORM, UPOS, XPOS, HEAD, DEPREL = 0, 1, 3, 4, 6, 7
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+", re.ASCII)
 
 Check = tuple[np.ndarray, Callable[[int], str]]  # which rows fail, and what to say of one
@@ -24,12 +24,11 @@ Check = tuple[np.ndarray, Callable[[int], str]]  # which rows fail, and what to 
 
 def parse_rows(lines: list[str], path: Path, first_line: int, flaws: Flaws) -> SentenceSpans:
     """The lines must hold whole sentences, and have no white space at their ends."""
-    rows = _Rows(lines)
-    words = _Words(rows)
-    is_sound = np.ones(rows.n_sentences, bool)
-    for line, problem in words.problems():
+    words = ConlluWords(lines)
+    is_sound = np.ones(len(words.lengths), bool)
+    for line, sentence, problem in words.problems():
         flaws.malformed("sentence", f"{path}, line {first_line + line}", problem)
-        is_sound[rows.sentence_of_line[line]] = False
+        is_sound[sentence] = False
     return words.batch(is_sound)
 
 
@@ -42,7 +41,6 @@ class _Rows:
         ends = np.flatnonzero(codes == ord("\n"))
         starts = np.append(0, ends[:-1] + 1)
         self.sentence_of_line = np.cumsum(starts == ends)
-        self.n_sentences = int(self.sentence_of_line[-1]) + 1
         self.line = np.flatnonzero((starts < ends) & (codes[starts] != ord("#")))
         self._whole = Spans(text, starts[self.line], ends[self.line])
         self._tabs = np.append(np.flatnonzero(codes == ord("\t")), len(text))
@@ -59,54 +57,62 @@ class _Rows:
         return self._tabs.take(self._first_tab + index, mode="clip")
 
 
-class _Words:
-    """The rows that are not multiword ranges or empty nodes."""
+class ConlluWords:
+    """The rows that are not multiword ranges or empty nodes.
 
-    def __init__(self, rows: _Rows) -> None:
-        is_word = ~_are_extra(rows.column(ID)) | (rows.n_columns != N_COLUMNS)
+    Tagged data comes in `loose` dialects: eight columns or more, perhaps with no blank lines or
+    with something else in place of the trees. A cycle is a fault there too.
+    """
+
+    def __init__(self, lines: list[str], loose: bool = False) -> None:
+        self._rows = rows = _Rows(lines)
+        is_wide = rows.n_columns > DEPREL if loose else rows.n_columns == N_COLUMNS
+        self._is_word = is_word = ~_are_extra(rows.column(ID)) | ~(is_wide | loose)
         self.line, self.n_columns = rows.line[is_word], rows.n_columns[is_word]
-        self.ids, self.forms, self.head_names, self.relations = (
-            rows.column(index)[is_word] for index in (ID, FORM, HEAD, DEPREL)
+        self.loose, self._is_wide = loose, is_wide[is_word]
+        self.ids, self.forms, self.head_names, self.relations = map(
+            self.column, (ID, FORM, HEAD, DEPREL)
         )
-        self.sentence = rows.sentence_of_line[self.line]
-        self.lengths = np.bincount(self.sentence, minlength=rows.n_sentences)
+        self.sentence = self.ids.equal("1").cumsum() if loose else rows.sentence_of_line[self.line]
+        self.lengths = np.bincount(self.sentence, minlength=1)
         self.position = positions_within(self.lengths)
-        has_head = np.bincount(self.sentence, ~self.head_names.equal("_"), rows.n_sentences) > 0
+        has_head = np.bincount(self.sentence, ~self.head_names.equal("_")) > 0
         self.heads = np.where(has_head[self.sentence], self.head_names.numbers(), 0)
+        self.is_outside = (self.heads == NOT_A_NUMBER) | (self.heads > self.lengths[self.sentence])
+
+    def column(self, index: int) -> Spans:
+        return self._rows.column(index)[self._is_word]
 
     def batch(self, is_sound: np.ndarray) -> SentenceSpans:
         kept, lengths = is_sound[self.sentence], self.lengths[is_sound & (self.lengths > 0)]
         return SentenceSpans(self.forms[kept], lengths, self.heads[kept] - 1, self.relations[kept])
 
-    def problems(self) -> list[tuple[int, str]]:
-        """For each malformed sentence in turn, the line and words of its most basic fault."""
-        found: dict[int, tuple[int, str]] = {}
+    def problems(self) -> list[tuple[int, int, str]]:
+        """Line, sentence and description of each malformed sentence's most basic fault."""
+        found: dict[int, tuple[int, int, str]] = {}
         for fails, describe in self._checks():
             failing = np.flatnonzero(fails)
             sentences, firsts = np.unique(self.sentence[failing], return_index=True)
             for sentence, row in zip(sentences, failing[firsts], strict=True):
-                found.setdefault(sentence, (self.line[row], describe(row)))
+                found.setdefault(sentence, (self.line[row], sentence, describe(row)))
         return sorted(found.values())
 
     def _checks(self) -> Iterator[Check]:
-        is_outside = (self.heads == NOT_A_NUMBER) | (self.heads > self.lengths[self.sentence])
-        yield self.n_columns != N_COLUMNS, self._wrong_width
+        yield ~self._is_wide, self._wrong_width
         yield self.ids.numbers() != self.position + 1, self._wrong_id
         yield self.position == MAX_SENTENCE_TOKENS, lambda _: OVERLONG_SENTENCE
         yield self.forms.sizes == 0, lambda _: "the FORM column is empty"
-        yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
         yield self.forms.longer_than(MAX_TOKEN_CHARACTERS), lambda _: OVERLONG_TOKEN
-        yield is_outside, self._wrong_head
-        yield (
-            self._on_cycle(~is_outside),
-            lambda row: f"word {self.position[row] + 1} is on a cycle",
-        )
+        if not self.loose:
+            yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
+            yield self.is_outside, self.wrong_head
+        yield self._on_cycle(), lambda row: f"word {self.position[row] + 1} is on a cycle"
 
-    def _on_cycle(self, has_valid_head: np.ndarray) -> np.ndarray:
+    def _on_cycle(self) -> np.ndarray:
         """Leap to ever further ancestors: each word comes to rest at the root or on a cycle."""
         root = len(self.heads)
         parents = np.arange(root) - self.position + self.heads - 1
-        ancestors = np.append(np.where(has_valid_head & (self.heads > 0), parents, root), root)
+        ancestors = np.append(np.where(~self.is_outside & (self.heads > 0), parents, root), root)
         for _ in range(int(self.lengths.max()).bit_length()):
             ancestors = ancestors[ancestors]
         return np.bincount(ancestors)[:root] > 0
@@ -122,7 +128,7 @@ class _Words:
         hint = " (is a blank line missing above it?)" if found == "1" else ""
         return f"the ID is {found[:20]!r} where {self.position[row] + 1} is due{hint}"
 
-    def _wrong_head(self, row: int) -> str:
+    def wrong_head(self, row: int) -> str:
         return (
             f"the HEAD {self.head_names.string(row)[:20]!r} is out of range; "
             f"it must be a number from 0 to {self.lengths[self.sentence[row]]}"

@@ -30,7 +30,7 @@ def files_in(path: Path, suffixes: Collection[str] = ()) -> list[Path]:
     """The file itself or a folder's visible files: those with one of the suffixes, if any has."""
     if not path.is_dir():
         return [_regular(path)]
-    files = list(_walk(path))
+    files = list(walk(path))
     typical = [file for file in files if any(part.lower() in suffixes for part in file.suffixes)]
     return list(map(_regular, typical or files))
 
@@ -43,14 +43,18 @@ def short_name(pattern: str) -> str:
     return "corpus"
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
+    """The visible files anywhere under a folder, in order of name."""
     try:
-        children = sorted(folder.iterdir())
+        children = sorted(child for child in folder.iterdir() if is_visible(child.name))
     except OSError as error:
-        raise SynvecError(f"Cannot read {folder}: {error.strerror}. Check corpus.path.") from error
+        raise SynvecError(f"Cannot read {folder}: {error.strerror}. Check the path.") from error
     for child in children:
-        if not child.name.startswith(".") and child.name not in _LITTER:
-            yield from _walk(child) if child.is_dir() else [child]
+        yield from walk(child) if child.is_dir() else [child]
+
+
+def is_visible(name: str) -> bool:
+    return not name.startswith(".") and name not in _LITTER
 
 
 def _regular(path: Path) -> Path:

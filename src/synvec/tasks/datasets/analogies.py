@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.encoding import UTF8, Encoding
-from synvec.tasks.datasets.folders import visible_files
+from synvec.tasks.datasets.data_files import UTF8, Encoding, visible_files
 from synvec.tasks.datasets.table import (
     HEADING_ROWS,
     SPACES,

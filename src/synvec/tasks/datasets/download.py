@@ -1,12 +1,14 @@
 """Fetching a data set's missing files. Each appears whole and checked, or not at all."""
 
-import hashlib
 import logging
+import shutil
 import sys
-import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
+from zipfile import BadZipFile
+
+from requests import RequestException
 
 from synvec.errors import SynvecError
 from synvec.files import replacing
@@ -44,54 +46,35 @@ def describe(dataset: Dataset) -> str:
 
 
 def _fetch(dataset: Dataset, file: DataFile, data_dir: Path) -> None:
-    remote = file.remote or file.name
-    url = f"{dataset.url}{'' if dataset.zipped else quote(remote)}"
-    with replacing(data_dir / dataset.folder / file.name) as draft:
+    url = f"{dataset.url}{'' if dataset.zipped else quote(file.remote or file.name)}"
+    with replacing(data_dir / dataset.folder / file.name) as draft, TemporaryDirectory() as scratch:
         try:
-            _download_member(url, remote, draft) if dataset.zipped else _download(url, draft)
-            _verify(draft, file.sha256)
-        except _Unavailable as error:
+            shutil.copyfile(_retrieve(url, file, dataset.zipped, scratch), draft)
+        except (RequestException, ValueError, KeyError, BadZipFile) as error:
             raise SynvecError(
-                f"Cannot download {dataset.title} from {url}: {error}. "
+                f"Cannot download {dataset.title} from {url}: {_cause(error)}. "
                 + _what_to_put_where(dataset, data_dir)
             ) from error
 
 
-class _Unavailable(Exception):
-    """The address did not give the file."""
-
-
-def _download(url: str, target: Path) -> None:
+def _retrieve(url: str, file: DataFile, zipped: bool, folder: str) -> str:
     import pooch
-    import requests
 
-    download = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=_TIMEOUT_SECONDS)
-    try:
-        download(url, str(target), None)
-    except requests.HTTPError as error:
-        status = getattr(error.response, "status_code", "with an error")
-        raise _Unavailable(f"the server answered {status}") from error
-    except requests.RequestException as error:
-        raise _Unavailable("no connection, or it broke off") from error
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=_TIMEOUT_SECONDS)
+    if not zipped:
+        return pooch.retrieve(url, file.sha256, "file", folder, downloader=downloader)
+    [member] = pooch.retrieve(url, None, "file", folder, pooch.Unzip([file.remote]), downloader)
+    pooch.hashes.hash_matches(member, file.sha256, strict=True)
+    return member
 
 
-def _download_member(url: str, member: str, target: Path) -> None:
-    with TemporaryDirectory() as scratch:
-        _download(url, Path(scratch) / "archive.zip")
-        try:
-            with zipfile.ZipFile(Path(scratch) / "archive.zip") as archive:
-                target.write_bytes(archive.read(member))
-        except (zipfile.BadZipFile, KeyError) as error:
-            raise _Unavailable(f"what came is not an archive that holds {member}") from error
-
-
-def _verify(path: Path, sha256: str | None) -> None:
-    with path.open("rb") as stream:
-        if stream.read(256).lstrip().lower().startswith((b"<!doctype html", b"<html")):
-            raise _Unavailable("a web page came in place of the data")
-        stream.seek(0)
-        if sha256 and hashlib.file_digest(stream, "sha256").hexdigest() != sha256:
-            raise _Unavailable("what came has the wrong checksum")
+def _cause(error: Exception) -> str:
+    if not isinstance(error, RequestException):
+        return "what came has the wrong checksum or contents"
+    if error.response is None:
+        return "no connection, or it broke off"
+    return f"the server answered {error.response.status_code}"
 
 
 def _what_to_put_where(dataset: Dataset, data_dir: Path) -> str:

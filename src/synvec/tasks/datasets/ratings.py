@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from synvec.tasks.datasets.encoding import UTF8, Encoding
+from synvec.tasks.datasets.data_files import UTF8, Encoding
 from synvec.tasks.datasets.table import (
     TableRow,
     choose_delimiter,

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.encoding import UTF8, Encoding
-from synvec.tasks.datasets.folders import split_named, visible_files
-from synvec.tasks.datasets.sentence import Sentence
+from synvec.tasks.datasets.data_files import UTF8, Encoding, split_named, visible_files
 from synvec.tasks.datasets.tagged_rows import read_columns
-from synvec.tasks.datasets.treebanks import is_bracketed, is_conll, read_bracketed, read_conll
+from synvec.tasks.datasets.treebanks import (
+    Sentence,
+    is_bracketed,
+    is_conll,
+    read_bracketed,
+    read_conll,
+)
 
 Splits = dict[str, list[Sentence]]
 Sections = Mapping[str, Sequence[int]]  # split -> its first and last section

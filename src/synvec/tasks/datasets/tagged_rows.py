@@ -4,7 +4,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.sentence import Sentence
 from synvec.tasks.datasets.table import (
     HEADING_ROWS,
     TableRow,
@@ -14,6 +13,7 @@ from synvec.tasks.datasets.table import (
     split_rows,
     usual_width,
 )
+from synvec.tasks.datasets.treebanks import Sentence
 
 _WORD_NAMES = {"word", "words", "token", "tokens", "form"}
 _TAG_NAMES = {"tag", "tags", "label", "labels", "pos", "upos", "xpos", "ner", "chunk", "entity"}

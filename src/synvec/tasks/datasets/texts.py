@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath, PurePosixPath
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.encoding import UTF8, Encoding
-from synvec.tasks.datasets.folders import is_data, split_named, visible_files
+from synvec.tasks.datasets.data_files import UTF8, Encoding, is_data, split_named, visible_files
 from synvec.tasks.datasets.text_table import Text, read_text_table
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
@@ -61,7 +60,7 @@ def _unpacked(path: Path, encoding: Encoding) -> Iterator[tuple[PurePath, str]]:
             if is_data(PurePosixPath(name)):
                 yield PurePosixPath(name), encoding.decode(content, f"{name} in {path}")
     except _DAMAGE as error:
-        raise SynvecError(f"The archive {path} is cut off or damaged. Get it again.") from error
+        raise SynvecError(f"The archive {path} is cut off or damaged. Replace it.") from error
 
 
 def _members(path: Path) -> Iterator[tuple[str, bytes]]:

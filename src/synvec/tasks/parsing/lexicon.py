@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from synvec.tasks.datasets.sentence import Sentence
 from synvec.tasks.datasets.splits import Splits
+from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.parsing.transitions import NOTHING, legal_moves
 from synvec.tasks.parsing.treebank import Treebank

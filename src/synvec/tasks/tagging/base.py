@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from synvec.errors import SynvecError, check_choice, check_integer
-from synvec.tasks.datasets.sentence import Sentence
+from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.tasks.sentence_task import SentenceSource, SentenceTask, words_of
