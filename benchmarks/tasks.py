@@ -25,7 +25,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
 CONF = Path(__file__).resolve().parents[1] / "conf"
-NEURAL = ("mlp_pos", "parse")
+NEURAL = ("mlp_pos", "parse", "parse_frozen")
 
 
 def build_tasks(names: str, data_dir: Path) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def scores(args: argparse.Namespace) -> None:
         if "dev_uas" in result.metrics:
             dev = [f"{r.metrics['dev_uas']:.3f}" if r else "" for r in (result, floor)]
             print(f"| {name}, dev set | uas | | {' | '.join(dev)} | |", flush=True)
-    print(f"\nAll but {' and '.join(NEURAL)}: {light_seconds:.0f} s")
+    print(f"\nAll but the tasks that train a network: {light_seconds:.0f} s")
 
 
 def shown(result: Any) -> str:

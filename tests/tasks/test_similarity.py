@@ -64,6 +64,20 @@ def test_capitals_fall_back_to_lower_case_for_cased_vectors(five, tmp_path):
     assert shouted.run(cased).score == make_task("similarity", path=five).run(cased).score
 
 
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_case_is_lowered_by_the_vectors_language(tmp_path, lowercase):
+    rule = Normalization(lowercase=lowercase, language="tr")
+    vectors = random_vectors(["ırmak", "iki", "ilik"], normalization=rule)
+    task = make_task(
+        "similarity", path=write(tmp_path / "tr.txt", "Irmak İki 1\nIlık iki 2\nILIK iki 3")
+    )
+    assert [cosine is not None for cosine in task.run(vectors).items["predicted"]] == [
+        True,
+        False,
+        False,
+    ]
+
+
 def test_an_encoding_is_asked_for_and_then_used(tmp_path):
     path = tmp_path / "excel.csv"
     path.write_bytes("a;b;1\nthé;café;7,5\n".encode("cp1252"))

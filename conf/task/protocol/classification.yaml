@@ -5,6 +5,8 @@ _target_: synvec.tasks.classification.Classification
 data_dir: ${data_dir}
 encoding: null
 path: null       # your own table of labels and texts, or a folder or archive of classes
+text: null       # the texts' column, by name or number from 1; null goes by the header
+label: null      # the labels' column, likewise
 split: all       # all, or one of two fixed parts: dev while you tune, and test at the end
 tokenize: false  # true splits punctuation and clitics off; false splits at spaces only
 language: en     # whose rules tokenise the texts, as in corpus.language

@@ -5,7 +5,7 @@ _target_: synvec.tasks.tagging.linear_tagger.LinearTagger
 data_dir: ${data_dir}
 encoding: null
 path: null      # your own file, or a folder of train, dev and test files
-column: null    # the tags: upos, xpos or a number from 1; null is XPOS, else UPOS, else the last
+column: null    # the tags: upos, xpos, a header's name or a number; null is XPOS, UPOS or the last
 sections: null  # for files named by treebank section: {train: [0, 18], dev: ..., test: ...}
 split: test     # the split that is scored; use dev while you tune
 scoring: null   # accuracy, conlleval or iob2; null is conlleval where the tags mark spans

@@ -6,6 +6,7 @@ _target_: synvec.tasks.similarity.Similarity
 data_dir: ${data_dir}
 encoding: null
 path: null     # your own file: two words and a rating a row
-column: null   # the rating's column, counted from 1; null takes the first number after the words
+words: null    # the words' two columns, by name or number from 1; null goes by the header
+column: null   # the rating's column, likewise
 split: all     # all, or one of two fixed halves: dev while you tune, and test at the end
 unknown: skip  # a pair with an unknown word: skip, or wrong (its cosine is 0)

@@ -14,6 +14,8 @@ from scipy.sparse import csr_array
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
+from synvec.tasks.datasets.table import Column, check_column
+from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
 from synvec.tasks.logistic import convergence_notes, fit_logistic
 from synvec.tasks.lookup import rows_of
@@ -72,6 +74,8 @@ class Classification(Task):
         seed: int,
         split: str = "all",
         language: str = "en",
+        text: Column = None,
+        label: Column = None,
         **source: Unpack[TaskSource],
     ) -> None:
         super().__init__(**source)
@@ -83,6 +87,9 @@ class Classification(Task):
         check_choice(f"{self.key}.split", split, PARTS)
         if not isinstance(language, str):  # YAML reads Norwegian's `no` as false
             raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
+        check_column(f"{self.key}.text", text)
+        check_column(f"{self.key}.label", label)
+        self.table = TextTable(text, label, self.key)
         self.split, self.language = split, language
         self.tokenize, self.folds, self.seed = tokenize, folds, seed
         self.c, self.max_iter = float(c), max_iter
@@ -92,12 +99,14 @@ class Classification(Task):
         return Bags([text.text for text in self.texts], self.tokenize, self.language)
 
     def read(self, path: Path) -> list[str]:
-        self.all_texts, notes = read_texts(path, self.encoding)
+        self.all_texts, notes = read_texts(path, self.encoding, self.table)
         training, tested = self._parts(path)
         used = training | tested
         self.texts, self.tested = list(compress(self.all_texts, used)), tested[used]
         self.labels = np.array([text.label for text in self.texts])
         self.has_split = bool(training.any())
+        if self.split == "all" and any(text.split == "dev" for text in self.texts):
+            notes.append("There is no test split, so the dev split is scored.")
         sizes = Counter(self.labels[~self.tested] if self.has_split else self.labels)
         if len(sizes) < 2 or min(sizes.values()) < 2:
             where = (

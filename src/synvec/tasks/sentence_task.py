@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any, ClassVar, Unpack
 
-from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
+from synvec.tasks.datasets.table import check_column
 from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.lookup import count_known
 from synvec.vectors.word_vectors import WordVectors
@@ -31,13 +32,10 @@ class SentenceTask(Task):
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, ("test", "dev"))
-        if isinstance(column, int):
-            check_integer(f"{self.key}.column", column)
-        else:
-            check_choice(f"{self.key}.column", column, ("upos", "xpos", None))
+        check_column(f"{self.key}.column", column)
         _check_sections(f"{self.key}.sections", sections)
         self.split = split
-        self.reader = SplitReader(self.encoding, column, self.needs_trees, sections)
+        self.reader = SplitReader(self.encoding, column, self.needs_trees, sections, self.key)
 
     @property
     def scored(self) -> list[Sentence]:

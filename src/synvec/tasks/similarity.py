@@ -1,5 +1,6 @@
 """Word similarity: Spearman's correlation between cosines and people's ratings."""
 
+from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,10 +10,11 @@ import torch
 from torchmetrics.functional import pearson_corrcoef
 
 from synvec.bootstrap import centred_ranks, spearman_interval
-from synvec.errors import check_choice, check_integer
+from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
 from synvec.tasks.datasets.ratings import read_pairs
+from synvec.tasks.datasets.table import Column, check_column
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.vectors.word_vectors import WordVectors
@@ -23,17 +25,28 @@ class Similarity(Task):
     metric = "spearman"
 
     def __init__(
-        self, *, unknown: str, column: int | None, split: str = "all", **source: Unpack[TaskSource]
+        self,
+        *,
+        unknown: str,
+        column: Column,
+        words: Sequence[Column] | None = None,
+        split: str = "all",
+        **source: Unpack[TaskSource],
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
         check_choice(f"{self.key}.split", split, PARTS)
-        if column is not None:
-            check_integer(f"{self.key}.column", column)
+        self.words = (None, None) if words is None else words
+        if not isinstance(self.words, list | tuple) or len(self.words) != 2:
+            raise SynvecError(
+                f"{self.key}.words must be two columns, such as [1,3]; got {words!r}."
+            )
+        for name, value in [("column", column), *(("words", word) for word in self.words)]:
+            check_column(f"{self.key}.{name}", value)
         self.unknown, self.column, self.split = unknown, column, split
 
     def read(self, path: Path) -> list[str]:
-        self.pairs, notes = read_pairs(path, self.encoding, self.column)
+        self.pairs, notes = read_pairs(path, self.encoding, self.column, self.words, self.key)
         chosen = in_part(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
         self.scored = list(compress(self.pairs, chosen))
         self.ratings = np.array([pair.rating for pair in self.scored])

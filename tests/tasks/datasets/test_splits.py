@@ -7,6 +7,12 @@ from tests.tasks.making import write
 WORDS, TAGS = ["#", '"', ",", "word"], ["B-X", "O", "O", "B-Y"]
 SAVED = {  # a heading, and one sentence
     "spaces": ("-DOCSTART- -X- O\n\n", '# N B-X\n" N O\n, N O\nword N B-Y\n\n'),
+    "comments": (
+        "# my own data\n\n",
+        '# sent_id = 24\n# newpar\n# id 7\n# from the web\n# text = # " , word\n'
+        '# N N B-X\n" N N O\n, N N O\nword N N B-Y\n\n',
+    ),
+    "tabs and comments": ("", '#id=3\n# id 5\tdomain=en\n#\tB-X\n"\tO\n,\tO\nword\tB-Y\n\n'),
     "tabs": ("", '#\tB-X\n"\tO\n,\tO\nword\tB-Y\n\t\n'),
     "excel tabs": ("\ufeff", '#\tB-X\r\n""""\tO\r\n","\tO\r\nword\tB-Y\r\n\t\r\n'),
     "commas": ("My tagged words,\n,\nToken,Tag\n", '#,B-X\n"""",O\n",",O\nword,B-Y\n,\n'),
@@ -35,6 +41,12 @@ def test_every_form_gives_the_same_sentences(tmp_path, form):
     splits = sentences(write(tmp_path / "tags.txt", heading + sentence * 10))
     assert [len(split) for split in splits.values()] == [7, 1, 2]
     assert all(s[:2] == (WORDS, TAGS) for split in splits.values() for s in split)
+
+
+def test_the_tags_column_can_be_named(tmp_path):
+    path = write(tmp_path / "tags.csv", "word,case,tag\n" + "a,nom,X\nb,acc,Y\n\n" * 10)
+    assert sentences(path)["test"][0].tags == ["X", "Y"]
+    assert sentences(path, column="case")["test"][0].tags == ["nom", "acc"]
 
 
 def test_conllu_gives_syntactic_words_with_either_tag(tmp_path):
@@ -103,12 +115,14 @@ def test_a_converted_penn_treebank_leaves_other_sections_out(tmp_path):
         ("a X\nb c X\nc X\n", {}, "line 2.*expected 2 columns"),
         ("a X\nb Y\n", {}, "holds 1 sentence"),
         ("a X\nb Y\n", {"column": 5}, "line 1.*tag in 5"),
-        ("a X\nb Y\n", {"column": "upos"}, "is not CoNLL-U"),
+        ("a X\nb Y\n", {"column": "upos"}, "'upos'.*task.column"),
         (CONLLU.replace("\n2\t", "\n5\t"), {}, "line 4.*where 2 is due"),
         (CONLLU.replace("\t1\tpunct", "\t9\tpunct"), {"trees": True}, "line 6.*HEAD '9' is out of"),
         (CONLLU.replace("\t0\troot", "\t2\troot"), {"trees": True}, "line 3.*on a cycle"),
         (CONLLU.replace("\t1\tpunct", "\t3\tpunct"), {}, "line 6.*word 3 is on a cycle"),
         ("1\ta\t_\tX\tX\t_\t_\t_\t_\t_\n", {"trees": True}, "line 1.*needs gold trees"),
+        ('{"tokens": ["a"], "tags": ["X"]}\n', {}, "line 1.*a word and its tag"),
+        (CONLLU, {"column": "lemma"}, "no tags in column lemma"),
         (CONLLU, {"column": 6}, "no tags in column 6"),
         (TREE[:-3], {}, "line 3: the file ends inside a tree"),
     ],

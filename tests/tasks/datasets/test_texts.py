@@ -1,11 +1,15 @@
+import csv
+import io
+import json
 import shutil
 
 import pytest
 
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.data_files import Encoding
+from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
-from tests.tasks.making import write
+from tests.tasks.making import make_task, random_vectors, write
 
 TEXTS = [("pos", 'a "fine" film'), ("neg", "dull, long"), ("pos", "so; good"), ("neg", "too bad")]
 SAVED = {
@@ -25,6 +29,70 @@ SAVED = {
 def test_every_form_gives_the_same_texts(tmp_path, form):
     texts, _ = read_texts(write(tmp_path / "texts.txt", SAVED[form]))
     assert [text[:2] for text in texts] == TEXTS
+
+
+def table_of(header, *columns):
+    stream = io.StringIO()
+    csv.writer(stream).writerows([header.split(","), *zip(*columns, strict=True)])
+    return stream.getvalue()
+
+
+LABELS, PROSE = zip(*TEXTS, strict=True)
+URLS = [f"https://example.org/a/very/long/address/{n}" for n in range(4)]
+NAMED = {
+    "count": table_of(
+        "tweet_id,airline_sentiment,retweet_count,text", "1234", LABELS, "0001", PROSE
+    ),
+    "url": table_of("url,text,label", URLS, PROSE, LABELS),
+    "camel case": table_of("SentimentText,Source,Sentiment", PROSE, "xxyy", LABELS),
+    "label first": table_of("category,label,label_text,body", "xxyy", LABELS, "pnpn", PROSE),
+    "no names that tell": table_of("nr,Stimmung,Satz", "1234", LABELS, PROSE),
+    "no header": "".join(f"{k}\t{t}\t{'xy'[i // 2]}\n" for i, (k, t) in enumerate(TEXTS)),
+    "json": "".join(json.dumps({"n": None, "text": t, "label": k}) + "\n\n" for k, t in TEXTS),
+}
+
+
+@pytest.mark.parametrize("form", NAMED)
+def test_the_header_decides(tmp_path, form):
+    assert [text[:2] for text in read_texts(write(tmp_path / "t", NAMED[form]))[0]] == TEXTS
+
+
+def test_doubt_names_the_key_that_settles_it(tmp_path):
+    titles = [f"the {n}th of the titles" for n in range(4)]
+    path = write(
+        tmp_path / "t",
+        table_of("mood,stars,head,words", LABELS, "5151", titles, [f"{p} I say" for p in PROSE]),
+    )
+    for settings, key in (({}, "text"), ({"text": 3}, "label")):
+        with pytest.raises(SynvecError, match=f"task.classification.{key}"):
+            make_task("classification", path=path, **settings).prepare()
+    for table in (TextTable("head", "Stars"), TextTable(3, 2)):
+        assert [t[:2] for t in read_texts(path, table=table)[0]] == list(
+            zip("5151", titles, strict=True)
+        )
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["label first", "text first"])
+def test_stray_quotation_marks_swallow_no_rows(tmp_path, order):
+    texts = ["one two", '"great, he said', "three four", "five six", 'a screen of 12"', "the end"]
+    rows = list(zip("ababab", texts, strict=True))
+    path = write(tmp_path / "t.tsv", "".join("\t".join(row[::order]) + "\n" for row in rows))
+    assert [text[:2] for text in read_texts(path)[0]] == rows
+
+
+@pytest.mark.parametrize("held_out", ["dev", "test"])
+@pytest.mark.parametrize("header", ["", "label,text\n"])
+@pytest.mark.parametrize("packing", [None, "zip", "zip of the folder"])
+def test_tables_named_by_split_with_one_example_of_a_class(tmp_path, held_out, header, packing):
+    path = tmp_path / "set"
+    write(path / "train.csv", header + "a,up up\nb,down down\na,up there\nb,down there\n")
+    write(path / f"{held_out}.csv", header + "b,go down\na,go up\n")
+    if packing:
+        inside = (path,) if packing == "zip" else (tmp_path, "set")
+        path = shutil.make_archive(str(path), "zip", *inside)
+    result = make_task("classification", path=path).run(random_vectors(["up", "down"]))
+    assert (result.score, result.total, set(result.categories)) == (1, 2, {"a", "b"})
+    assert ("the dev split is scored" in " ".join(result.notes)) == (held_out == "dev")
 
 
 def test_a_file_for_each_class_is_split_at_line_feeds_only(tmp_path):

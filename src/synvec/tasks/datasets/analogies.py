@@ -110,7 +110,9 @@ def _parse_file(
 
 def _read_rows(path: Path, lines: tuple[str, ...]) -> tuple[list[TableRow], int, list[str]]:
     """The data rows, and their width: a pair, a question, or a section and a question."""
-    rows = split_records(lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows))))
+    rows = split_records(
+        path, lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows)))
+    )
     rows = [row for row in rows if row.filled[0].split()[0] != "#"]
     above, body = _below_header(rows)
     width, count = usual_width(filter(_is_data, body))

@@ -29,6 +29,7 @@ class SplitReader:
     column: str | int | None = None
     trees: bool = False
     sections: Sections | None = None  # for files named like wsj_0201.mrg
+    key: str = "task"
 
     def read(self, path: Path) -> tuple[Splits, list[str]]:
         """The three splits, of which dev may be empty, and notes on what was guessed."""
@@ -54,7 +55,7 @@ class SplitReader:
             raise SynvecError(f"{path} holds no dependency trees. Give CoNLL-U or CoNLL-X files.")
         if is_bracketed(lines):
             return read_bracketed(path, lines), []
-        return read_columns(path, lines, self.column)
+        return read_columns(path, lines, self.column, self.key)
 
     def _split_of(self, file: Path) -> str | None:
         if self.sections and (match := _SECTION.match(file.name)):

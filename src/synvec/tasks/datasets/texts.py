@@ -1,64 +1,80 @@
 """Labelled texts: a table, a file for each class, or a folder for each class, perhaps archived."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.data_files import UTF8, Encoding, is_data, split_named, visible_files
-from synvec.tasks.datasets.text_table import Text, read_text_table
+from synvec.tasks.datasets.text_table import Text, TextTable
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _UNLABELLED = "unsup"  # IMDB's folder of reviews without a rating
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
+Files = dict[PurePath, list[str]]  # each file's lines, by its name within the folder or archive
 
-def read_texts(path: Path, encoding: Encoding = UTF8) -> tuple[list[Text], list[str]]:
-    """The texts, and notes on what was guessed."""
-    if path.is_file() and path.name.lower().endswith(_ARCHIVES):
-        return _documents(_unpacked(path, encoding)), []
-    files = visible_files(path)
+
+def read_texts(
+    path: Path, encoding: Encoding = UTF8, table: TextTable | None = None
+) -> tuple[list[Text], list[str]]:
+    """The texts, and notes on how they were read."""
+    files, table = _files(path, encoding), table or TextTable()
     if len(files) == 1:
-        return read_text_table(files[0], encoding.lines(files[0]))
-    if any(file.parent != path for file in files):
-        return _documents((f.relative_to(path), "\n".join(encoding.lines(f))) for f in files), []
-    splits = {file: split_named(file.relative_to(path)) for file in files}
-    if {"train", "test"} <= set(splits.values()):
-        return _tables(splits, encoding)
-    return [Text.of(f.name, line) for f in files for line in encoding.lines(f) if line.strip()], []
+        [(name, lines)] = files.items()
+        return table.read(path if path.name == name.name else path / name, lines)
+    if len({name.parent for name in files}) > 1:
+        return _documents(files), []
+    splits = {name: split_named(PurePath(name.name)) for name in files}
+    if set(splits.values()) - {None} > {"train"}:
+        return _tables(path, files, splits, table)
+    return [Text.of(f.name, line) for f in files for line in files[f] if line.strip()], []
 
 
-def _tables(splits: dict[Path, str | None], encoding: Encoding) -> tuple[list[Text], list[str]]:
-    texts, notes = [], []
-    for file, split in splits.items():
-        if split:
-            found, guesses = read_text_table(file, encoding.lines(file))
-            texts += [text._replace(split=split) for text in found]
-            notes += guesses
+def _files(path: Path, encoding: Encoding) -> Files:
+    if path.is_file() and path.name.lower().endswith(_ARCHIVES):
+        return dict(sorted(_unpacked(path, encoding)))
+    root = path if path.is_dir() else path.parent
+    return {file.relative_to(root): encoding.lines(file) for file in visible_files(path)}
+
+
+def _tables(
+    path: Path, files: Files, splits: dict[PurePath, str | None], table: TextTable
+) -> tuple[list[Text], list[str]]:
+    """The training tables are read first: their labels tell a small test table's columns."""
+    found, notes, labels = {}, [], set[str]()
+    for name in sorted(filter(splits.get, files), key=lambda name: splits[name] != "train"):
+        reader = table if splits[name] == "train" else replace(table, known=labels)
+        found[name], guesses = reader.read(path / name, files[name])
+        labels |= {text.label for text in found[name]}
+        notes += guesses
+    texts = [text._replace(split=splits[name]) for name in sorted(found) for text in found[name]]
     return texts, notes
 
 
-def _documents(files: Iterable[tuple[PurePath, str]]) -> list[Text]:
+def _documents(files: Files) -> list[Text]:
     """One text a file, labelled by its folder. Files higher up, such as lists of URLs, are not."""
-    named = sorted((name.parts, name, text) for name, text in files)
-    depth = max((len(parts) for parts, _, _ in named), default=0)
+    depth = max(len(name.parts) for name in files)
     texts = (
-        Text.of(name.parent.name, text, split_named(name.parent.parent))
-        for parts, name, text in named
-        if len(parts) == depth and name.parent.name != _UNLABELLED
+        Text.of(name.parent.name, " ".join(lines), split_named(name.parent.parent))
+        for name, lines in files.items()
+        if len(name.parts) == depth and name.parent.name != _UNLABELLED
     )
     return [text for text in texts if text.text]
 
 
-def _unpacked(path: Path, encoding: Encoding) -> Iterator[tuple[PurePath, str]]:
+def _unpacked(path: Path, encoding: Encoding) -> Iterator[tuple[PurePath, list[str]]]:
     """The archive's text files. They are read in memory, and nothing is written."""
     try:
         for name, content in _members(path):
             if is_data(PurePosixPath(name)):
-                yield PurePosixPath(name), encoding.decode(content, f"{name} in {path}")
+                text = encoding.decode(content, f"{name} in {path}")
+                yield PurePosixPath(name), re.split(r"\r\n?|\n", text)
     except _DAMAGE as error:
         raise SynvecError(f"The archive {path} is cut off or damaged. Replace it.") from error
 
