@@ -115,6 +115,7 @@ def test_every_config_builds_and_suites_may_overlap():
         ("google", {"method": "cosine"}, "task.google.method must be one of"),
         ("pos", {"column": 0}, "task.pos.column must be"),
         ("men", {"words": [1]}, "task.men.words must be two columns"),
+        ("mr", {"language": "German"}, "task.mr.language must be a code"),
         ("mr", {"folds": 1}, "task.mr.folds must be"),
         ("parse", {"dropout": 1}, "task.parse.dropout must be below 1"),
         ("parse", {"gold_tags": False}, "has gold tags"),

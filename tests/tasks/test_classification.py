@@ -75,6 +75,19 @@ def test_a_classifier_that_did_not_converge_says_so(rows, tmp_path, learnt):
     assert "did not converge" in task.run(learnt).notes[0]
 
 
+@pytest.mark.parametrize(
+    ("language", "texts", "words"),
+    [
+        ("zh", ("我喜欢电影。", "天气很好。"), ["电影", "天气"]),
+        ("fr", ("l’eau", "d’or"), ["eau", "or"]),
+    ],
+)
+def test_raw_text_is_split_by_its_language(tmp_path, language, texts, words):
+    path = table(tmp_path / "t.tsv", list(zip("ab", texts, strict=True)) * 4)
+    result = make_task("classification", path=path, language=language).run(random_vectors(words))
+    assert (result.score, result.covered, result.protocol["language"]) == (1, 8, language)
+
+
 def test_raw_text_is_tokenised_in_any_script():
     bags = Bags(["It isn't bad.<br /><br />Good, \ue000really!", "मी घरी जातो।"], tokenize=True)
     assert " ".join(bags.words) == "It is n't bad . Good , really ! मी घरी जातो ।"

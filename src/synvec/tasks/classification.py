@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
+from synvec.normalize import ENGLISH, language_of
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
 from synvec.tasks.datasets.table import Column, check_column
@@ -30,7 +31,7 @@ _LINE_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
 
 
 class Bags:
-    def __init__(self, texts: Sequence[str], tokenize: bool, language: str = "en") -> None:
+    def __init__(self, texts: Sequence[str], tokenize: bool, language: str = ENGLISH) -> None:
         ids: dict[str, int] = {}
         bags = [
             np.array([ids.setdefault(word, len(ids)) for word in text.split()], np.int32)
@@ -73,7 +74,7 @@ class Classification(Task):
         max_iter: int,
         seed: int,
         split: str = "all",
-        language: str = "en",
+        language: str = ENGLISH,
         text: Column = None,
         label: Column = None,
         **source: Unpack[TaskSource],
@@ -85,12 +86,13 @@ class Classification(Task):
         check_integer(f"{self.key}.max_iter", max_iter)
         check_integer(f"{self.key}.seed", seed, 0)
         check_choice(f"{self.key}.split", split, PARTS)
-        if not isinstance(language, str):  # YAML reads Norwegian's `no` as false
+        code = language_of(language) if isinstance(language, str) else None
+        if code is None:
             raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
         check_column(f"{self.key}.text", text)
         check_column(f"{self.key}.label", label)
         self.table = TextTable(text, label, self.key)
-        self.split, self.language = split, language
+        self.split, self.language = split, code
         self.tokenize, self.folds, self.seed = tokenize, folds, seed
         self.c, self.max_iter = float(c), max_iter
 
@@ -131,7 +133,7 @@ class Classification(Task):
             "c": self.c,
             "max_iter": self.max_iter,
         }
-        if self.tokenize and self.language != "en":
+        if self.tokenize and self.language != ENGLISH:
             settings["language"] = self.language
         folds = {} if self.has_split else {"folds": self.folds, "seed": self.seed}
         return settings | folds | part_protocol(self.split)

@@ -88,7 +88,7 @@ def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]
 
 def _trees(path: Path, words: ConlluWords) -> list[list[Any]]:
     """Each word's head and relation, and whether it is punctuation."""
-    for row in np.flatnonzero(words.is_outside | words.head_names.equal("_")):
+    for row in np.flatnonzero(words.is_outside | words.head_names.equal("_")).tolist():
         place = f"{path}, line {words.line[row] + 1}"
         raise SynvecError(f"{place}: {words.wrong_head(row)}. The parser needs gold trees.")
     tags = zip(words.column(UPOS).strings(), words.column(XPOS).strings(), strict=True)

@@ -98,8 +98,9 @@ class Parser(SentenceTask):
     def _optimizer(self) -> torch.optim.Optimizer:
         embeddings, *weights = self.network.parameters()
         decay = self.settings.l2 if self.settings.fine_tune else 0  # it would move frozen rows
+        table: dict[str, Any] = {"params": [embeddings], "weight_decay": decay}
         return torch.optim.Adagrad(
-            [{"params": [embeddings], "weight_decay": decay}, {"params": weights}],
+            [table, {"params": weights}],
             self.settings.lr,
             weight_decay=self.settings.l2,
             initial_accumulator_value=_ADAGRAD_EPSILON,
