@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -145,6 +147,12 @@ def test_the_frozen_parser_keeps_the_vectors_and_never_sees_a_tag(toy_treebank, 
     other_tags = make_task("parse_frozen", path=toy_treebank, column=2, **SMALL).run(learnt)
     assert other_tags.items == good.items
     assert "read no tags" in " ".join(good.notes)
+
+
+def test_the_frozen_parser_learns_from_vectors_that_share_a_direction(toy_treebank, learnt):
+    task = make_task("parse_frozen", path=toy_treebank, **SMALL)
+    shifted = replace(learnt, matrix=learnt.unit_matrix + 10)
+    assert task.run(shifted).score == pytest.approx(task.run(learnt).score, abs=0.05)
 
 
 def test_the_papers_preset_runs_and_predicted_tags_are_named(toy_treebank, learnt):

@@ -35,7 +35,7 @@ class Lexicon:
         learns_words: bool = True,
         reads_tags: bool = True,
     ) -> None:
-        self.vectors, train = vectors, splits["train"]
+        self.vectors, self.learns_words, train = vectors, learns_words, splits["train"]
         counts = Counter(self._keys(train))
         words: list[Hashable] = list(counts)
         if is_open:
@@ -62,8 +62,13 @@ class Lexicon:
     def pretrained(self, trained_rows: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the words with a vector, and a copy of those with mean 0, deviation 1."""
         known = {key: number for key, number in self.words.items() if isinstance(key, int)}
-        matrix, trained = self.vectors.matrix, self.vectors.matrix[:trained_rows]
-        table = (matrix[list(known)] - trained.mean()) / (trained.std() or 1)
+        if self.learns_words:
+            matrix, trained = self.vectors.matrix, self.vectors.matrix[:trained_rows]
+            table = (matrix[list(known)] - trained.mean()) / (trained.std() or 1)
+        else:  # frozen rows cannot shed the direction that all share, so each axis is centred
+            unit = self.vectors.unit_matrix
+            table = unit[list(known)] - unit[:trained_rows].mean(axis=0)
+            table *= self.vectors.dim**0.5 / np.linalg.norm(table, axis=1, keepdims=True).clip(1e-9)
         return np.array(list(known.values()), np.int64), table
 
     def encode(self, sentences: list[Sentence]) -> Treebank:
