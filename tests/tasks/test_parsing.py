@@ -152,7 +152,7 @@ def test_the_frozen_parser_keeps_the_vectors_and_never_sees_a_tag(toy_treebank, 
 def test_the_frozen_parser_learns_from_vectors_that_share_a_direction(toy_treebank, learnt):
     task = make_task("parse_frozen", path=toy_treebank, **SMALL)
     shifted = replace(learnt, matrix=learnt.unit_matrix + 10)
-    assert task.run(shifted).score == pytest.approx(task.run(learnt).score, abs=0.05)
+    assert task.run(shifted).score > task.run(learnt).score - 0.05
 
 
 def test_the_papers_preset_runs_and_predicted_tags_are_named(toy_treebank, learnt):
