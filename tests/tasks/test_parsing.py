@@ -151,7 +151,7 @@ def test_the_frozen_parser_keeps_the_vectors_and_never_sees_a_tag(toy_treebank, 
 
 def test_the_frozen_parser_learns_from_vectors_that_share_a_direction(toy_treebank, learnt):
     task = make_task("parse_frozen", path=toy_treebank, **SMALL)
-    shifted = replace(learnt, matrix=learnt.unit_matrix + 10)
+    shifted = replace(learnt, matrix=learnt.unit_matrix + np.resize([10, -10], learnt.dim))
     assert task.run(shifted).score > task.run(learnt).score - 0.05
 
 
