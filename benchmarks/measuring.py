@@ -4,8 +4,10 @@ import argparse
 import contextlib
 import io
 import lzma
+import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterable
 from itertools import islice
@@ -69,6 +71,13 @@ def timed(
         streams = {"stdin": source, "stdout": sink, "stderr": subprocess.DEVNULL}
         subprocess.run([str(part) for part in command], check=True, **streams, **options)
         return time.perf_counter() - start
+
+
+def outside_scores(scorer: Path, vectors: Path, *options: str) -> dict[str, str]:
+    """From a Python script that is not ours, and that prints names and scores in turn."""
+    command = [sys.executable, scorer, vectors, *options]
+    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return dict(re.findall(r"(\w+) (-?\d\.\d+)", printed))
 
 
 def matmul_rate(threads: int, size: int = 3000) -> float:

@@ -7,13 +7,10 @@ turn. Finished rows are not trained again.
 """
 
 import argparse
-import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import argument_parser, lower_case, print_table, tokenised, train
+from measuring import argument_parser, lower_case, outside_scores, print_table, tokenised, train
 
 from synvec.vectors.export import export
 
@@ -39,9 +36,7 @@ def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
     for name in arguments.rows:
         run = train(arguments, *corpus, *ROWS.get(name, name).split())
         export(run.vectors, "word2vec", file := arguments.work / "vectors.txt")
-        command = [sys.executable, arguments.scorer, file, *["--dev"] * arguments.dev]
-        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        scores = dict(re.findall(r"(\w+) (-?\d\.\d+)", printed))
+        scores = outside_scores(arguments.scorer, file, *["--dev"] * arguments.dev)
         yield [name, f"{run.record['timings']['train']:.0f}", *(scores[key] for key in SCORES)]
 
 

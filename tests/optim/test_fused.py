@@ -109,7 +109,8 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
     batch = random_bags(6, sizes=[3, 1, 4, 2] * 3)
     if "glove" in overrides:
-        batch = Cooccurrences(*batch.contexts[:24].view(2, 12), torch.arange(1.0, 13), 12)
+        ids = (batch.contexts[:24].view(2, 12) // 4).sort().values  # as a CPU would group them
+        batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
     optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
     found = optimizer.descend(batch)
     plain = twin.recipe.optimizer(twin)
@@ -152,6 +153,13 @@ def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
             table.data -= RATE * slope / seen.sqrt()
             seen += (RATE * slope) ** 2
     assert_same(model, twin, total, found)
+
+
+def test_glove_trains_each_cell_once_when_it_groups_them_for_subwords(tmp_path):
+    _, optimizer, twin = randomised(tmp_path, "model=glove model.subwords=true", "numba")
+    optimizer.param_groups[0]["lr"], optimizer.threads, optimizer.stretch_tokens = 0, 2, 50
+    batch = twin.data.batch(0, 0)
+    assert optimizer.descend(batch).item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 
 
 @pytest.mark.parametrize("workers", [2, 5])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,7 +27,7 @@ class FusedOptimizer(torch.optim.Optimizer):
     check no bounds, so every batch is checked here.
     """
 
-    stretch_tokens: ClassVar[int]  # with subwords, the text that all threads train on one composing
+    stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
 
     def __init__(
         self,

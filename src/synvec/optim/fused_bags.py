@@ -16,7 +16,6 @@ class _FusedBags(FusedOptimizer):
     """The tables are the inputs (contexts) and the outputs (predicted words)."""
 
     n_slots = 1
-    stretch_tokens = 4096
 
     def _check_batch(self, batch: BagBatch) -> None:
         n_inputs, n_outputs = self._sizes()

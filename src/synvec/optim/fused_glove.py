@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from synvec.batches import Cooccurrences
+from synvec.contexts.representations import pack
 from synvec.kernels import glove
 from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require
@@ -15,8 +16,6 @@ from synvec.optim.fused import FusedOptimizer, check_ids, require
 
 class FusedGloVe(FusedOptimizer):
     """The tables are the words, the contexts, and a column of biases for each."""
-
-    stretch_tokens = 16384  # cells are shuffled, so words repeat less than in running text
 
     def __init__(
         self, tables: Sequence[Tensor], *, x_max: float, alpha: float, **settings: Any
@@ -44,6 +43,14 @@ class FusedGloVe(FusedOptimizer):
 
     def _arguments(self, batch: Cooccurrences) -> tuple[Any, ...]:
         return *self.tables[2:], *self._accumulators(), self.dim, *batch[:3], *self._weighting
+
+    def _train_with_numba(self, batch: Cooccurrences, rate: float) -> Tensor:
+        if self.composed is not None:  # in shuffled cells, a stretch would repeat too few words
+            ids = self._ids(batch)[self._side].numpy()
+            order = np.sort(pack(ids, np.arange(len(ids)))).astype(np.int32)
+            columns = (torch.from_numpy(column.numpy()[order]) for column in batch[:3])
+            batch = Cooccurrences._make([*columns, batch.n_tokens])
+        return super()._train_with_numba(batch, rate)
 
     def _numba_kernel(self, batch: Cooccurrences) -> Callable[..., float]:
         return glove.train
