@@ -14,11 +14,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from claims import CONTEXTS, WON, Part, Scores, value
+from plots import bars
 
 from synvec.report.columns import Column
 from synvec.report.comparison import Comparison
 from synvec.report.estimates import Estimate
-from synvec.report.plots import Plots
 from synvec.report.text_formats import markdown_table
 
 HERE = Path(__file__).parent
@@ -80,7 +80,7 @@ def score_tables(study: str, comparison: Comparison, columns: dict[str, Column])
 def plots(study: str, comparison: Comparison, columns: dict[str, Column]) -> Iterator[str]:
     for task in PLOTS[study].split():
         image = Path("images", f"{study}_{task}.svg")
-        (DOCS / image).write_text(Plots(comparison.rows).bars(columns[task]), "utf-8")
+        (DOCS / image).write_text(bars(comparison.rows, columns[task]), "utf-8")
         yield f"![{task}]({image})\n"
 
 

@@ -1,4 +1,6 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -32,3 +34,14 @@ def trained_grid(tmp_path_factory, tasks):
 def grid(trained_grid, tmp_path):
     """A folder of runs to change at will: GSG, bound and unbound, and random, with two seeds."""
     return shutil.copytree(trained_grid, tmp_path / "outputs")
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory):
+    """A run that the release stored, to imitate. Its task has 300 pairs."""
+    stored = next(Path(__file__).parents[1].glob("released/411c012/finished/runs/gsg-linear-*"))
+    run = shutil.copytree(stored, tmp_path_factory.mktemp("real") / stored.name)
+    result = json.loads((file := run / "results" / "similarity.json").read_text())
+    result["items"]["gold"] = list(range(300))
+    file.write_text(json.dumps(result))
+    return run

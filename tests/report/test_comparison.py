@@ -1,11 +1,14 @@
 import csv
 import json
 import re
+import shlex
+import shutil
 
 import numpy as np
 import pytest
 
 import synvec
+from benchmarks.imitations import imitate
 from synvec.report.comparison import Comparison
 from tests.support import command, runs_in, train, wandb_runs
 
@@ -63,6 +66,8 @@ def test_unfinished_runs_are_marked(grid, tasks):
         lines = list(csv.DictReader(stream))
     assert sum(line["status"] == "1 unfinished" for line in lines) == 3
     assert [line["score"] for line in lines if line["model"] == "gbow"] == [""]
+    assert "no longer finite" in next(line["error"] for line in lines if line["model"] == "gbow")
+    assert "no longer finite" in (out / "index.html").read_text("utf-8")
 
 
 def test_a_later_evaluation_joins_the_row_of_its_run(grid, tasks):
@@ -92,7 +97,7 @@ def test_the_command_writes_every_format_and_outside_names_stay_text(grid, tasks
     assert r"=1+1 \<b\>a\&b\_\[red\]%\|\$x\$.txt" in texts["results.md"]
     latex = r"=1+1 \textless{}b\textgreater{}a\&b\_{[}red]\%\textbar{}\$x\$.txt"
     assert latex in texts["results.tex"]
-    assert "<b>" not in texts["index.html"] and "bound - unbound" in texts["effects.csv"]
+    assert "<b>a&" not in texts["index.html"] and "bound - unbound" in texts["effects.csv"]
 
 
 def test_the_tables_go_to_wandb(grid):
@@ -108,3 +113,89 @@ def test_a_folder_without_runs_is_named(tmp_path):
     with pytest.raises(synvec.SynvecError, match=re.escape(f"no run in {tmp_path}")):
         synvec.compare(f"runs=[{tmp_path}]", f"out={tmp_path / 'report'}")
     assert not list(tmp_path.iterdir())
+
+
+def lines_of(*overrides, out):
+    with (synvec.compare(*overrides, f"out={out}") / "results.csv").open(
+        encoding="utf-8"
+    ) as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_scores_on_the_dev_split_the_test_split_and_shared_words_all_show(tmp_path, tasks):
+    run = train(tmp_path, *tasks, "task.tagging.split=dev")
+    on_test = evaluate(tmp_path, run.path, *tasks).scores["tagging"]
+    on_dev = run.scores["tagging"]
+    (tmp_path / "few.txt").write_text("dog 1\nfox 2\nin 3\nhorse 4\nthe 5\n")
+    train(tmp_path, *tasks, "task.tagging.split=dev", f"shared_with=[{tmp_path / 'few.txt'}]")
+    comparison = Comparison.of([tmp_path])
+    (row,) = comparison.rows
+    scores = {column.title: column.cells[row].mean.value for column in comparison.columns}
+    assert (scores["tagging (dev)"], scores["tagging (test)"]) == (on_dev, on_test)
+    assert sum("shared_with" in title for title in scores) == 2 and len(scores) == 5
+
+
+def test_a_copied_run_counts_once_and_its_evaluation_joins_it(grid, tasks, tmp_path):
+    before = cells(Comparison.of([grid]), "tagging")
+    backup = shutil.copytree(grid, tmp_path / "backup")
+    assert cells(Comparison.of([grid, backup]), "tagging") == before
+    best = shutil.copytree(runs_in(grid)[0].path, tmp_path / "best")
+    evaluate(grid, best, *tasks, "task.tagging.c=9")
+    comparison = Comparison.of([grid, best])
+    assert len(comparison.rows) == 3 and len(comparison.columns) == 3
+
+
+def test_a_renamed_corpus_keeps_its_row_and_corpus_keys_name_rows(tmp_path):
+    (tmp_path / "a.txt").write_text("The dog saw the fox .\n" * 50)
+    (tmp_path / "b.txt").write_text("The dog saw the fox .\n" * 50)
+    for more in (["a.txt"], ["b.txt"], ["b.txt", "seed=2"], ["b.txt", "corpus.lowercase=false"]):
+        train(tmp_path, "corpus=text", f"corpus.path={tmp_path / more[0]}", *more[1:])
+    rows = {row.name: len(row.runs) for row in Comparison.of([tmp_path]).rows}
+    assert rows == {f"{UNBOUND} corpus.lowercase=true": 2, f"{UNBOUND} corpus.lowercase=false": 1}
+
+
+def test_a_rows_overrides_lead_back_to_its_run(grid, tasks):
+    train(grid, "model=sgns", "model.subwords=true", "+trainer.max_steps=3", "seed=5")
+    lines = lines_of(f"runs={grid}", out=grid / "report")
+    for overrides, path in {line["overrides"]: line["run"] for line in lines}.items():
+        again = synvec.train(*shlex.split(overrides), f"output_dir={grid}", "task=[]", "logger=csv")
+        assert str(again.path) == path
+    (short,) = (line for line in lines if line["model"] == "sgns")
+    assert short["status"].startswith("cut short at step 3 of") and float(short["seconds"]) > 0
+    assert {(x["model.subwords"], x["model.epochs"]) for x in lines if x["model"] == "gsg"} == {
+        ("False", "10")
+    }
+
+
+def test_damaged_files_are_named_and_the_rest_is_reported_and_mended(grid, tasks, caplog):
+    bound, other = (r for r in runs_in(grid) if "-bound-" in r.path.name)
+    files = {bound.path / "run.json": "", other.history_file: "step,metric,value\n1,train/lo"}
+    files |= {other.path / "results" / "notes.json": '{"todo": 1}'}
+    files |= {other.path / "results" / "._tagging.json": "\x00\x05\x16\x07"}
+    files |= {other.path / "results" / "similarity.json": '{"key": "14'}
+    for file, text in files.items():
+        file.write_text(text)
+    lines = lines_of(f"runs={grid}", out=grid / "report")
+    assert all(file.name in caplog.text for file in files)
+    assert [(x["task"], x["seeds"]) for x in lines if x["row"] == BOUND] == [("tagging", "1")]
+    for seed in (1, 2):
+        train(grid, *tasks, f"seed={seed}", "representation=bound", "model.epochs=10")
+    assert {line["seeds"] for line in lines_of(f"runs={grid}", out=grid / "report")} == {"2"}
+    assert (other.path / "results" / "notes.json").exists()
+
+
+def test_rows_that_differ_in_composed_words_are_noted(grid):
+    assert not any("composed" in note for note in Comparison.of([grid]).notes)
+    file = runs_in(grid)[0].path / "results" / "similarity.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"composed": 2}))
+    assert any("subwords: from 0 to 2 of 7" in note for note in Comparison.of([grid]).notes)
+
+
+def test_the_answer_is_the_cheapest_row_that_is_known_to_be_close(real, tmp_path):
+    for seed in range(3):
+        for width, skill in {400: 1.0, 200: 0.97, 80: 0.95, 50: 0.4}.items():
+            imitate(real, tmp_path, {"model.dim": width}, seed, skill)
+    (answer,) = Comparison.of([tmp_path], margin=0.1).answers
+    best, cheapest = answer.picks
+    assert "model.dim=80" in cheapest.command.split() and "model.dim=50" not in best.name
+    assert len(Comparison.of([tmp_path], margin=0.001).answers[0].picks) == 1

@@ -4,19 +4,40 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from synvec.report.columns import make_columns
-from synvec.report.estimates import ALPHA, Sample, estimate, holm
-from synvec.report.rows import Row
-from tests.support import train
+from benchmarks.false_positives import simulated
+from synvec.bootstrap import resampled_scores
+from synvec.report.estimates import ALPHA, Evidence, holm
 
 
-def test_without_item_noise_the_test_is_welchs():
-    first, second = np.array([0.5, 0.54, 0.51]), np.array([0.48, 0.47, 0.5, 0.44])
-    a, b = (Sample(scores, np.zeros(10)) for scores in (first, second))
-    ours, welch = estimate({a: 1, b: -1}, [a, b]), stats.ttest_ind(first, second, equal_var=False)
-    assert (ours.p, ours.low, ours.high) == pytest.approx(
-        (welch.pvalue, *welch.confidence_interval())
-    )
+def without_items(scores):
+    return Evidence(scores, [np.zeros((len(own), 10)) for own in scores])
+
+
+def from_hits(random, skills, seeds, seed_noise, size=400):
+    """Items differ much in difficulty, and each seed is somewhat better or worse on all of them."""
+    levels = np.repeat(skills, seeds)[:, None] + random.normal(0, 4, size)
+    levels += random.normal(0, seed_noise, (len(levels), 1)) + random.normal(0, 1, levels.shape)
+    items = [{"statistic": "ratio", "hits": own > 0, "trials": np.ones(size)} for own in levels]
+    shape = len(skills), seeds
+    resampled = resampled_scores(items).reshape(*shape, -1)
+    return Evidence((levels > 0).mean(axis=1).reshape(shape), resampled)
+
+
+def test_with_equal_variances_and_no_item_noise_the_test_is_students():
+    first, second = np.array([0.5, 0.54, 0.51]), np.array([0.47, 0.46, 0.5])
+    ours = without_items([first, second]).estimate(np.array([1, -1]))
+    plain = stats.ttest_ind(first, second)
+    interval = pytest.approx(tuple(plain.confidence_interval()), abs=0.004)
+    assert (ours.low, ours.high) == interval and ours.p == pytest.approx(plain.pvalue, rel=0.2)
+
+
+def test_all_pairs_at_once_equal_each_pair_alone():
+    evidence = simulated(np.random.default_rng(0), np.arange(4.0), 3, (1, 1, 1), spread=1)
+    leads, errors, freedoms = evidence._pairs()
+    for i, j in [(0, 1), (3, 1), (2, 0)]:
+        margin = errors[i, j] * stats.t.isf(ALPHA / 2, freedoms[i, j])
+        alone = evidence.estimate(np.eye(4)[j] - np.eye(4)[i])
+        assert (alone.value, alone.high) == pytest.approx((leads[i, j], leads[i, j] + margin))
 
 
 @given(st.lists(st.floats(0, 0.08), max_size=8))
@@ -27,46 +48,40 @@ def test_holm_equals_the_plain_procedure(p_values):
     assert holm(p_values) == [p in rejected for p in p_values]
 
 
-def result(hits):
-    items = {"statistic": "ratio", "hits": hits, "trials": np.ones_like(hits)}
-    digests = dict.fromkeys(("dataset_digest", "protocol_digest", "shared_digest"))
-    facts = {"metric": "accuracy", "covered": len(hits), "total": len(hits), "notes": []}
-    return {"task": {"score": hits.mean(), "items": items, **digests, **facts}}
-
-
-def marks(groups):
-    (column,) = make_columns([Row({}, {}, results=list(group)) for group in groups])
-    return [cell.mark for cell in column.cells.values()]
-
-
-def simulated(random, skills, seeds, seed_noise):
-    """Items differ much in difficulty, and each seed is somewhat better or worse on all of them."""
-    ease = random.normal(0, 4, 400)
-    for skill in skills:
-        levels = skill + random.normal(0, seed_noise, (seeds, 1))
-        yield map(result, (ease + levels + random.normal(0, 1, (seeds, 400)) > 0).astype(int))
-
-
-@pytest.mark.parametrize(("seeds", "seed_noise"), [(1, 0), (3, 0), (3, 1)])
+@pytest.mark.parametrize(("seeds", "seed_noise"), [(1, 0.1), (3, 0), (3, 1)])
 def test_equal_settings_are_seldom_told_apart(seeds, seed_noise):
     random = np.random.default_rng(0)
-    alarms = sum("" in marks(simulated(random, [0] * 4, seeds, seed_noise)) for _ in range(150))
-    assert alarms <= stats.binom(150, ALPHA).ppf(0.95)
+    tables = (from_hits(random, [0] * 4, seeds, seed_noise, size=150) for _ in range(100))
+    assert sum(not table.contenders().all() for table in tables) <= stats.binom(100, ALPHA).ppf(0.9)
+
+
+def test_a_gap_of_five_standard_errors_is_found_among_thirteen_rows():
+    random, gaps = np.random.default_rng(0), np.repeat([5, 0], [1, 12])
+    assert sum(not simulated(random, gaps, 3, (1, 1, 1)).contenders()[0] for _ in range(60)) >= 54
+
+
+def test_a_noisy_row_far_behind_is_told_from_the_best():
+    """The means and spreads are like those of SUBJ in docs/results.md."""
+    steps = np.array([-1, 0.1, 0.9])
+    trained = [0.812 + 0.0025 * n + steps * 0.001 * (1 + n % 3) for n in range(12)]
+    contenders = without_items([0.731 + steps * 0.016, *trained]).contenders()
+    assert not contenders[0] and contenders[-2:].all()
 
 
 def test_pairing_finds_a_gap_that_is_smaller_than_the_intervals():
-    groups = [list(group) for group in simulated(np.random.default_rng(0), [0.6, 0], 10, 0)]
-    (column,) = make_columns([Row({}, {}, results=group) for group in groups])
-    better, worse = column.cells.values()
-    assert better.mean.low < worse.mean.high and (better.mark, worse.mark) == ("best", "")
+    evidence = from_hits(np.random.default_rng(0), [0.6, 0], 10, 0)
+    better, worse = map(evidence.estimate, np.eye(2))
+    assert better.low < worse.high and list(evidence.contenders()) == [True, False]
 
 
-def test_real_runs_that_differ_only_by_seed_are_seldom_told_apart(tmp_path, tasks):
-    runs = [train(tmp_path, *tasks, "model.dim=4", f"seed={seed}") for seed in range(12)]
-    results, random = (
-        [{"tagging": run.results["tagging"]} for run in runs],
-        np.random.default_rng(0),
-    )
-    assert len({found["tagging"]["score"] for found in results}) > 6
-    splits = (random.permutation(results).reshape(4, 3) for _ in range(100))
-    assert sum("" in marks(split) for split in splits) <= stats.binom(100, ALPHA).ppf(0.95)
+def test_closeness_needs_evidence():
+    steady, noisy = np.array([-0.001, 0, 0.001]), np.array([-0.06, 0, 0.06])
+    evidence = without_items([0.8 + steady, 0.795 + steady, 0.795 + steady, 0.795 + noisy])
+    bounds = evidence.behind_at_most()
+    assert evidence.contenders()[3] and bounds[3] > 0.05 and bounds[1] > 0.005
+    assert without_items([0.8 + steady, 0.795 + steady]).behind_at_most()[1] < 0.01
+
+
+def test_single_runs_without_items_prove_nothing():
+    evidence = without_items([np.array([0.8]), np.array([0.7])])
+    assert evidence.contenders().all() and evidence.behind_at_most()[1] > 0.5

@@ -6,21 +6,29 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec.config import as_texts, build
+from synvec.errors import check_number
 from synvec.files import replacing
-from synvec.report.comparison import Comparison
+from synvec.report.comparison import EFFECT_FIELDS, Comparison
 from synvec.report.page import as_html
 from synvec.report.text_formats import as_latex, as_markdown, print_comparison
+from synvec.runs.listing import resolve_run
 from synvec.runs.tables import as_csv
 
 log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> Path:
-    logger, out = build(config.logger), Path(str(config.out)).expanduser()
-    comparison = Comparison.of(Path(path).expanduser() for path in as_texts(config.runs))
+    check_number("margin", config.margin)
+    # Only W&B takes the tables, and building a logger imports Lightning.
+    logger = build(config.logger) if "wandb_mirror" in config.logger._target_ else None
+    out = Path(str(config.out)).expanduser()
+    paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
+    comparison = Comparison.of(paths, config.margin)
     print_comparison(comparison)
     tables = {"results": comparison.score_records(), "effects": comparison.effect_records()}
-    files = {f"{name}.csv": as_csv(records) for name, records in tables.items()} | {
+    files = {
+        "results.csv": as_csv(tables["results"]),
+        "effects.csv": as_csv(tables["effects"], first=EFFECT_FIELDS),
         "results.md": as_markdown(comparison),
         "results.tex": as_latex(comparison),
         "index.html": as_html(comparison, as_texts(config.words)),
@@ -28,6 +36,7 @@ def run(config: DictConfig) -> Path:
     for name, text in files.items():
         with replacing(out / name) as draft:
             draft.write_text(text, "utf-8")
-    logger.publish(tables, out)
+    if logger is not None:
+        logger.publish(tables, out)
     log.info(f"The report is {out / 'index.html'}")
     return out

@@ -1,95 +1,105 @@
 """A column: the rows' scores on one data set under one protocol, and which of them lead."""
 
-from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from statistics import fmean
 
 import numpy as np
 
 from synvec.bootstrap import RESAMPLES, resampled_scores
-from synvec.report.estimates import Estimate, Sample, estimate, holm
+from synvec.report.estimates import Estimate, Evidence
 from synvec.report.rows import Row
-
-_IDENTITY = ("dataset_digest", "protocol_digest", "shared_digest")
+from synvec.runs.finding import Result, Test, titled_tests
 
 
 @dataclass(frozen=True)
 class Cell:
-    sample: Sample
     mean: Estimate
+    seeds: int
     coverage: float
+    composed: float  # the share of the items that needed vectors composed from subwords
     mark: str  # "best", "tied" if it cannot be told from the best, or ""
+    behind_at_most: float
+    verdict: str  # "best", known to be "close", known to be "worse", or "unsure"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    name: str
+    name: str  # the task, with a number if it has several columns
+    title: str  # the task, with what sets this column apart
     metric: str
+    split: str | None
     cells: dict[Row, Cell]
+    evidence: Evidence  # about the rows of `cells`, in their order
     notes: list[str]
 
+    @property
+    def ranked(self) -> list[Row]:
+        return sorted(self.cells, key=lambda row: -self.cells[row].mean.value)
+
     def contrast(self, weights: dict[Row, float]) -> Estimate:
-        peers = [cell.sample for cell in self.cells.values()]
-        return estimate({self.cells[row].sample: w for row, w in weights.items()}, peers)
+        return self.evidence.estimate(np.array([weights.get(row, 0.0) for row in self.cells]))
 
 
-def make_columns(rows: list[Row]) -> list[Column]:
-    found: dict[tuple[str, ...], dict[Row, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for row in rows:
-        for task, result in (item for results in row.results for item in results.items()):
-            if result["score"] is not None:
-                found[task, *(str(result[key]) for key in _IDENTITY)][row].append(result)
-    variants, numbers = Counter(key[0] for key in found), Counter[str]()
+def make_columns(rows: list[Row], margin: float) -> list[Column]:
+    """A row is close if it is known to trail the best by `margin` at most."""
+    titles = titled_tests(found for row in rows for found in row.runs)
+    scored = {test: own for test in titles if (own := _results(rows, test))}
     columns = []
-    for task, *digests in sorted(found):
-        numbers[task] += 1
-        name = task if variants[task] == 1 else f"{task} #{numbers[task]}"
-        columns.append(_column(name, found[task, *digests], is_variant=name != task))
-    return columns
+    for test, results in scored.items():
+        variants = sorted(other for other in scored if other.task == test.task)
+        name = f"{test.task} #{variants.index(test) + 1}" if len(variants) > 1 else test.task
+        every = [result for own in results.values() for result in own]
+        evidence = _evidence(list(results.values()))
+        cells = dict(zip(results, _cells(list(results.values()), evidence, margin), strict=True))
+        notes = [*_notes(every), *[_describe_variant(name, every[0])] * (len(variants) > 1)]
+        about = every[0]["metric"], every[0]["protocol"].get("split")
+        columns.append(Column(name, titles[test], *about, cells, evidence, notes))
+    return sorted(columns, key=lambda column: column.name)
 
 
-def _column(name: str, results: dict[Row, list[Any]], is_variant: bool) -> Column:
-    samples = {row: _sample(own) for row, own in results.items()}
-    peers, marks = list(samples.values()), _marks(samples)
-    cells = {
-        row: Cell(sample, estimate({sample: 1}, peers), _coverage(results[row]), marks[row])
-        for row, sample in samples.items()
-    }
-    every = [result for own in results.values() for result in own]
-    notes = list(dict.fromkeys(note for result in every for note in result["notes"]))
-    if len({result["covered"] for result in every}) > 1:
-        notes.append("Coverage differs between rows; shared_with scores them on the same words.")
-    if not all(result["items"] for result in every):
-        notes.append("The task keeps no items, so intervals and tests leave out their noise.")
-    if is_variant:
-        notes.append(_describe_variant(every[0]))
-    return Column(name, every[0]["metric"], cells, notes)
+def _results(rows: list[Row], test: Test) -> dict[Row, list[Result]]:
+    held = {row: [found.results.get(test) for found in row.runs] for row in rows}
+    scored = {row: [r for r in own if r and r["score"] is not None] for row, own in held.items()}
+    return {row: own for row, own in scored.items() if own}
 
 
-def _sample(results: list[Any]) -> Sample:
-    scores = np.array([result["score"] for result in results])
-    items = [result["items"] for result in results if result["items"]]
-    return Sample(scores, resampled_scores(items).mean(axis=0) if items else np.zeros(RESAMPLES))
+def _evidence(results: list[list[Result]]) -> Evidence:
+    scores = [np.array([result["score"] for result in own]) for own in results]
+    items = [result["items"] for own in results for result in own]
+    resampled = resampled_scores(items) if all(items) else np.zeros((len(items), RESAMPLES))
+    resampled = np.where(np.isnan(resampled), np.concatenate(scores)[:, None], resampled)
+    return Evidence(scores, np.split(resampled, np.cumsum([len(own) for own in scores])[:-1]))
 
 
-def _coverage(results: list[Any]) -> float:
-    return float(np.mean([result["covered"] / result["total"] for result in results]))
+def _cells(results: list[list[Result]], evidence: Evidence, margin: float) -> Iterator[Cell]:
+    contenders, bounds = evidence.contenders(), evidence.behind_at_most()
+    for index, own in enumerate(results):
+        mean = evidence.estimate(1.0 * (np.arange(len(results)) == index))
+        shares = (fmean(r.get(key, 0) / r["total"] for r in own) for key in ("covered", "composed"))
+        mark, verdict = ("tied", "unsure") if contenders[index] else ("", "worse")
+        if index == evidence.means.argmax():
+            mark = verdict = "best"
+        elif bounds[index] <= margin:
+            verdict = "close"
+        yield Cell(mean, len(own), next(shares), next(shares), mark, float(bounds[index]), verdict)
 
 
-def _marks(samples: dict[Row, Sample]) -> dict[Row, str]:
-    """The best was chosen by looking at all rows, so the correction is over all pairs of them."""
-    pairs, peers = list(combinations(samples, 2)), list(samples.values())
-    p_values = [estimate({samples[a]: 1, samples[b]: -1}, peers).p for a, b in pairs]
-    apart = {
-        frozenset(pair) for pair, differs in zip(pairs, holm(p_values), strict=True) if differs
-    }
-    best = max(samples, key=lambda row: samples[row].scores.mean())
-    marks = {row: "" if frozenset((row, best)) in apart else "tied" for row in samples}
-    return marks | {best: "best"}
+def _notes(results: list[Result]) -> Iterator[str]:
+    yield from dict.fromkeys(note for result in results for note in result["notes"])
+    if len({result["covered"] for result in results}) > 1:
+        yield "Coverage differs between rows; shared_with scores them on the same words."
+    if len(composed := {result.get("composed", 0) for result in results}) > 1:
+        yield (
+            "The rows differ in how many items needed vectors composed from subwords: "
+            f"from {min(composed):,} to {max(composed):,} of {results[0]['total']:,}."
+        )
+    if not all(result["items"] for result in results):
+        yield "The task keeps no items, so intervals and tests leave out their noise."
 
 
-def _describe_variant(result: dict[str, Any]) -> str:
+def _describe_variant(name: str, result: Result) -> str:
     protocol = ", ".join(f"{k}={v}" for k, v in result["protocol"].items() if k != "seed")
     shared = ", on a shared vocabulary" if result["shared_digest"] else ""
-    return f"Data {result['dataset_digest'][:6]} ({result['total']:,} items){shared}; {protocol}."
+    data = f"data {result['dataset_digest'][:6]} ({result['total']:,} items){shared}"
+    return f"{name} in results.csv; {data}; {protocol}."

@@ -5,10 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from synvec.errors import counted
+from synvec.errors import SynvecError, counted
+from synvec.report.answers import Answer, answer
 from synvec.report.columns import Cell, Column, make_columns
-from synvec.report.effects import Difference, Effect, find_effects
-from synvec.report.rows import Row, read_rows, unnamed_differences
+from synvec.report.effects import Difference, Effect, factors_of, find_effects
+from synvec.report.rows import LABELS, Row, make_rows, unnamed_differences
+from synvec.runs.finding import find_runs
+
+MARGIN = 0.02
+EFFECT_FIELDS = (
+    "factor",
+    "change",
+    "task",
+    "value",
+    "low",
+    "high",
+    "p",
+    "pairs",
+    "clear",
+    "method",
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +32,7 @@ class TableEntry:
     text: str = ""
     detail: str = ""
     value: float | None = None
-    mark: str = ""  # "best" and "clear" are shown in bold, "tied" in italics
+    mark: str = ""  # a score's verdict, or "clear" for an effect
 
 
 @dataclass(frozen=True)
@@ -32,24 +48,39 @@ class Comparison:
     rows: list[Row]
     columns: list[Column]
     effects: list[Effect]
+    margin: float
 
     @classmethod
-    def of(cls, paths: Iterable[Path]) -> "Comparison":
-        rows = read_rows(paths)
-        columns = make_columns(rows)
-        return cls(rows, columns, find_effects(rows, columns))
+    def of(cls, paths: Iterable[Path], margin: float = MARGIN) -> "Comparison":
+        if not (rows := make_rows(find_runs(paths, with_items=True))):
+            raise SynvecError("None of the runs can be read. Repeat their commands to mend them.")
+        columns = make_columns(rows, margin)
+        return cls(rows, columns, find_effects(rows, columns), margin)
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [answer(column, self.margin) for column in self.columns]
+
+    @property
+    def ranked(self) -> list[Row]:
+        """By their best place in any column."""
+        places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
+        last = len(self.rows)
+        return sorted(self.rows, key=lambda row: sorted(own.get(row, last) for own in places))
 
     @property
     def tables(self) -> list[Table]:
-        return [self._scores(), *([self._effects()] if self.effects else [])]
+        effects = self._effects()
+        return [self._scores(), *[effects] * bool(effects.lines)]
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"{column.name}: {note}" for column in self.columns for note in column.notes]
+        notes = [f"{row.name} failed: {row.error}" for row in self.rows if row.error]
+        notes += [f"{column.title}: {note}" for column in self.columns for note in column.notes]
         if keys := unnamed_differences(self.rows):
             notes.append(f"The rows also differ in {', '.join(keys)}; results.csv has the values.")
-        if all(len(row.runs) < 2 for row in self.rows):
-            notes.append("No setting has two seeds, so intervals and tests leave out seed noise.")
+        if all(len(row.trained) < 2 for row in self.rows):
+            notes.append("No setting has two seeds, so the tests assume how large seed noise is.")
         return notes
 
     def score_records(self) -> list[dict[str, Any]]:
@@ -57,17 +88,20 @@ class Comparison:
         records = []
         for row in self.rows:
             cells = [_cell_record(c, c.cells[row]) for c in self.columns if row in c.cells]
-            about = {"row": row.name, "status": row.status or "finished", **row.labels}
-            records += [about | cell | row.settings for cell in cells or [{}]]
+            about = {"row": row.name, "status": row.status or "finished"}
+            about |= {key: row.settings[key] for key in LABELS if key in row.settings}
+            more = {"seconds": row.seconds, "run": row.path, "overrides": row.overrides}
+            more |= {"error": row.error} | row.runs[0].record["settings"] | row.settings
+            records += [about | cell | more for cell in cells or [{}]]
         return records
 
     def effect_records(self) -> list[dict[str, Any]]:
         return [
             {"factor": effect.factor, "change": effect.name, "task": column.name}
-            | vars(difference.estimate)
-            | {"pairs": difference.pairs, "clear": difference.is_clear}
+            | vars(found.estimate)
+            | {"pairs": found.pairs, "clear": found.is_clear, "method": found.method}
             for effect in self.effects
-            for column, difference in effect.differences.items()
+            for column, found in effect.differences.items()
         ]
 
     def _scores(self) -> Table:
@@ -76,43 +110,55 @@ class Comparison:
             for row in self.rows
         ]
         legend = (
-            "Means over seeds, with 95% intervals and coverage. The best of each column is bold; "
-            "those that a paired test cannot tell from it are in italics."
+            "Means over seeds, with 95% intervals and coverage. The best of each column is bold, "
+            f"and ≈ marks those that are known to be within {self.margin:g} of it. Those in "
+            "italics have too little evidence either way; the rest are known to be worse."
         )
-        return Table("Scores", legend, ["vectors", *(c.name for c in self.columns)], lines)
+        return Table("Scores", legend, ["vectors", *(c.title for c in self.columns)], lines)
 
     def _effects(self) -> Table:
-        columns = [c for c in self.columns if any(c in e.differences for e in self.effects)]
+        factors = factors_of(self.rows)
+        effects = [effect for effect in self.effects if effect.factor in factors]
+        columns = [c for c in self.columns if any(c in e.differences for e in effects)]
         lines = [
             [TableEntry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in columns)]
-            for e in self.effects
+            for e in effects
         ]
         legend = (
-            "Mean differences between rows that are otherwise alike, with 95% intervals. "
-            "Those that stand after correcting for their number are bold."
+            "Mean differences between rows that are otherwise alike, or else from a regression on "
+            "all settings, with 95% intervals. Those that stand after correcting for their number "
+            "are bold."
         )
-        return Table("Effects", legend, ["change", *(c.name for c in columns)], lines)
+        return Table("Effects", legend, ["change", *(c.title for c in columns)], lines)
 
 
 def _seeds(row: Row) -> str:
-    return ", ".join(filter(None, [counted(len(row.runs), "run"), row.status]))
+    return ", ".join(filter(None, [counted(len(row.trained), "run"), row.status]))
 
 
 def _score(cell: Cell | None) -> TableEntry:
     if cell is None:
         return TableEntry()
     detail = f"±{cell.mean.high - cell.mean.value:.3f}, {cell.coverage:.0%}"
-    return TableEntry(f"{cell.mean.value:.3f}", detail, cell.mean.value, cell.mark)
+    text = f"{'≈' * (cell.verdict == 'close')}{cell.mean.value:.3f}"
+    return TableEntry(text, detail, cell.mean.value, cell.verdict)
 
 
 def _difference(difference: Difference | None) -> TableEntry:
     if difference is None:
         return TableEntry()
     value, margin = difference.estimate.value, difference.estimate.high - difference.estimate.value
-    return TableEntry(f"{value:+.3f}", f"±{margin:.3f}", value, "clear" * difference.is_clear)
+    detail = f"±{margin:.3f}" + f", {difference.method}" * (difference.method != "matched")
+    return TableEntry(f"{value:+.3f}", detail, value, "clear" * difference.is_clear)
 
 
 def _cell_record(column: Column, cell: Cell) -> dict[str, Any]:
     interval = {"score": cell.mean.value, "low": cell.mean.low, "high": cell.mean.high}
-    facts = {"coverage": cell.coverage, "seeds": len(cell.sample.scores), "mark": cell.mark}
-    return {"task": column.name, "metric": column.metric, **interval, **facts}
+    facts = {key: value for key, value in vars(cell).items() if key != "mean"}
+    return {
+        "task": column.name,
+        "metric": column.metric,
+        **interval,
+        **facts,
+        "split": column.split,
+    }

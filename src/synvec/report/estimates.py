@@ -7,14 +7,9 @@ import numpy as np
 from scipy import stats
 
 ALPHA = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """One setting's scores on one task."""
-
-    scores: np.ndarray  # one for each seed
-    resampled: np.ndarray  # their mean on each resample of the items
+_UNMEASURED = 2  # with no second seed, a difference's seed variance over its item variance
+_PRIOR_FREEDOMS = (1, 2, 4, 8)  # a few seeds cannot show that rows are more alike than this
+_LEVEL = 0.03  # of the test against the best: under ALPHA, since its variances are estimates
 
 
 @dataclass(frozen=True)
@@ -24,23 +19,84 @@ class Estimate:
     high: float
     p: float  # for "the true value is zero"
 
+    @classmethod
+    def of(cls, value: float, variance: float, freedom: float) -> "Estimate":
+        error = max(variance, 1e-30) ** 0.5
+        margin, p = error * stats.t.isf(ALPHA / 2, freedom), stats.t.sf(abs(value) / error, freedom)
+        return cls(*map(float, (value, value - margin, value + margin, 2 * p)))
 
-def estimate(weights: dict[Sample, float], peers: Sequence[Sample]) -> Estimate:
-    """A weighted sum of settings' mean scores, by Welch's t.
 
-    Its variance is that over the shared resamples, which pairs the items, plus that of each
-    setting's mean over seeds. A setting with one seed borrows the seed variance of its `peers`.
-    """
-    value = float(sum(weight * sample.scores.mean() for sample, weight in weights.items()))
-    resampled = np.sum([weight * sample.resampled for sample, weight in weights.items()], axis=0)
-    parts = [(float(np.nanvar(resampled)), np.inf), *_seed_variances(weights, peers)]
-    variance = sum(part for part, _ in parts)
-    if not variance > 0:
-        return Estimate(value, value, value, float(value == 0))
-    spread = sum(part**2 / freedom for part, freedom in parts)
-    t = stats.t(variance**2 / spread if spread else np.inf, scale=variance**0.5)
-    margin = float(t.isf(ALPHA / 2))
-    return Estimate(value, value - margin, value + margin, float(2 * t.sf(abs(value))))
+class Evidence:
+    """What one test says about several settings."""
+
+    def __init__(self, scores: Sequence[np.ndarray], resampled: Sequence[np.ndarray]) -> None:
+        """For each setting, its seeds' scores, and those on each resample: `[seeds, resamples]`."""
+        self.means = np.array([own.mean() for own in scores])
+        seeds = np.array([len(own) for own in scores])
+        self._freedom = int((seeds - 1).sum())
+        self._items = np.atleast_2d(np.cov([own.mean(axis=0) for own in resampled], bias=True))
+        squares = np.array([own.var() * len(own) for own in scores])
+        variances, freedoms = _moderated(squares, seeds - 1)
+        # The part of a seed's noise that falls on single items is in the resamples too.
+        twice = np.array([(own - own.mean(axis=0)).var(axis=1).sum() for own in resampled])
+        pooled = twice.sum() / max(self._freedom, 1)
+        twice = np.where(seeds > 1, twice / np.maximum(seeds - 1, 1), pooled)
+        self._seeds = np.array([variances, twice, variances**2 / seeds / freedoms]) / seeds
+
+    def estimate(self, weights: np.ndarray) -> Estimate:
+        """A weighted sum of the settings' means."""
+        seeds = (self._seeds * [weights**2, weights**2, weights**4]).sum(axis=1)
+        is_difference = abs(weights.sum()) < 1e-9
+        variance, freedom = self._total(self.item_variance(weights), seeds, is_difference)
+        return Estimate.of(weights @ self.means, float(variance), float(freedom))
+
+    def item_variance(self, weights: np.ndarray) -> float:
+        return weights @ self._items @ weights
+
+    def contenders(self) -> np.ndarray:
+        """Which settings may be the best: the model confidence set of Hansen, Lunde and Nason.
+
+        While the largest lead among those left is too large for that many equal settings, by
+        Tukey's range, the setting that trails in it is dropped.
+        """
+        leads, errors, freedoms = self._pairs()
+        z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
+        left = np.ones(len(z), bool)
+        while left.sum() > 1:
+            behind = np.where(left, z[:, left].max(axis=1), -np.inf)
+            if not _is_significant(behind.max(), left.sum()):
+                break
+            left[np.lexsort([self.means, -behind])[0]] = False
+        return left
+
+    def behind_at_most(self) -> np.ndarray:
+        """How far each setting may trail the true best. The bounds hold together, as in Hsu's."""
+        leads, errors, freedoms = (part[:, self.contenders()] for part in self._pairs())
+        bounds = leads + errors * stats.t.isf(ALPHA / max(len(leads) - 1, 1), freedoms)
+        return np.maximum(bounds.max(axis=1), 0)
+
+    def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """At `[i, j]`, the lead of j over i, its standard error and the degrees of freedom."""
+        own = self._items.diagonal()
+        items = np.maximum(own + own[:, None] - 2 * self._items, 0)
+        variances, freedoms = self._total(
+            items, self._seeds[:, None] + self._seeds[..., None], True
+        )
+        np.fill_diagonal(variances, 0)
+        return self.means - self.means[:, None], np.sqrt(np.maximum(variances, 1e-30)), freedoms
+
+    def _total(
+        self, items: np.ndarray | float, seeds: np.ndarray, is_difference: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The variance from both sources, with Satterthwaite's degrees of freedom."""
+        seed, twice, spread = seeds
+        if not self._freedom:
+            known = items * (1 + _UNMEASURED * is_difference)
+            no_items = is_difference and not self._items.any()  # then a gap could be anything
+            return np.asarray(known + no_items), np.full_like(seed, np.inf)
+        variance = items + np.maximum(seed - twice, 0)
+        spread = np.maximum(spread, seed**2 / self._freedom)  # the rows share what they borrow
+        return variance, np.maximum(variance**2 / np.maximum(spread, 1e-60), 1)
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
@@ -50,17 +106,22 @@ def holm(p_values: Sequence[float]) -> list[bool]:
     return np.logical_and.accumulate(passes)[np.argsort(order)].tolist()
 
 
-def _seed_variances(
-    weights: dict[Sample, float], peers: Sequence[Sample]
-) -> list[tuple[float, float]]:
-    """Each independent part, with its degrees of freedom."""
-    parts = [
-        (weight**2 * sample.scores.var(ddof=1) / len(sample.scores), len(sample.scores) - 1.0)
-        for sample, weight in weights.items()
-        if len(sample.scores) > 1
-    ]
-    if freedom := sum(len(peer.scores) - 1 for peer in peers):
-        pooled = sum(peer.scores.var() * len(peer.scores) for peer in peers) / freedom
-        lone = sum(weight**2 for sample, weight in weights.items() if len(sample.scores) == 1)
-        parts.append((lone * pooled, freedom))
-    return parts
+def _is_significant(z: float, settings: int) -> bool:
+    return z > 7 or stats.studentized_range.sf(z * 2**0.5, settings, np.inf) <= _LEVEL
+
+
+def _moderated(squares: np.ndarray, freedoms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each seed variance, drawn to the others as far as they are alike: Smyth's moderated t.
+
+    The prior's variance and degrees of freedom are those of a grid that fit the variances best.
+    """
+    measured = squares > 1e-20
+    if not measured.any():
+        return np.zeros(len(squares)), np.ones(len(squares))
+    own, counts = squares[measured] / freedoms[measured], freedoms[measured]
+    scales = np.geomspace(own.min(), own.max(), 100)[:, None, None]
+    priors = np.array(_PRIOR_FREEDOMS)[:, None]
+    fits = (stats.f.logpdf(own / scales, counts, priors) - np.log(scales)).sum(axis=2)
+    best = np.unravel_index(fits.argmax(), fits.shape)
+    scale, prior = scales.flat[best[0]], priors.flat[best[1]]
+    return (squares + prior * scale) / (freedoms + prior), freedoms + prior

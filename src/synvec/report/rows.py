@@ -1,113 +1,86 @@
-"""Finding runs, and gathering those that differ only by seed into rows."""
+"""Gathering the runs that differ only by seed into rows, and naming the rows."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterable
+import shlex
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from statistics import fmean
 
-from synvec.errors import SynvecError
-from synvec.runs.directory import Run
+from synvec.runs.finding import FoundRun, varying
+from synvec.runs.tables import shown
+from synvec.runs.typed import Flat, overrides_for
 
-log = logging.getLogger(__name__)
-FACTORS = ("model", "context", "representation", "corpus")
-Results = dict[str, dict[str, Any]]
+LABELS = ("model", "context", "representation", "corpus")
 
 
 @dataclass(eq=False)
 class Row:
-    labels: dict[str, str]
-    settings: dict[str, Any]
-    runs: list[Run] = field(default_factory=list)  # those with vectors
-    results: list[Results] = field(default_factory=list)  # of each of them, by task
-    unfinished: int = 0
-    choices: dict[str, str] = field(default_factory=dict)  # what sets it apart from other rows
+    runs: list[FoundRun]  # the first stands for the row
+    choices: Flat = field(default_factory=dict)  # the settings that set it apart from other rows
 
     @property
+    def settings(self) -> Flat:
+        return self.runs[0].settings
+
+    @cached_property
     def name(self) -> str:
-        parts = (
-            value if key in FACTORS else f"{key}={value}" for key, value in self.choices.items()
-        )
-        return " ".join(parts)
+        parts = self.choices.items()
+        return " ".join(value if key in LABELS else f"{key}={shown(value)}" for key, value in parts)
+
+    @cached_property
+    def trained(self) -> list[FoundRun]:
+        return [found for found in self.runs if found.run.has_vectors]
+
+    @property
+    def path(self) -> str:
+        return str(self.runs[0].run.path)
+
+    @cached_property
+    def overrides(self) -> str:
+        """For a shell; empty for vectors from elsewhere."""
+        return shlex.join(overrides_for(self.runs[0].record, self.runs[0].config))
+
+    @cached_property
+    def seconds(self) -> float | None:
+        times = [found.seconds for found in self.trained if found.seconds is not None]
+        return fmean(times) if times else None
 
     @property
     def status(self) -> str:
-        return f"{self.unfinished} unfinished" if self.unfinished else ""
+        """Empty if all is well."""
+        unfinished = sum(found.record["status"] != "finished" for found in self.runs)
+        stops = {found.status for found in self.runs if found.status.startswith("cut short")}
+        return ", ".join([f"{unfinished} unfinished"] * bool(unfinished) + sorted(stops))
+
+    @property
+    def error(self) -> str:
+        return " ".join(dict.fromkeys(filter(None, (found.record["error"] for found in self.runs))))
 
 
-def read_rows(paths: Iterable[Path]) -> list[Row]:
-    records = _read_records(paths)
-    later = _later_results(records)
-    rows: dict[tuple[str, int], Row] = {}
-    for run, record in records.items():
-        new = Row(_labels(record), record["settings"] | {"processes": record["processes"]})
-        row = rows.setdefault((record["group"], record["processes"]), new)
-        row.unfinished += record["status"] != "finished"
-        if run.has_vectors:
-            row.runs.append(run)
-            row.results.append(later[run.path.name] | run.results)
-    _tell_apart(list(rows.values()))
-    return sorted(rows.values(), key=lambda row: row.name)
+def make_rows(runs: list[FoundRun]) -> list[Row]:
+    groups = defaultdict(list)
+    for found in sorted(runs, key=lambda f: (not f.run.has_vectors, f.record["seed"] or 0)):
+        groups[found.setting_key].append(found)
+    rows = [Row(group) for group in groups.values()]
+    _tell_apart(rows)
+    return sorted(rows, key=lambda row: row.name)
 
 
 def unnamed_differences(rows: list[Row]) -> list[str]:
     """The settings that differ only together with a model, context or corpus."""
     named = {key for row in rows for key in row.choices}
-    keys = (key for key in _varying(rows) if not key.endswith(("_target_", "vectors.digest")))
-    return [_short(key) for key in keys if _short(key) not in named]
-
-
-def _read_records(paths: Iterable[Path]) -> dict[Run, dict[str, Any]]:
-    records, folders = {}, set[Path]()
-    for path in paths:
-        found = [f for p in ("run.json", "*/run.json", "runs/*/run.json") for f in path.glob(p)]
-        if not found:
-            raise SynvecError(f"There is no run in {path}. Train first, or set runs=[FOLDER,...].")
-        folders.update(file.parent.resolve() for file in found)
-    for run in map(Run, sorted(folders)):
-        if "settings" in (record := run.record):
-            records[run] = record
-        else:
-            log.warning(f"{run.path} stopped before it recorded its settings, and is left out.")
-    return records
-
-
-def _later_results(records: dict[Run, dict[str, Any]]) -> dict[str, Results]:
-    """Take out the evaluations of runs that are here themselves, and return their results."""
-    later: dict[str, Results] = defaultdict(dict)
-    trained = {run.path.name for run in records}
-    for run, record in list(records.items()):
-        if (source := record["labels"].get("vectors")) in trained:
-            later[source] |= run.results
-            del records[run]
-    return later
-
-
-def _labels(record: dict[str, Any]) -> dict[str, str]:
-    """Outside vectors stand in the place of a model."""
-    labels = {"model": record["labels"].get("vectors")} | record["labels"]
-    return {key: str(labels[key]) for key in FACTORS if labels.get(key) is not None}
+    return [key for key in varying(row.settings for row in rows) if key not in named]
 
 
 def _tell_apart(rows: list[Row]) -> None:
     alike = defaultdict(list)
     for row in rows:
-        alike[tuple(row.labels.items())].append(row)
-    keys = dict.fromkeys(key for group in alike.values() for key in _varying(group))
-    corpora = {row.labels["corpus"] for row in rows if "corpus" in row.labels}
+        alike[tuple(map(row.settings.get, LABELS))].append(row.settings)
+    keys = [*LABELS, *(key for group in alike.values() for key in varying(group))]
+    if "corpus" not in varying(row.settings for row in rows):
+        keys.remove("corpus")
     for row in rows:
-        row.choices = {k: v for k, v in row.labels.items() if k != "corpus" or len(corpora) > 1}
-        row.choices |= {_short(key): str(row.settings[key]) for key in keys if key in row.settings}
-
-
-def _varying(rows: list[Row]) -> list[str]:
-    values = defaultdict(set)
-    for row in rows:
-        for key, value in row.settings.items():
-            values[key].add(repr(value))
-    return [key for key, seen in values.items() if len(seen) > 1]
-
-
-def _short(key: str) -> str:
-    return key.removeprefix("data.").removesuffix("._target_")
+        row.choices = {key: row.settings[key] for key in keys if key in row.settings}
+    uses = Counter(repr(row.choices) for row in rows)
+    for row in (row for row in rows if uses[repr(row.choices)] > 1):  # a file's content changed
+        row.choices["digest"] = row.runs[0].setting_key[:6]

@@ -1,57 +1,57 @@
-"""A comparison for the terminal, and as CSV, Markdown and LaTeX. Users' text stays text."""
+"""A comparison for the terminal, and as Markdown and LaTeX. Users' text stays text."""
 
-import csv
-import io
 import re
-from typing import Any
+from dataclasses import replace
 
 import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from synvec.report.answers import Answer
 from synvec.report.comparison import Comparison, Table, TableEntry
+from synvec.runs.tables import printable
 
-_STYLES = {"best": "bold", "clear": "bold", "tied": "italic", "": ""}
-_SIGNS = {"best": " *", "clear": " *", "tied": " ~", "": ""}  # for where there are no styles
-_NAME_WIDTH, _COLUMN_WIDTH = 30, 15
+_STYLES = {"best": "bold", "clear": "bold", "unsure": "italic"}
+_SIGNS = {"best": " *", "clear": " *", "unsure": " ~"}  # for where there are no styles
+_NAME_WIDTH, _COLUMN_WIDTH, _MOST_ROWS = 30, 15, 30
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
-_LATEX |= {"[": "{[}", "*": "{*}", "\n": " ", **{sign: f"\\{sign}" for sign in "&%$#_{}"}}
+_LATEX |= {"[": "{[}", "*": "{*}", "\n": " ", "≈": r"$\approx$"}
+_LATEX |= {sign: f"\\{sign}" for sign in "&%$#_{}"}
 
 
 def print_comparison(comparison: Comparison) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     at_once = max(1, (console.width - _NAME_WIDTH) // _COLUMN_WIDTH)
-    for table in comparison.tables:
+    leaders = set(comparison.ranked[:_MOST_ROWS])
+    scores, *effects = comparison.tables
+    if len(leaders) < len(comparison.rows):
+        lines = [x for row, x in zip(comparison.rows, scores.lines, strict=True) if row in leaders]
+        scores = replace(scores, title=f"Scores of the {len(lines)} leading rows", lines=lines)
+    for table in (scores, *effects):
         legend = table.legend.replace("bold", "bold (*)").replace("italics", "italics (~)")
         console.print(f"\n{table.title}. {legend}")
         for first in range(1, max(len(table.header), 2), at_once):
-            part = rich.table.Table(*table.header[:1], *table.header[first:][:at_once])
+            part = rich.table.Table(
+                *map(printable, table.header[:1] + table.header[first:][:at_once])
+            )
             for line in table.lines:
                 part.add_row(*map(_for_terminal, line[:1] + line[first:][:at_once]))
             console.print(part)
     for note in comparison.notes:
-        console.print(note, soft_wrap=True)
-
-
-def as_csv(records: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, field_names(records), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({key: _no_formula(value) for key, value in r.items()} for r in records)
-    return text.getvalue()
-
-
-def field_names(records: list[dict[str, Any]]) -> list[str]:
-    """Plain names first, then the settings."""
-    names = dict.fromkeys(key for record in records for key in record)
-    return sorted(names, key=lambda name: "." in name)
+        console.print(printable(note), soft_wrap=True)
+    for answer in comparison.answers:  # last, where a terminal leaves them in sight
+        said = [f"{answer.title}. {answer.remark}"]
+        for pick in answer.picks:
+            said += [f"  {pick.reason}: {pick.name} ({pick.figures})", f"    {pick.run}"]
+            said += [f"    {pick.command}"] * bool(pick.command)
+        console.print("", *map(printable, said), sep="\n", soft_wrap=True)
 
 
 def as_markdown(comparison: Comparison) -> str:
     notes = "".join(f"- {_plain_markdown(note)}\n" for note in comparison.notes)
     tables = (f"## {t.title}\n\n{t.legend}\n\n{markdown_table(t)}" for t in comparison.tables)
-    return "\n".join([*tables, notes])
+    return "\n".join([*map(_markdown_answer, comparison.answers), *tables, notes])
 
 
 def as_latex(comparison: Comparison) -> str:
@@ -59,13 +59,16 @@ def as_latex(comparison: Comparison) -> str:
 
 
 def _for_terminal(entry: TableEntry) -> Text:
-    figure = entry.text + _SIGNS[entry.mark], _STYLES[entry.mark]
+    figure = printable(entry.text) + _SIGNS.get(entry.mark, ""), _STYLES.get(entry.mark, "")
     return Text.assemble(figure, (f"\n{entry.detail}", "dim"))
 
 
-def _no_formula(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+def _markdown_answer(answer: Answer) -> str:
+    parts = [f"## {_plain_markdown(answer.title)}", _plain_markdown(answer.remark)]
+    for pick in answer.picks:
+        parts.append(_plain_markdown(f"{pick.reason}: {pick.name} ({pick.figures}), in {pick.run}"))
+        parts.append(pick.command and f"    {printable(pick.command)}")
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _plain_markdown(text: str) -> str:
@@ -74,7 +77,7 @@ def _plain_markdown(text: str) -> str:
 
 def markdown_table(table: Table) -> str:
     def cell(entry: TableEntry) -> str:
-        stars = {"bold": "**", "italic": "*", "": ""}[_STYLES[entry.mark]]
+        stars = {"bold": "**", "italic": "*", "": ""}[_STYLES.get(entry.mark, "")]
         detail = f" ({_plain_markdown(entry.detail)})" if entry.detail else ""
         return f"{stars}{_plain_markdown(entry.text)}{stars}{detail}"
 
@@ -89,7 +92,7 @@ def _plain_latex(text: str) -> str:
 
 def _latex_table(table: Table) -> str:
     def cell(entry: TableEntry) -> str:
-        command = {"bold": r"\textbf", "italic": r"\textit", "": ""}[_STYLES[entry.mark]]
+        command = {"bold": r"\textbf", "italic": r"\textit", "": ""}[_STYLES.get(entry.mark, "")]
         return rf"{command}{{{_plain_latex(entry.text)}}} {{\tiny {_plain_latex(entry.detail)}}}"
 
     header = " & ".join(map(_plain_latex, table.header))

@@ -160,5 +160,8 @@ def _complete_settings(runs: list[FoundRun]) -> None:
         source = latest[found.record["settings"].get("corpus.digest")]
         found.settings |= corpus_settings(source.record, source.config)
     keys = {key for found in runs for key in found.settings}
+    added = [key for key in sorted(keys) if key.startswith(("trainer.", "callbacks."))]
     for found in runs:
+        if "optimizer" in found.settings:
+            found.settings |= {key: None for key in added if key not in found.settings}
         found.settings |= absent_settings(keys - found.settings.keys(), found.config)

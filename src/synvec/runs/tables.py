@@ -12,6 +12,8 @@ from rich.cells import cell_len
 
 def shown(value: Any) -> str:
     """A setting's value as it is typed, without quotes."""
+    if isinstance(value, int) and abs(value) > 2**64:  # a record holds 1e30 as a whole number
+        value = float(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -43,7 +43,7 @@ def typed_settings(record: dict[str, Any], config: Flat) -> Flat:
     if "optimizer._target_" in record["settings"] and config:
         typed["optimizer"] = _option("optimizer", config)
     for key, value in record["settings"].items():
-        if not key.endswith(("._target_", "._partial_", ".digest")):
+        if key.startswith("callbacks.") or not key.endswith(("_target_", "_partial_", ".digest")):
             source = _sources().get(key, key.replace("data.context.", "context."))
             typed[source if config.get(source, value) == value else key] = value
     if "model.init_from" in typed:  # the record has its digest
@@ -62,9 +62,9 @@ def corpus_settings(record: dict[str, Any], config: Flat) -> Flat:
 def absent_settings(keys: set[str], config: Flat) -> Flat:
     """The values of those `keys` that a run's files leave out because they hold their defaults."""
     keys = {key for key in keys if "." in key and not _IGNORABLE.fullmatch(key)}
-    if not keys or "model._target_" not in config:
+    if not keys or not config:
         return {}
-    known = _files("")["train"] | _files("")["_contexts"]
+    known = dict(_inherited("", "train" if "model._target_" in config else "evaluate"))
     for group in ("corpus", "context", "model"):
         known |= _inherited(group, _option(group, config))
     known |= config
@@ -86,6 +86,8 @@ def overrides_for(record: dict[str, Any], config: Flat) -> list[str]:
         and _mark(key, value) != _mark(key, _expected(key, written, resolved, config))
         and not (key == "model.fuse_with" and config.get("model.pretrain"))
     ]
+    if any(key.startswith("callbacks.") for key in config):  # they may watch the tasks' scores
+        changes += [o for o in record.get("overrides") or () if re.match(r"\+*(task|score_)", o)]
     return [*choices, *changes]
 
 
