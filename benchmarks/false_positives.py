@@ -57,7 +57,7 @@ def simulated_rates(trials: int) -> Iterator[list[str]]:
         rates = []
         for noise in NOISES.values():
             tables = (simulated(random, gaps, 3, noise, spread) for _ in range(trials))
-            rates.append(np.mean([not table.contenders()[watched].all() for table in tables]))
+            rates.append(np.mean([not table.contenders[watched].all() for table in tables]))
         yield [name, *(f"{rate:.1%}" for rate in rates)]
 
 
@@ -69,7 +69,7 @@ def real_rates(results: dict[str, list[dict]], trials: int) -> Iterator[list[str
     for shape in SHAPES:
         deals = [random.choice(len(scores[0]), shape, replace=False) for _ in range(trials)]
         rates = (
-            np.mean([not Evidence(own[deal], again[deal]).contenders().all() for deal in deals])
+            np.mean([not Evidence(own[deal], again[deal]).contenders.all() for deal in deals])
             for own, again in zip(scores, resampled, strict=True)
         )
         yield ["{} × {}".format(*shape), *(f"{rate:.1%}" for rate in rates)]

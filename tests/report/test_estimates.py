@@ -33,7 +33,7 @@ def test_with_equal_variances_and_no_item_noise_the_test_is_students():
 
 def test_all_pairs_at_once_equal_each_pair_alone():
     evidence = simulated(np.random.default_rng(0), np.arange(4.0), 3, (1, 1, 1), spread=1)
-    leads, errors, freedoms = evidence._pairs()
+    leads, errors, freedoms = evidence._pairs
     for i, j in [(0, 1), (3, 1), (2, 0)]:
         margin = errors[i, j] * stats.t.isf(ALPHA / 2, freedoms[i, j])
         alone = evidence.estimate(np.eye(4)[j] - np.eye(4)[i])
@@ -52,36 +52,36 @@ def test_holm_equals_the_plain_procedure(p_values):
 def test_equal_settings_are_seldom_told_apart(seeds, seed_noise):
     random = np.random.default_rng(0)
     tables = (from_hits(random, [0] * 4, seeds, seed_noise, size=150) for _ in range(100))
-    assert sum(not table.contenders().all() for table in tables) <= stats.binom(100, ALPHA).ppf(0.9)
+    assert sum(not table.contenders.all() for table in tables) <= stats.binom(100, ALPHA).ppf(0.9)
 
 
 def test_a_gap_of_five_standard_errors_is_found_among_thirteen_rows():
     random, gaps = np.random.default_rng(0), np.repeat([5, 0], [1, 12])
-    assert sum(not simulated(random, gaps, 3, (1, 1, 1)).contenders()[0] for _ in range(60)) >= 54
+    assert sum(not simulated(random, gaps, 3, (1, 1, 1)).contenders[0] for _ in range(60)) >= 54
 
 
 def test_a_noisy_row_far_behind_is_told_from_the_best():
     """The means and spreads are like those of SUBJ in docs/results.md."""
     steps = np.array([-1, 0.1, 0.9])
     trained = [0.812 + 0.0025 * n + steps * 0.001 * (1 + n % 3) for n in range(12)]
-    contenders = without_items([0.731 + steps * 0.016, *trained]).contenders()
+    contenders = without_items([0.731 + steps * 0.016, *trained]).contenders
     assert not contenders[0] and contenders[-2:].all()
 
 
 def test_pairing_finds_a_gap_that_is_smaller_than_the_intervals():
     evidence = from_hits(np.random.default_rng(0), [0.6, 0], 10, 0)
     better, worse = map(evidence.estimate, np.eye(2))
-    assert better.low < worse.high and list(evidence.contenders()) == [True, False]
+    assert better.low < worse.high and list(evidence.contenders) == [True, False]
 
 
 def test_closeness_needs_evidence():
     steady, noisy = np.array([-0.001, 0, 0.001]), np.array([-0.06, 0, 0.06])
     evidence = without_items([0.8 + steady, 0.795 + steady, 0.795 + steady, 0.795 + noisy])
     bounds = evidence.behind_at_most()
-    assert evidence.contenders()[3] and bounds[3] > 0.05 and bounds[1] > 0.005
+    assert evidence.contenders[3] and bounds[3] > 0.05 and bounds[1] > 0.005
     assert without_items([0.8 + steady, 0.795 + steady]).behind_at_most()[1] < 0.01
 
 
 def test_single_runs_without_items_prove_nothing():
     evidence = without_items([np.array([0.8]), np.array([0.7])])
-    assert evidence.contenders().all() and evidence.behind_at_most()[1] > 0.5
+    assert evidence.contenders.all() and evidence.behind_at_most()[1] > 0.5

@@ -73,7 +73,7 @@ def _evidence(results: list[list[Result]]) -> Evidence:
 
 
 def _cells(results: list[list[Result]], evidence: Evidence, margin: float) -> Iterator[Cell]:
-    contenders, bounds = evidence.contenders(), evidence.behind_at_most()
+    contenders, bounds = evidence.contenders, evidence.behind_at_most()
     for index, own in enumerate(results):
         mean = evidence.estimate(1.0 * (np.arange(len(results)) == index))
         shares = (fmean(r.get(key, 0) / r["total"] for r in own) for key in ("covered", "composed"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import stats
@@ -53,13 +54,14 @@ class Evidence:
     def item_variance(self, weights: np.ndarray) -> float:
         return weights @ self._items @ weights
 
+    @cached_property
     def contenders(self) -> np.ndarray:
         """Which settings may be the best: the model confidence set of Hansen, Lunde and Nason.
 
         While the largest lead among those left is too large for that many equal settings, by
         Tukey's range, the setting that trails in it is dropped.
         """
-        leads, errors, freedoms = self._pairs()
+        leads, errors, freedoms = self._pairs
         z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
         left = np.ones(len(z), bool)
         while left.sum() > 1:
@@ -71,10 +73,11 @@ class Evidence:
 
     def behind_at_most(self) -> np.ndarray:
         """How far each setting may trail the true best. The bounds hold together, as in Hsu's."""
-        leads, errors, freedoms = (part[:, self.contenders()] for part in self._pairs())
+        leads, errors, freedoms = (part[:, self.contenders] for part in self._pairs)
         bounds = leads + errors * stats.t.isf(ALPHA / max(len(leads) - 1, 1), freedoms)
         return np.maximum(bounds.max(axis=1), 0)
 
+    @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """At `[i, j]`, the lead of j over i, its standard error and the degrees of freedom."""
         own = self._items.diagonal()
