@@ -13,7 +13,8 @@ from synvec.api import run
 from synvec.commands.runs import results
 from synvec.config import compose
 from synvec.quoting import keep_as_typed
-from synvec.runs.listing import resolve_run
+from synvec.runs.listing import print_ranking, resolve_run
+from synvec.runs.sweep import Sweep
 
 
 @pytest.fixture
@@ -101,3 +102,14 @@ def test_a_run_that_was_cut_short_says_so(gsg, capsys):
 def test_a_copy_is_listed_once(released):
     shutil.copytree(released, "backup")
     assert list(frame("runs=[outputs,backup]").run) == list(frame().run)
+
+
+@pytest.mark.parametrize(("objective", "winner"), [("men/score", 11), ("val/loss", 0)])
+def test_a_sweep_with_an_objective_names_its_best_job(
+    search, capsys, monkeypatch, objective, winner
+):
+    monkeypatch.setattr(Sweep, "objective", objective)
+    paths = enumerate(search.glob("runs/*"))
+    jobs = [{"job": job, "run": str(path), "objective": job / 10} for job, path in paths]
+    print_ranking([*jobs, {"job": 12, "run": None, "objective": None}])
+    assert capsys.readouterr().out.endswith(f"job #{winner}: {jobs[winner]['run']}\n")

@@ -45,7 +45,9 @@ def is_brief() -> bool:
 def announce_job(news: str = "") -> None:
     """One line: the job's number, the values that the sweep chose for it, and the `news`."""
     hydra = HydraConfig.get()
-    chosen = [override for override in hydra.overrides.task if override not in sys.argv]
+    # Hydra respells values, so an argument that cannot be a sweep is known by its key.
+    fixed = {*sys.argv, *(x.partition("=")[0] for x in sys.argv if not {",", "("} & set(x))}
+    chosen = [o for o in hydra.overrides.task if not {o, o.partition("=")[0]} & fixed]
     line = " ".join([f"#{hydra.job.num}", *chosen]) + (f": {news}" if news else "")
     print(printable(line), file=sys.stderr, flush=True)
 
