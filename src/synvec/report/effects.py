@@ -85,8 +85,8 @@ def _matched(
     column: Column, key: str, levels: Levels, pairs: Pairs
 ) -> Iterator[tuple[str, Difference]]:
     level, by_change = {row: name for name, own in levels.items() for row in own}, defaultdict(list)
-    for new, old in pairs:
-        by_change[level[new], level[old]].append((new, old))
+    for pair in pairs:
+        by_change[level[pair[0]], level[pair[1]]].append(pair)
     for new, old in _changes(key, levels):
         if own := by_change.get((new, old)):
             estimate = _contrast(column, *map(list, zip(*own, strict=True)))

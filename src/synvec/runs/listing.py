@@ -30,7 +30,7 @@ class Listing:
         names = {t: t.task if firsts[t.task] == t else _apart(t.task, titles[t]) for t in titles}
         self.titles = {names[test]: title for test, title in titles.items()}  # of the scores
         self._settings = list(dict.fromkeys(key for found in runs for key in found.settings))
-        self.records = [
+        self.records: list[Record] = [
             {"run": str(found.run.path), "status": found.status, "error": found.record["error"]}
             | {names[test]: result["score"] for test, result in found.results.items()}
             | {"seconds": found.seconds, "megabytes": bytes_in(found.run.path) / 1e6}
