@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def run(config: DictConfig) -> Path:
     check_number("margin", config.margin)
     # Only W&B takes the tables, and building a logger imports Lightning.
-    logger = build(config.logger) if "wandb_mirror" in config.logger._target_ else None
+    logger = build(config.logger) if "wandb" in config.logger._target_ else None
     out = Path(str(config.out)).expanduser()
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     comparison = Comparison.of(paths, config.margin)
