@@ -1,6 +1,7 @@
 """Going on from earlier vectors: `model.init_from`."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,7 +24,7 @@ class Start:
     vectors: WordVectors
     freeze: bool
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # by parameter name
-    row_names: dict[str, Vocabulary | None] = field(default_factory=dict)  # of the tables in there
+    row_names: Mapping[str, Vocabulary | None] = field(default_factory=dict)  # of the tables in there
     exported: tuple[str, ...] = ()
 
     def check(self, model: TableOwner, normalization: Normalization) -> None:

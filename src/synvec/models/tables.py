@@ -147,14 +147,17 @@ def _unpack_words(packed: tuple[str, Tensor]) -> Vocabulary:
     return Vocabulary(json.loads(packed[0]), packed[1].cpu().numpy())
 
 
-def _pack_vectors(vectors: WordVectors) -> list[Any]:
-    packed = [_pack_words(vectors.vocabulary), torch.tensor(vectors.matrix)]
+def _pack_vectors(vectors: WordVectors) -> dict[str, Any]:
+    packed = {"words": _pack_words(vectors.vocabulary), "matrix": torch.tensor(vectors.matrix)}
     if (parts := vectors.subwords) is not None:
-        packed += [astuple(parts.ngrams), torch.tensor(parts.buckets), torch.tensor(parts.matrix)]
+        packed["subwords"] = astuple(parts.ngrams), *map(torch.tensor, (parts.buckets, parts.matrix))
     return packed
 
 
-def _unpack_vectors(packed: list[Any], normalization: Normalization) -> WordVectors:
-    words, matrix, *parts = (x.cpu().numpy() if isinstance(x, Tensor) else x for x in packed)
-    subwords = Subwords(NGrams(*parts[0]), *parts[1:]) if parts else None
-    return WordVectors(_unpack_words(words), matrix, normalization, subwords=subwords)
+def _unpack_vectors(packed: dict[str, Any], normalization: Normalization) -> WordVectors:
+    subwords = None
+    if "subwords" in packed:
+        ngrams, buckets, matrix = packed["subwords"]
+        subwords = Subwords(NGrams(*ngrams), buckets.cpu().numpy(), matrix.cpu().numpy())
+    vocabulary, matrix = _unpack_words(packed["words"]), packed["matrix"].cpu().numpy()
+    return WordVectors(vocabulary, matrix, normalization, subwords=subwords)
