@@ -1,11 +1,11 @@
 """With the real client, offline, and its files read back."""
 
+import shutil
 import time
 
 import pytest
 import wandb
 
-from synvec.runs.wandb_mirror import WandbMirror
 from tests.support import train, wandb_runs
 
 
@@ -27,7 +27,7 @@ def test_each_job_has_its_own_run_with_config_curves_and_scores(tmp_path, simila
     assert columns.items() <= second["config"].items()
     assert (won["config"]["corpus"], won["config"]["model/hidden"]) == ("synthetic-toy", 16)
     assert first["group"] == second["group"] != won["group"] and first["id"] != second["id"]
-    losses = {row["train/step"]: row["train/loss"] for row in first["history"]}
+    losses = {x["train/step"]: x["train/loss"] for x in first["history"] if "train/loss" in x}
     assert list(losses) == list(range(1, 65)) and losses[64] < losses[1]
     assert first["summary"]["train/tokens_per_second"] > 0
     assert first["summary"]["similarity/score"] == runs[0].scores["similarity"]
@@ -59,9 +59,10 @@ def test_a_failure_of_wandb_costs_nothing(tmp_path, similarity, monkeypatch, cap
     assert caplog.text.count("W&B failed") == 1
 
 
-def test_the_mode_follows_the_login(tmp_path, monkeypatch):
-    monkeypatch.delenv("WANDB_MODE")  # nothing starts here, so nothing goes online
-    mirror = WandbMirror(project="x", entity=None, tags=[], mode="auto", artifact=False)
-    assert mirror._chosen_mode() == "offline"
-    (tmp_path / "netrc").write_text("machine api.wandb.ai login user password placeholder")
-    assert mirror._chosen_mode() == "online"
+def test_a_damaged_history_is_made_again(tmp_path):
+    run = train(tmp_path)
+    whole = run.history
+    shutil.rmtree(run.path / "vectors")
+    run.checkpoint.unlink()
+    run.history_file.write_bytes(b"step,metric,value\n\n\0\0\xff,train/loss\n1,train/lo")
+    assert train(tmp_path).history["train/loss"] == whole["train/loss"]

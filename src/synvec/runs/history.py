@@ -1,7 +1,8 @@
 """The run's own log of metrics. Other loggers mirror it."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,20 @@ class History(Logger):
     def open(self, run: Run) -> None:
         self.run, self._file = run, run.history_file
 
+    def rows(self) -> Iterator[tuple[int, str, float]]:
+        """What the file holds, up to where it is cut short or damaged."""
+        text = self._file.read_text("utf-8", "replace") if self._file.exists() else ""
+        with suppress(ValueError, csv.Error):
+            for step, metric, value in csv.reader(text.split("\n")[1:-1]):
+                yield int(step), metric, float(value)
+
     def rewind(self, step: int) -> None:
         """Forget what a killed job logged after its last checkpoint."""
-        lines = self._file.read_text("utf-8").split("\n")[1:-1] if self._file.exists() else []
+        rows = [row for row in self.rows() if row[0] <= step]
         with (
             replacing(self._file) as draft,
             draft.open("w", encoding="utf-8", newline="") as stream,
         ):
-            rows = [row for row in csv.reader(lines) if int(row[0]) <= step]
             csv.writer(stream, lineterminator="\n").writerows([_HEADER, *rows])
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:

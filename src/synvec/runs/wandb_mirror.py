@@ -2,13 +2,15 @@
 
 import logging
 import os
-import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from synvec.errors import check_choice, check_flag
+from synvec.errors import check_choice, check_flag, check_number
+from synvec.runs import wandb_connection as connection
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.summary import flat_metrics, sample_neighbors
@@ -16,23 +18,38 @@ from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 _STEP = "train/step"  # W&B's own step may never fall, and a resumed run's does
+_FUSED = "model.fuse_with"
 
 
 class WandbMirror(History):
     """W&B starts at the first thing to log, so repeating a finished job makes no empty run."""
 
     def __init__(
-        self, *, project: str, entity: str | None, tags: list[str], mode: str, artifact: bool
+        self,
+        *,
+        project: str,
+        entity: str | None,
+        tags: list[str] | str | None,
+        mode: str,
+        artifact: bool,
+        group: str | None = None,
+        timeout: float = 20,
+        pretrain: list[str] | None = None,
     ) -> None:
         super().__init__()
         check_choice("logger.mode", mode, ("auto", "online", "offline"))
         check_flag("logger.artifact", artifact)
-        self._place: dict[str, Any] = {
-            "project": project,
-            "entity": entity,
-            "tags": [str(tag) for tag in tags],
-        }
-        self._mode, self._artifact = mode, artifact
+        check_number("logger.timeout", timeout, positive=True)
+        listed = [] if tags is None else tags if isinstance(tags, list) else [tags]
+        self._start = partial(
+            connection.start,
+            mode,
+            timeout,
+            project=project,
+            entity=entity,
+            tags=[*map(str, listed)],
+        )
+        self._group, self._artifact, self._has_two_stages = group, artifact, bool(pretrain)
         self._wandb: Any = None
         self._broken = False
 
@@ -48,70 +65,64 @@ class WandbMirror(History):
 
     def report(self, vectors: WordVectors, is_new: bool) -> None:
         # A sweep's agent waits for the metric even when the result was already on disk.
-        is_wanted = self._artifact or "WANDB_SWEEP_ID" in os.environ
+        is_wanted = self._artifact or self._is_agents_run
         if not (is_new or is_wanted or "wandb" not in self.run.record):
             return
         with self._tolerating():
-            self._started().log(flat_metrics(self.run) | _tables(self.run, vectors))
+            self._started().log(flat_metrics(self.run))
+            calls = self._table_calls(_tables(self.run, vectors))
             if self._artifact:
-                name = f"vectors-{self.run.record['id']}"
-                self._wandb.log_artifact(str(self.run.path / "vectors"), name, "word-vectors")
+                folder, name = str(self.run.path / "vectors"), f"vectors-{self.run.record['id']}"
+                calls.append(partial(self._wandb.log_artifact, folder, name, "word-vectors"))
+            connection.upload(self._wandb, calls)
 
     def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
         with self._tolerating():
-            self._wandb = self._connect(job_type="compare", name=folder.resolve().name, dir=folder)
-            self._wandb.log({name: _table(records) for name, records in tables.items()})
+            self._wandb = self._start(job_type="compare", name=folder.resolve().name, dir=folder)
+            made = {name: _table(records) for name, records in tables.items()}
+            connection.upload(self._wandb, self._table_calls(made))
         self.close(succeeded=True)
 
     def close(self, succeeded: bool) -> None:
-        if self._wandb is None:
-            return
-        with self._tolerating():
-            is_offline, folder = self._wandb.offline, self._wandb.settings.sync_dir
-            self._wandb.finish(exit_code=0 if succeeded else 1)
-            if is_offline:
-                log.info(
-                    f"W&B ran offline. To upload: wandb login; wandb sync {shlex.quote(folder)}"
-                )
+        if self._wandb is not None:
+            with self._tolerating():
+                connection.finish(self._wandb, succeeded)
+
+    @property
+    def _is_agents_run(self) -> bool:
+        is_first_stage = self._has_two_stages and not self.run.record["settings"].get(_FUSED)
+        return "WANDB_SWEEP_ID" in os.environ and not is_first_stage
 
     def _started(self) -> Any:
         if self._wandb is None and not self._broken:
-            record = self.run.record
-            names = {key: record[key] for key in ("id", "name", "group")}
-            self._wandb = self._connect(
-                **names, job_type=record["command"], config=_columns(record), dir=self.run.path
-            )
+            self._wandb = self._start(**self._about(), is_agents=self._is_agents_run)
             self._wandb.define_metric("train/*", step_metric=_STEP)
             self._wandb.define_metric("val/*", step_metric=_STEP)
-            self.run.update(wandb={"id": self._wandb.id, "project": self._wandb.project})
+            if not self._wandb.disabled:
+                self.run.update(wandb={"id": self._wandb.id, "project": self._wandb.project})
+            if self._is_agents_run:
+                self._replay_validation()
         return self._wandb
 
-    def _connect(self, **about: Any) -> Any:
-        mode = self._chosen_mode()
-        try:
-            return self._init(mode, about)
-        except Exception as error:
-            if mode == "offline":
-                raise
-            log.warning(f"W&B cannot be reached ({error}); it goes on offline.")
-            return self._init("offline", about)
+    def _about(self) -> dict[str, Any]:
+        record, swept = self.run.record, connection.swept_keys() if self._is_agents_run else set()
+        return {
+            "id": record["id"],
+            "name": record["name"],
+            "group": record["group"] if self._group is None else str(self._group),
+            "job_type": record["command"],
+            "config": _beside(_columns(record), swept),
+            "dir": self.run.path,
+        }
 
-    def _init(self, mode: str, about: dict[str, Any]) -> Any:
-        import wandb
+    def _table_calls(self, tables: dict[str, Any]) -> list[Callable[[], object]]:
+        return [partial(self._wandb.log, {name: table}) for name, table in tables.items()]
 
-        return wandb.init(
-            **self._place,
-            **about,
-            mode=mode,  # type: ignore[arg-type]
-            resume="allow" if mode == "online" else None,
-            reinit="create_new",
-            settings=wandb.Settings(silent=mode != "online", console="off"),
-        )
-
-    def _chosen_mode(self) -> str:
-        if self._mode != "auto":
-            return self._mode
-        return os.environ.get("WANDB_MODE") or ("online" if _is_logged_in() else "offline")
+    def _replay_validation(self) -> None:
+        """An agent's run is a new one, and Hyperband counts its points from the first."""
+        for step, rows in groupby(self.rows(), key=lambda row: row[0]):
+            if scores := {name: value for _, name, value in rows if name.startswith("val/")}:
+                self._wandb.log({**scores, _STEP: step})
 
     @contextmanager
     def _tolerating(self) -> Iterator[None]:
@@ -123,14 +134,6 @@ class WandbMirror(History):
             self._broken = True
 
 
-def _is_logged_in() -> bool:
-    from requests.utils import get_netrc_auth
-
-    server = os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")
-    has_key = any(os.environ.get(name) for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE"))
-    return has_key or get_netrc_auth(server) is not None
-
-
 def _columns(record: dict[str, Any]) -> dict[str, Any]:
     """W&B takes a dot for nesting, which would clash with the columns `model` and `corpus`."""
     details = {
@@ -139,6 +142,14 @@ def _columns(record: dict[str, Any]) -> dict[str, Any]:
         if not key.endswith("_partial_")
     }
     return details | record["labels"] | {"seed": record["seed"], "processes": record["processes"]}
+
+
+def _beside(columns: dict[str, Any], swept: set[str]) -> dict[str, Any]:
+    """No setting twice, and no column `context` beside a sweep's `context.window`."""
+    taken, nodes = {key.replace(".", "/") for key in swept}, {key.split(".")[0] for key in swept}
+    kept = {key: value for key, value in columns.items() if key not in taken}
+    names = {f"{key}/name": value for key, value in kept.items() if key in nodes}
+    return {key: value for key, value in kept.items() if key not in nodes} | names
 
 
 def _tables(run: Run, vectors: WordVectors) -> dict[str, Any]:
