@@ -1,21 +1,33 @@
 """Each file in sweeps/, at toy size."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from itertools import combinations
 from pathlib import Path
 
+import hydra
+import optuna
 import pytest
 import yaml
 from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
 
+from synvec.config import CONF
 from synvec.corpus.readers.toy import toy_sentences, write_conllu
 from synvec.threads import usable_cores
 from tests.support import REPOSITORY, SYNVEC, command, runs_in, toy_overrides, wandb_runs
 
 SWEEPS = REPOSITORY / "sweeps"
+# What hydra-optuna-sweeper does when Hydra imports it.
+OLD_PLUGIN = """
+from hydra.core.config_store import ConfigStore
+store = ConfigStore.instance().store
+store(group="hydra/sweeper", name="optuna", node={"defaults": [{"sampler": "tpe"}]})
+store(group="hydra/sweeper/sampler", name="grid", node={"_target_": "optuna.samplers.GridSampler"})
+"""
 
 
 def arguments(name, folder, *overrides, without=()):
@@ -97,9 +109,49 @@ def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
     results = [run.results["pos"] for run in runs_in(tmp_path)]
     assert yaml.safe_load(found.read_text())["best_value"] == max(r["score"] for r in results)
     assert [result["protocol"]["split"] for result in results] == ["dev"] * 3
+    best = max(runs_in(tmp_path), key=lambda run: run.scores["pos"])
+    assert re.search(
+        rf"The best trial is #\d, with pos/score {best.scores['pos']:.3f}", done.stdout
+    )
 
 
-@pytest.mark.parametrize("name", ["wandb_grid", "wandb_bayes"])
+def test_a_copy_of_the_optuna_file_runs_beside_the_old_plugin(tmp_path, similarity):
+    """With a grid, a database, a custom range and a trial that diverges."""
+    (plugin := tmp_path / "hydra_plugins" / "old_sweeper").mkdir(parents=True)
+    (plugin / "__init__.py").write_text(OLD_PLUGIN)
+    (tmp_path / "own.py").write_text("def dim(_, trial): trial.suggest_int('model.dim', 7, 7)")
+    config = yaml.safe_load((SWEEPS / "optuna_search.yaml").read_text())
+    config["defaults"][1] = {"override hydra/sweeper/sampler": "grid"}
+    config["defaults"][1:3] = reversed(config["defaults"][1:3])
+    del config["task"], config["hydra"]["sweeper"]["sampler"]
+    config["objective"] = "similarity/score"
+    config["hydra"]["sweeper"] |= {
+        "params": {"optimizer.lr": "0.05, 500", "context.window": "range(1, 3)"},
+        "storage": "sqlite:///study.db",
+        "study_name": "mine",
+        "custom_search_space": "own.dim",
+    }
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+    job = [o for o in toy_overrides(tmp_path, *similarity) if not o.startswith("model.dim")]
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    done = command("train", "-cd", ".", "-cn", "mine", *job, cwd=tmp_path, PYTHONPATH=path)
+    assert "4 jobs: 2 finished in 2 runs, 2 failed" in done.stderr, done.stderr
+    study = optuna.load_study(study_name="mine", storage=f"sqlite:///{tmp_path}/study.db")
+    assert (study.best_params["optimizer.lr"], study.best_params["model.dim"]) == (0.05, 7)
+    assert f"The best trial is #{study.best_trial.number}," in done.stdout
+
+
+@pytest.mark.parametrize("name", ["tpe", "motpe", "random", "cmaes", "nsgaii"])
+def test_each_sampler_draws(name):
+    chosen = ["hydra/sweeper=optuna", f"hydra/sweeper/sampler={name}"]
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        keys = hydra.compose("base", chosen, return_hydra_config=True).hydra.sweeper
+    study = optuna.create_study(sampler=hydra.utils.instantiate(keys.sampler))
+    study.optimize(lambda trial: trial.suggest_float("x", 1, 2) + trial.suggest_int("y", 0, 3), 12)
+    assert 1 <= study.best_value < 5
+
+
+@pytest.mark.parametrize("name", ["wandb_grid", "wandb_bayes", "wandb_hyperband"])
 def test_the_command_of_a_wandb_agent_runs_and_logs_the_metric(tmp_path, name, treebank):
     sweep = yaml.safe_load((SWEEPS / f"{name}.yaml").read_text())
     values = {k: {"value": p.get("min") or p["values"][-1]} for k, p in sweep["parameters"].items()}
@@ -107,7 +159,8 @@ def test_the_command_of_a_wandb_agent_runs_and_logs_the_metric(tmp_path, name, t
     macros |= {"env": ["/usr/bin/env"], "program": [sweep["program"]]}
     parts = create_sweep_command(sweep["command"])
     line = [x for part in parts for x in (macros[part[2:-1]] if part[0] == "$" else [part])]
-    (tmp_path / "men.txt").write_text("dog fox 9\ndog in 1\nowl often 2\n")
+    pairs = combinations(["dog", "fox", "owl", "in", "often", "horse"], 2)
+    (tmp_path / "men.txt").write_text("".join(f"{a} {b} {len(a + b)}\n" for a, b in pairs))
     own_data = treebank if name == "wandb_bayes" else [f"task.men.path={tmp_path / 'men.txt'}"]
     toy = [o for o in toy_overrides(tmp_path) if not o.startswith(("task", "logger"))]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -60,6 +60,12 @@ def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]"
     return runs
 
 
+def tune(*overrides: str, sentences: Iterable[Any] | None = None) -> "Run":
+    """`synvec tune`: for example, `tune("task=[men]", "minutes=5")`. Returns the winner."""
+    given = _with_corpus(overrides, sentences)
+    return run("tune", *given, overrides=given)
+
+
 def evaluate(*overrides: str, vectors: Any = None) -> "Run":
     """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`.
 

@@ -22,6 +22,7 @@ from synvec.runs import sweep
 
 COMMANDS = {
     "train": "train word vectors, and score them",
+    "tune": "search for the vectors that are best at a task, within a time budget",
     "evaluate": "score the vectors of a run or a file",
     "runs": "list, filter and rank the runs",
     "compare": "report which vectors are best for each task, and whether the gap is real",

@@ -1,0 +1,142 @@
+"""A search from its checks to its winner."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from synvec import assembly
+from synvec.config import CONF, build, output_dir, settings
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.errors import SynvecError, check_integer, check_number
+from synvec.runs.directory import Run
+from synvec.store import digest
+from synvec.training.fit import Training
+from synvec.tuning import account
+from synvec.tuning.attempt import Attempt
+from synvec.tuning.length import short_share
+from synvec.tuning.objective import Objective
+from synvec.tuning.ranges import key_of
+from synvec.tuning.schedule import Plan, Schedule, ranking
+from synvec.tuning.space import RECIPE, Space
+from synvec.tuning.study import Study
+from synvec.tuning.trials import Command, Trials
+
+_OVERRUN = 0.1  # of the budget, by which a run may end late before it is stopped
+_SHORT_PART, _SHORT_SECONDS = 0.15, 20  # a short trial may take that part of the budget, or these
+_NAMING = ("model", "data", "optimizer", "postprocess", "callbacks", "seed", "shared_with")
+
+
+class Search:
+    """The constructor refuses whatever can be refused before the first trial."""
+
+    def __init__(self, config: DictConfig, command: Command, started: float) -> None:
+        self._command, self._plan = command, _plan(config)
+        typed_keys = set(map(key_of, command.typed))
+        self._objective = Objective(config, typed_keys)
+        file = CONF / "space.yaml" if config.space is None else Path(str(config.space)).expanduser()
+        space = Space.read(file).without(typed_keys)
+        space.check(command.config)
+        assembly.scoring(command.config(self._objective.on_test))
+        dev = assembly.scoring(command.config(self._objective.on_dev))
+        first = _first_training(space, command)
+        corpus = _corpus(config, first)
+        self._objective.check(dev, corpus)
+        self._space = space if corpus.has_trees else space.without_trees()
+
+        measure = {name: dev.tasks[name].fingerprint() for name in self._objective.tasks}
+        given = [settings(config[key]) for key in _NAMING]
+        name = digest([corpus.key, given, repr(self._space), self._objective.names, measure])
+        self._study = Study(output_dir(config) / "studies" / f"tune-{name[:10]}", started)
+        self._share = self._study.settled("share", short_share(first, corpus, self._plan.seconds))
+        self._trials = Trials(command, self._objective, corpus, self._study)
+
+    def run(self) -> Run:
+        account.announce(self._objective, self._study, self._plan, self._share)
+        while self._step():
+            pass
+        attempts = self._study.attempts()
+        if not (contenders := ranking(attempts)):
+            causes = "\n".join(dict.fromkeys(f"  {attempt.error}" for attempt in attempts[:5]))
+            raise SynvecError(f"No trial gave a score. The first ones ended so:\n{causes}")
+        account.print_ranking(contenders, attempts, self._objective)
+        with self._study.deciding:
+            winner = self._trials.test(contenders[0].best)
+        account.print_winner(winner, contenders[0].best, self._command, self._study)
+        return winner
+
+    def _step(self) -> bool:
+        """Make one attempt, or wait for those of other processes. False when all is done."""
+        study = self._study
+        with study.deciding:
+            schedule = Schedule(self._plan, study.attempts(), study.seconds())
+            attempt, is_busy = self._next(schedule), study.is_busy()
+            if attempt is not None:
+                study.begin(attempt)
+        if attempt is None:
+            time.sleep(0.5 * is_busy)
+            return is_busy
+        try:
+            self._trials.run(attempt, self._seconds_for(attempt, schedule))
+        except BaseException:
+            study.let_go()
+            raise
+        study.end(attempt)
+        account.announce_attempt(attempt, study.seconds())
+        return True
+
+    def _next(self, schedule: Schedule) -> Attempt | None:
+        if schedule.has_score and schedule.left <= 0:
+            return None
+        if abandoned := self._study.abandoned():
+            return abandoned
+        if not schedule.wants_short_trial():
+            attempt = schedule.long_run()
+            if attempt or not schedule.has_spare_time():
+                return attempt
+        return self._short_trial(schedule)
+
+    def _short_trial(self, schedule: Schedule) -> Attempt:
+        space, compose, seed = self._space, self._command.config, self._plan.seeds[0]
+        if (index := len(schedule.short)) < len(space.recipes):
+            setting = space.recipes[index]
+            trial = self._study.draw(space.distributions, space.params(setting, compose), seed)
+        else:
+            due = schedule.recipe_due()
+            trial = self._study.draw(space.distributions, {RECIPE: due} if due else {}, seed)
+            setting = space.setting(trial.params, compose)
+        return Attempt(setting, "short", self._share, seed, trial.params[RECIPE], trial.number)
+
+    def _seconds_for(self, attempt: Attempt, schedule: Schedule) -> float | None:
+        if not schedule.has_score:
+            return None  # late is better than nothing
+        seconds = schedule.left + _OVERRUN * self._plan.seconds
+        usual = max(_SHORT_SECONDS, _SHORT_PART * self._plan.seconds)
+        return min(seconds, usual) if attempt.stage == "short" else seconds
+
+
+def _plan(config: DictConfig) -> Plan:
+    check_number("minutes", config.minutes, positive=True)
+    check_integer("finalists", config.finalists)
+    check_integer("seeds", config.seeds)
+    check_integer("seed", config.seed, 0)
+    if config.trials is not None:
+        check_integer("trials", config.trials)
+    seeds = range(config.seed, config.seed + config.seeds)
+    return Plan(60 * config.minutes, config.trials, config.finalists, seeds)
+
+
+def _corpus(config: DictConfig, first: Training) -> EncodedCorpus:
+    """Raw text is parsed if the user asks for its trees, and never because a search space does."""
+    needs = build(config.data).needs
+    parser = build(config.parser) if needs == "trees" else None
+    return first.corpus.prepare(first.store, needs=needs, parser=parser, threads=first.threads)
+
+
+def _first_training(space: Space, command: Command) -> Training:
+    """Of the first recipe that suits what the user typed. It stands for all in the planning."""
+    for recipe in space.recipes[:-1]:
+        with suppress(SynvecError):
+            return assembly.training(command.config(recipe))
+    return assembly.training(command.config(space.recipes[-1]))

@@ -1,0 +1,117 @@
+"""What `hydra/sweeper=optuna` does. Its keys are those of conf/hydra/sweeper/optuna.yaml."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import optuna
+from hydra.core.utils import JobReturn, JobStatus
+from hydra.plugins.launcher import Launcher
+from hydra.utils import get_method
+from omegaconf import DictConfig, OmegaConf
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.trial import TrialState
+
+from synvec.config import settings
+from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.runs.tables import printable
+from synvec.tuning.ranges import Ranges, numbers, split_ranges
+
+
+def sweep(config: DictConfig, sampler: Any, launcher: Launcher, arguments: list[str]) -> None:
+    keys = config.hydra.sweeper
+    _check(config)
+    ranges, fixed = _search_space(keys, arguments)
+    n_trials = keys.n_trials
+    if isinstance(sampler, partial):  # the grid sampler, which is made from the search space
+        grid = {key: _grid_values(key, values) for key, values in ranges.items()}
+        sampler, n_trials = sampler(grid), min(n_trials, prod(map(len, grid.values())))
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(
+        storage=keys.storage,
+        study_name=keys.study_name,
+        sampler=sampler,
+        direction=_direction(keys),
+        load_if_exists=True,
+    )
+    for first in range(0, n_trials, keys.n_jobs):
+        trials = [_ask(study, ranges, config) for _ in range(min(keys.n_jobs, n_trials - first))]
+        jobs = [[*(f"{k}={x}" for k, x in trial.params.items()), *fixed] for trial in trials]
+        _tell(study, trials, launcher.launch(jobs, initial_job_idx=first), keys.max_failure_rate)
+    _name_the_best(study, config)
+
+
+def _check(config: DictConfig) -> None:
+    keys = config.hydra.sweeper
+    if not config.get("objective"):
+        raise SynvecError("Optuna needs a figure to optimize, such as objective=men/score.")
+    check_choice("hydra.sweeper.direction", _direction(keys), ("minimize", "maximize"))
+    check_integer("hydra.sweeper.n_trials", keys.n_trials)
+    check_integer("hydra.sweeper.n_jobs", keys.n_jobs)
+    check_number("hydra.sweeper.max_failure_rate", keys.max_failure_rate)
+
+
+def _direction(keys: DictConfig) -> Any:
+    given = settings(keys.direction)
+    return given[0] if isinstance(given, list) and len(given) == 1 else given
+
+
+def _search_space(keys: DictConfig, arguments: list[str]) -> tuple[Ranges, list[str]]:
+    params = [f"{key}={value}" for key, value in (keys.params or {}).items()]
+    ranges, fixed = split_ranges([*params, *arguments])
+    described = {} if params else settings(keys.search_space or {})
+    taken = {override.partition("=")[0] for override in fixed}
+    return {k: _described(**x) for k, x in described.items() if k not in taken} | ranges, fixed
+
+
+def _described(type: str, choices: Sequence[Any] = (), **bounds: Any) -> BaseDistribution:
+    """An entry of `search_space`, the older way to write `params`."""
+    if type == "categorical":
+        return CategoricalDistribution(choices)
+    kind = int if type == "int" else float
+    return numbers(kind(bounds.pop("low")), kind(bounds.pop("high")), **bounds)
+
+
+def _grid_values(key: str, values: Any) -> Sequence[Any]:
+    if isinstance(values, CategoricalDistribution):
+        return values.choices
+    if values.step is None:
+        raise SynvecError(f"A grid cannot hold the interval of {key}. Use choice or range.")
+    steps = round((values.high - values.low) / values.step)
+    return [values.low + values.step * n for n in range(steps)]
+
+
+def _ask(study: optuna.Study, ranges: Ranges, config: DictConfig) -> optuna.Trial:
+    trial = study.ask(ranges)
+    if extend := config.hydra.sweeper.custom_search_space:
+        get_method(extend)(config, trial)
+    return trial
+
+
+def _tell(
+    study: optuna.Study, trials: list[optuna.Trial], jobs: Sequence[JobReturn], tolerated: float
+) -> None:
+    for trial, job in zip(trials, jobs, strict=True):
+        with suppress(RuntimeError):  # at its last cell, a grid tries to stop `Study.optimize`
+            if job.status == JobStatus.COMPLETED:
+                study.tell(trial, job.return_value)
+            else:
+                study.tell(trial, state=TrialState.FAIL)
+    failed = [job for job in jobs if job.status != JobStatus.COMPLETED]
+    if len(failed) > tolerated * len(jobs):
+        print("The search ends here: see hydra.sweeper.max_failure_rate.", file=sys.stderr)
+        _ = failed[0].return_value  # raises the job's error
+
+
+def _name_the_best(study: optuna.Study, config: DictConfig) -> None:
+    if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        raise SynvecError("Every trial failed.")
+    best = study.best_trial
+    results = {"name": "optuna", "best_params": best.params, "best_value": best.value}
+    OmegaConf.save(results, Path(config.hydra.sweep.dir) / "optimization_results.yaml")
+    chosen = printable(" ".join(f"{key}={value}" for key, value in best.params.items()))
+    print(f"\nThe best trial is #{best.number}, with {config.objective} {best.value:.3f}: {chosen}")
