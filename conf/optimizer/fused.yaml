@@ -5,4 +5,4 @@ lr: 0.025
 schedule: linear # to zero; or constant
 batch_size: 500000 # tokens or cells between changes of the rate, and between merges of ranks
 in_flight: 1024 # on a GPU, the examples that are trained at once
-merge: agreement # how ranks' changes to a row add up; or touched, mean, sum
+merge: agreement # of ranks' changes; curvature is faster and scores better; or touched, mean, sum

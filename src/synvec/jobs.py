@@ -34,21 +34,23 @@ def train(
     config = assembly.with_usable_optimizer(config)
     training, scoring = assembly.training(config, callbacks), assembly.scoring(config)
     finish, (history, make_loggers) = assembly.postprocessing(config), assembly.loggers(config)
-    prepare_seconds = _prepare(training)
-    run, is_new = training.run, not training.run.has_vectors
-    if training.cluster.rank > 0:
-        if is_new:
-            training.fit()
-        return run
-    with _recording(run, training.identity, config, history, "train"):
-        loggers, is_new = make_loggers(run), not run.has_vectors  # it may have waited for a twin
-        if is_new:
-            run.update(timings={"prepare": prepare_seconds}, overrides=overrides)
-            _fit(training, history, loggers)
-            _export(training, finish)
-        else:
-            log.info(f"{run.path.name} is already trained.")
-        _score_and_report(run, run.vectors, run, scoring, history, loggers, is_new)
+    with training.cluster.job():
+        prepare_seconds = _prepare(training)
+        run, is_new = training.run, not training.run.has_vectors
+        if training.cluster.rank > 0:
+            if is_new:
+                training.fit()
+            return run
+        with _recording(run, training.identity, config, history, "train"):
+            loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
+            if is_new:
+                run.update(timings={"prepare": prepare_seconds}, overrides=overrides)
+                _fit(training, history, loggers)
+                _export(training, finish)
+            else:
+                log.info(f"{run.path.name} is already trained.")
+            training.cluster.part()
+            _score_and_report(run, run.vectors, run, scoring, history, loggers, is_new)
     return run
 
 

@@ -17,7 +17,8 @@ for number, job in enumerate(jobs):
     data, rank = training.data, training.cluster.rank
     training.build_model()
     before = {key: value.clone() for key, value in training.model.state_dict().items()}
-    training.fit()
+    with training.cluster.job():
+        training.fit()
     seen = set()
     for batch in data.batches(rank=rank):
         for ids in (getattr(batch, name, None) for name in ("rows", "words", "contexts")):

@@ -1,21 +1,16 @@
 """Two real processes over gloo."""
 
-import lzma
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pytest
 import torch
 
-import synvec
-from synvec.errors import SynvecError
 from tests.support import (
     REPOSITORY,
     SYNVEC,
@@ -27,11 +22,23 @@ from tests.support import (
     wandb_runs,
 )
 
+SLOW_EXPORT = """
+import time
+from synvec import cli, jobs
+export = jobs._export
+jobs._export = lambda *arguments: (time.sleep(2), export(*arguments))
+cli.main()
+"""
 
-def on_two_nodes(*arguments, cwd):
+
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def on_two_nodes(*arguments, cwd):
+    port = free_port()
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", "--nproc-per-node=1"]
     torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}"]
     variables = os.environ | {"PYTHONPATH": str(REPOSITORY)}
@@ -54,7 +61,7 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
         "model=gbow optimizer.merge=touched": "contexts",
         "model=glove optimizer.merge=mean": "words",
         "model=ssg optimizer.merge=sum": "words",
-        "model=fasttext": "contexts",
+        "model=fasttext optimizer.merge=curvature": "contexts",
         "model=won optimizer.batch_size=8 model.subwords=true": "table",
         "model=gsg optimizer=sgd": "contexts",
         "model=won optimizer.batch_size=8": "table",
@@ -70,11 +77,13 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
         assert len(moved) and moved.float().mean() > 0.8, job
 
 
-def test_a_multirun_works_under_torchrun(tmp_path, similarity):
-    overrides = toy_overrides(tmp_path, *similarity, "trainer.num_nodes=2", "model=gsg,won")
-    on_two_nodes("-m", "synvec", "train", "--multirun", *overrides, cwd=tmp_path)
+def test_a_multirun_works_under_torchrun_though_exports_are_slow(tmp_path, similarity):
+    (tmp_path / "slow.py").write_text(SLOW_EXPORT)
+    grid = "trainer.num_nodes=2", "model=svd,won_fused"
+    overrides = toy_overrides(tmp_path, *similarity, *grid)
+    on_two_nodes("slow.py", "train", "--multirun", *overrides, cwd=tmp_path)
     records = [run.record for run in runs_in(tmp_path)]
-    assert [(r["status"], r["processes"]) for r in records] == [("finished", 2)] * 2
+    assert [(r["status"], r["processes"]) for r in records] == [("finished", 2)] * 3
 
 
 def test_a_multirun_gives_one_run_a_job_though_one_of_them_fails(tmp_path):
@@ -99,19 +108,3 @@ def test_sigterm_saves_and_the_ranks_resume_exactly(tmp_path):
     assert run.checkpoint.exists() and not run.has_vectors
     resumed, whole = train(tmp_path, *job), train(tmp_path / "whole", *job)
     assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)
-
-
-def test_two_processes_score_no_worse_than_one_on_real_text(tmp_path, real_data):
-    with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
-        corpus = text_corpus(tmp_path, "".join(islice(stream, 120_000)))
-    job = *corpus[:3], "model.dim=48", "model.epochs=4", "threads=1", "task=[men]", "logger=csv"
-    job += f"output_dir={tmp_path}", f"data_dir={real_data}"
-    one, two = (synvec.train(*job, f"trainer={name}").scores["men"] for name in ("cpu", "ddp_cpu"))
-    assert one > 0.25 and two > one - 0.02
-
-
-def test_a_launcher_of_another_size_is_named(tmp_path, monkeypatch):
-    for name, value in {"TORCHELASTIC_RUN_ID": "x", "WORLD_SIZE": "4", "RANK": "0"}.items():
-        monkeypatch.setenv(name, value)
-    with pytest.raises(SynvecError, match="4 processes were started"):
-        train(tmp_path, "trainer=ddp_cpu")

@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from synvec.data.base import TrainingData
 from synvec.errors import SynvecError, check_integer
+from synvec.models.merges import Merges
 from synvec.models.progress import Progress
 from synvec.models.tables import TableOwner
 from synvec.optim.recipes import Recipe
@@ -59,7 +60,7 @@ class EmbeddingModel(TableOwner, LightningModule):
     def monitors(self) -> list[Callback]:
         """Callbacks that must see each step before any other does."""
         self.progress = Progress()
-        return [self.progress]
+        return [Merges(), self.progress]
 
     def metrics(self) -> dict[str, float]:
         """Figures of the exported model, for the run's record."""

@@ -44,7 +44,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         self.dim, self.threads, self.in_flight = dim, threads, in_flight
         self.uses_triton = tables[0].is_cuda
         self.composed, self._side = composed, int(bool(composed and composed.table is tables[1]))
-        self._merger = Merger(merge)
+        self.merger = Merger(merge, composed)
 
     @property
     def tables(self) -> list[Tensor]:
@@ -58,8 +58,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         self._check_tables()
         self._check_batch(batch)
         train = self._train_with_triton if self.uses_triton else self._train_with_numba
-        with self._merger.merging(self.tables, self._accumulators()):
-            return train(batch, float(self.param_groups[0]["lr"]))
+        return train(batch, float(self.param_groups[0]["lr"]))
 
     def programs(self, batch: Any) -> int:
         """The number of examples that a GPU trains at once."""
@@ -122,7 +121,13 @@ class FusedOptimizer(torch.optim.Optimizer):
             sizes[self._side] = self.composed.n_words
         return sizes
 
+    def _announce(self, batch: Any, rate: float) -> None:
+        if self.merger.has_peers:
+            self.merger.watch(self.tables, self._accumulators(), self._sizes())
+            self.merger.expect(self._uses(batch), rate)
+
     def _train_with_numba(self, batch: Any, rate: float) -> Tensor:
+        self._announce(batch, rate)
         kernel, side = self._numba_kernel(batch), self._side
         given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
@@ -150,6 +155,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         batch = batch._make(
             x.to(tables[0].device, non_blocking=True) if isinstance(x, Tensor) else x for x in batch
         )
+        self._announce(batch, rate)
         ids, shares, stretches = self._ids(batch), self.shares(batch, rate), iter(cuts[1:])
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)

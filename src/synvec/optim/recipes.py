@@ -10,8 +10,9 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.optim.averaging import average_gradients, world_size
 from synvec.optim.gradients import clip_and_decay
-from synvec.optim.merging import DIVISORS, average_gradients, world_size
+from synvec.optim.merging import RULES
 
 # The share of the rate that is used, by the share of training that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {
@@ -65,7 +66,7 @@ class Fused(Recipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_integer("optimizer.in_flight", self.in_flight)
-        check_choice("optimizer.merge", self.merge, DIVISORS)
+        check_choice("optimizer.merge", self.merge, RULES)
 
     def optimizer(self, model: Any) -> Optimizer:
         own = {"lr": self.lr, "in_flight": self.in_flight, "merge": self.merge}

@@ -14,6 +14,7 @@ from pytorch_lightning.plugins.io import CheckpointIO
 
 from synvec.errors import SynvecError
 from synvec.files import replacing
+from synvec.models.merges import are_ranks_equal
 from synvec.models.progress import is_check_step
 
 FORMAT_VERSION = 1
@@ -87,7 +88,7 @@ class Checkpoints(Checkpoint):
             self._earlier_handlers = {n: signal.signal(n, self._note) for n in _stop_signals()}
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
-        if is_check_step(trainer, model):
+        if is_check_step(trainer, model) and are_ranks_equal(trainer):
             self._save_or_stop(trainer, time.monotonic() - self._saved_at >= self._seconds)
 
     def on_train_end(self, trainer: Trainer, model: Any) -> None:

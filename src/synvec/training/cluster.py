@@ -1,156 +1,208 @@
-"""Which processes train a job, and how the others are started when nobody else does it."""
+"""The processes that train a job: how they start, meet for it, and part.
 
+Each other rank says "ready", and rank 0 answers "meet". Rank 0 says "part" once the vectors are
+safe, or there is nothing to train. Any rank says "failed" if it alone meets an error.
+"""
+
+import logging
 import os
+import socket
 import subprocess
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import torch
-from pytorch_lightning.plugins.environments import (
-    ClusterEnvironment,
-    LightningEnvironment,
-    SLURMEnvironment,
-    TorchElasticEnvironment,
-)
+import torch.distributed as dist
 from pytorch_lightning.strategies import DDPStrategy
 
-from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.errors import Diverged, SynvecError
+from synvec.runs.directory import Run
+from synvec.training.checkpoints import Stopped
+from synvec.training.launchers import OWN_RANK, Placement
+from synvec.training.links import Links, RankLost, time_limit
+from synvec.training.rendezvous import outside_links
 
-_OWN_RANK = "SYNVEC_RANK"
-_READY = b"synvec: rank ready\n"
+log = logging.getLogger(__name__)
+_MET_BY_ALL = (Diverged, Stopped)
 
 
 class OwnSynchronization(DDPStrategy):
     """DDP without the module wrapper: fused kernels have no backward pass for it to hook,
     and NCCL refuses the sparse gradients that it would send. See `optim/merging.py`."""
 
+    def __init__(self, store: dist.Store | None, **options: Any) -> None:
+        super().__init__(**options)
+        self._store = store
+
     def configure_ddp(self) -> None:
         pass
 
+    def setup_distributed(self) -> None:
+        """A group for this job alone, so that one that failed leaves nothing to the next."""
+        self.set_world_ranks()
+        if self._store is not None:
+            device = self.root_device if self.root_device.type == "cuda" else None
+            place = {"rank": self.global_rank, "world_size": self.world_size}
+            backend = "nccl" if device else "gloo"
+            dist.init_process_group(backend, store=self._store, device_id=device, **place)
 
-class _OneMachine(LightningEnvironment):
-    """Lightning would start ranks by replaying the command line, and with it a whole sweep."""
-
-    @property
-    def creates_processes_externally(self) -> bool:
-        return True
-
-    def local_rank(self) -> int:
-        return int(os.environ.get(_OWN_RANK, 0))
-
-    def node_rank(self) -> int:
-        return 0
+    def barrier(self, name: str | None = None) -> None:
+        if name != "Trainer.save_checkpoint":  # the last save must not depend on the other ranks
+            super().barrier()
 
 
 class Cluster:
-    """Ranks come from torchrun or srun if either started this process, else from `other_ranks`."""
+    """Ranks come from torchrun or srun if either started this process, else from `start_ranks`."""
 
     def __init__(self, accelerator: str, devices: Any, nodes: int) -> None:
-        self.devices = _count_devices(accelerator, devices)
-        check_integer("trainer.num_nodes", nodes)
-        self.size = self.devices * nodes
-        outside = _outside_launcher() if _OWN_RANK not in os.environ else None
-        self._check_launcher(outside, nodes)
-        self._is_own = outside is None
-        self.environment = outside or _OneMachine()
-        self.rank = outside.global_rank() if outside else self.environment.local_rank()
-
-    @property
-    def starts_other_ranks(self) -> bool:
-        return self.size > 1 and self._is_own
+        self.place = place = Placement(accelerator, devices, nodes)
+        self.size, self.rank, self.devices = place.size, place.rank, place.devices
+        self.starts_other_ranks = self.size > 1 and not place.is_launched
+        self.links: Links | None = None
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._store: dist.Store | None = None
 
     def trainer_options(self) -> dict[str, Any]:
+        environment = self.place.environment
         if self.size == 1:
-            return {"strategy": "auto", "plugins": [self.environment]}
-        return {"strategy": OwnSynchronization(cluster_environment=self.environment), "plugins": []}
+            return {"strategy": "auto", "plugins": [environment]}
+        strategy = OwnSynchronization(self._store, cluster_environment=environment)
+        return {"strategy": strategy, "plugins": []}
 
     @contextmanager
-    def other_ranks(self, config: Path) -> Iterator[None]:
-        """Around `fit`: on rank 0, start the other ranks of this machine on a saved config."""
-        if not self.starts_other_ranks:
-            yield
-            return
-        before = dict(os.environ)
-        ranks = [self._start(r, config) for r in range(1, self.size)] if self.rank == 0 else []
+    def job(self) -> Iterator[None]:
+        """Around all that a rank does for a job. None goes on before rank 0 has exported."""
+        if self.size > 1 and self.place.is_launched:
+            meeting = self.place.environment.main_address, self.place.environment.main_port
+            self.links = outside_links(*meeting, self.rank, self.size)
         try:
-            self._meet(ranks)
             yield
-        finally:
-            _dismiss(ranks)
-            os.environ.clear()  # Lightning leaves this job's port there for the next to find
-            os.environ.update(before)
+        except BaseException as error:
+            with suppress(RankLost):
+                self.part(error)
+            raise
+        self.part()
 
-    def _start(self, rank: int, config: Path) -> subprocess.Popen[bytes]:
-        variables = {_OWN_RANK: str(rank), "MASTER_PORT": str(self.environment.main_port)}
-        return subprocess.Popen(
-            [sys.executable, "-m", "synvec.rank", str(config)],
-            env=os.environ | variables | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C reaches rank 0 alone, which tells the rest
+    def start_ranks(self, config: Path) -> None:
+        """On rank 0, start the other ranks of this machine on a saved config."""
+        if not self.starts_other_ranks or self.rank > 0:
+            return
+        peers = {}
+        for rank in range(1, self.size):
+            peers[rank], theirs = socket.socketpair()
+            with theirs:
+                self._children.append(_start(rank, config, theirs.fileno()))
+        self.links = Links(peers)
+
+    def meet(self, run: Run) -> bool:
+        """Wait until all ranks are ready. False if rank 0 finds that there is nothing to train."""
+        if self.links is None:
+            return True
+        if self.rank == 0:
+            self._gather(self.links, run.path.name)
+            return True
+        self.links.say("ready", run.path.name)
+        self.links.wait("meet", "part")
+        if port := self.links.heard("meet").get(0):
+            self._store = dist.TCPStore(self._address, int(port))
+        return bool(self.links.heard("meet"))
+
+    @contextmanager
+    def training(self, run: Run) -> Iterator[None]:
+        """Around the collectives of training, which a lost rank would leave waiting."""
+
+        def on_trouble(trouble: str) -> None:
+            self._end_children(0)  # which frees gloo, though not NCCL
+            if self.rank == 0:
+                run.update(status="failed", error=trouble)
+
+        with nullcontext() if self.links is None else self.links.guarding(on_trouble):
+            yield
+
+    def part(self, error: BaseException | None = None) -> None:
+        """All ranks leave the group together, as NCCL requires. Rank 0 only warns if that fails."""
+        if (links := self.links) is None:
+            return
+        self.links = None
+        if error is not None and not isinstance(error, _MET_BY_ALL):
+            links.say("failed", self._account(error))
+            self._end_children(0)
+        try:
+            if self.rank == 0:
+                links.say("part", "" if error is None else self._account(error))
+            else:
+                links.say("done")
+                links.wait("part")
+                if failure := links.heard("part")[0]:
+                    raise RankLost(failure)
+        finally:
+            self._leave_group()
+            self._end_children(time_limit())
+            links.job += 1
+            if self._children:
+                links.close()
+
+    @property
+    def _address(self) -> str:
+        return self.place.environment.main_address if self.place.is_launched else "127.0.0.1"
+
+    def _gather(self, links: Links, name: str) -> None:
+        links.wait("ready", "done")
+        for rank in range(1, self.size):
+            if links.heard("ready").get(rank) != name:
+                raise RankLost(
+                    links.trouble()
+                    or f"Rank {rank} is not about to train {name}. Give all ranks the same "
+                    "command, the same data and an output_dir that they share."
+                )
+        if dist.is_initialized():  # by the user's own script
+            links.say("meet")
+            return
+        self._store = store = dist.TCPStore(self._address, 0, is_master=True)
+        links.say("meet", str(store.port))
+
+    def _leave_group(self) -> None:
+        if self._store is not None and dist.is_initialized():
+            leaving = threading.Thread(target=dist.destroy_process_group, daemon=True)
+            leaving.start()
+            leaving.join(time_limit())
+            if dist.is_initialized():
+                log.warning(f"Rank {self.rank} could not shut its process group down.")
+        self._store = None
+
+    def _end_children(self, patience: float) -> None:
+        deadline = time.monotonic() + patience
+        for child in self._children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(deadline - time.monotonic(), 0))
+            child.kill()
+        for child in self._children:
+            with suppress(subprocess.TimeoutExpired):  # one that hangs in a driver cannot die
+                child.wait(1)
+
+    def _account(self, error: BaseException | None) -> str:
+        if isinstance(error, RankLost):
+            return str(error)
+        is_unseen = self.rank > 0 and not isinstance(error, SynvecError)
+        cause = (
+            "".join(traceback.format_exception(error)) if is_unseen else str(error) or repr(error)
+        )
+        return (
+            f"Rank {self.rank} failed: {cause}\nThe same command resumes from the last checkpoint."
         )
 
-    def _meet(self, ranks: list[subprocess.Popen[bytes]]) -> None:
-        """A rank that died early would leave the others waiting for half an hour."""
-        if self.rank > 0:
-            os.write(sys.stdout.fileno(), _READY)
-            os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        for number, rank in enumerate(ranks, 1):
-            if not any(line.endswith(_READY) for line in rank.stdout or []):
-                raise SynvecError(f"Rank {number} ended before training; its error is above.")
 
-    def _check_launcher(self, outside: ClusterEnvironment | None, nodes: int) -> None:
-        if outside is None and nodes > 1:
-            raise SynvecError(
-                "trainer.num_nodes above 1 needs torchrun or srun to start the ranks."
-            )
-        if outside is not None and outside.world_size() != self.size:
-            raise SynvecError(
-                f"{outside.world_size()} processes were started, but trainer.devices x "
-                f"trainer.num_nodes is {self.size}. Set those two keys to match."
-            )
-
-
-def exit_with_rank_zero() -> None:
-    """Our standard input closes when rank 0 ends, however it ends."""
-
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _dismiss(ranks: list[subprocess.Popen[bytes]]) -> None:
-    for rank in ranks:
-        rank.kill()
-        with suppress(OSError):
-            rank.communicate()
-    if torch.distributed.is_initialized():
-        torch.distributed.destroy_process_group()
-
-
-def _outside_launcher() -> ClusterEnvironment | None:
-    if TorchElasticEnvironment.detect():
-        return TorchElasticEnvironment()
-    if "SLURM_STEP_ID" in os.environ and int(os.environ.get("SLURM_NTASKS", 1)) > 1:
-        return SLURMEnvironment(auto_requeue=False)
-    return None
-
-
-def _count_devices(accelerator: str, devices: Any) -> int:
-    check_choice("trainer.accelerator", accelerator, ("cpu", "gpu"))
-    available = torch.cuda.device_count() if accelerator == "gpu" else 1
-    if available == 0:
-        raise SynvecError("No CUDA GPU was found. Use trainer=cpu or trainer=ddp_cpu.")
-    if devices in ("auto", -1):
-        return available
-    count = len(devices) if isinstance(devices, list) else devices
-    check_integer("trainer.devices", count)
-    if accelerator == "gpu" and count > available:
-        raise SynvecError(f"trainer.devices asks for {count} GPUs, and there are {available}.")
-    return count
+def _start(rank: int, config: Path, link: int) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-m", "synvec.rank", str(config), str(link)],
+        env=os.environ | {OWN_RANK: str(rank), "PYTHONPATH": os.pathsep.join(sys.path)},
+        pass_fds=[link],
+        stdin=subprocess.DEVNULL,
+        stdout=2,
+        start_new_session=True,  # Ctrl-C reaches rank 0 alone, which tells the rest
+    )

@@ -104,25 +104,27 @@ class Training:
     def fit(self, loggers: Sequence[Logger] = ()) -> None:
         """Train, from the last checkpoint if there is one."""
         torch.set_num_threads(self.threads)
+        if self.model.has_steps:
+            self.cluster.start_ranks(self.run.path / "config.yaml")
+        elif self.cluster.rank > 0:
+            return
         started = time.perf_counter()
         self.build_model()
         if not self.model.has_steps:
             self.seconds = time.perf_counter() - started
             return
+        if not self.cluster.meet(self.run):
+            return
         self.model.follows_trainer = False
         checkpoint = self.run.checkpoint
         memory = _reusing_memory() if self.model.training_path == "autograd" else nullcontext()
         unchecked = torch.sparse.check_sparse_tensor_invariants(False)
-        with (
-            quiet_lightning(),
-            unchecked,
-            memory,
-            self.cluster.other_ranks(self.run.path / "config.yaml"),
-        ):
+        with quiet_lightning(), unchecked, memory:
             trainer, started = self._trainer(loggers), time.perf_counter()
-            trainer.fit(
-                self.model, self.data, ckpt_path=checkpoint if checkpoint.exists() else None
-            )
+            with self.cluster.training(self.run):
+                trainer.fit(
+                    self.model, self.data, ckpt_path=checkpoint if checkpoint.exists() else None
+                )
             self.seconds = time.perf_counter() - started + self.model.progress.earlier_seconds
             self.steps = trainer.global_step
             trainer.save_checkpoint(checkpoint, weights_only=False)
@@ -165,7 +167,7 @@ class Training:
             log.warning(f"Training ends after {total} steps. For more, raise model.epochs.")
         ours = {"max_steps": limit if 0 <= limit < total else total, "enable_progress_bar": False}
         try:
-            return Trainer(**options | given | ours)
+            return Trainer(**options | given | self.cluster.place.keywords | ours)
         except (TypeError, ValueError, MisconfigurationException) as error:
             raise SynvecError(f"Lightning refuses the trainer's settings: {error}") from error
 

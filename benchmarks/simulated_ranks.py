@@ -1,0 +1,51 @@
+"""Ranks as threads of one process, with the product's kernels and merging, over real gloo."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import Any
+
+import torch.distributed as dist
+
+from synvec import assembly
+from synvec.config import compose
+from synvec.optim.recipes import SCHEDULES
+
+
+def on_ranks(size: int, work: Callable[[Any], Any]) -> list[Any]:
+    """What `work(group)` returns on each rank. One rank has no group."""
+    store = dist.HashStore()
+
+    def rank(number: int) -> Any:
+        patience = timedelta(minutes=3)
+        return work(dist.ProcessGroupGloo(store, number, size, patience) if size > 1 else None)
+
+    with ThreadPoolExecutor(size) as pool:
+        return list(pool.map(rank, range(size)))
+
+
+def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
+    """Each rank's trained model and its optimizer."""
+    trainings = [assembly.training(compose("train", overrides)) for _ in range(size)]
+    first = trainings[0]
+    first.prepare()
+    first.data.prepare(first.encoded, first.store, 1, size)
+    for training in trainings:
+        training.data = first.data
+        training.build_model()
+
+    def train(group: Any) -> tuple[Any, Any]:
+        rank = group.rank() if group else 0
+        model, data = trainings[rank].model, first.data
+        optimizer: Any = model.recipe.optimizer(model)
+        optimizer.merger.group = group
+        for done, batch in enumerate(data.batches(rank=rank)):
+            share = SCHEDULES[model.recipe.schedule](done / data.total_steps)
+            optimizer.param_groups[0]["lr"] = model.recipe.lr * share
+            optimizer.descend(batch)
+            model.restore_frozen_rows()
+            optimizer.merger.merge(done + 1, ends_epoch=(done + 1) % data.steps_per_epoch == 0)
+        optimizer.merger.finish()
+        return model, optimizer
+
+    return on_ranks(size, train)

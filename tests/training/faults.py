@@ -1,0 +1,31 @@
+"""A callback that brings about the fault which $FAULT names, as in "1 SIGSTOP 40"."""
+
+import os
+import signal
+import time
+
+from pytorch_lightning import Callback
+
+from synvec.optim import merging
+
+
+class Fault(Callback):
+    def on_train_start(self, *_):
+        self._usual, merging.ROWS_A_STEP = merging.ROWS_A_STEP, 20  # so that a toy's rows wait too
+
+    def on_exception(self, *_):
+        merging.ROWS_A_STEP = self._usual
+
+    on_train_end = on_exception
+
+    def on_train_batch_end(self, trainer, *_):
+        rank, fault, step = os.environ.get("FAULT", "all none 0").split()
+        if rank not in ("all", str(trainer.global_rank)) or trainer.global_step != int(step):
+            return
+        if fault == "error":
+            del os.environ["FAULT"]
+            raise MemoryError("no room")
+        if fault == "busy":
+            time.sleep(1.5 * float(os.environ["SYNVEC_RANK_TIMEOUT"]))
+        else:
+            os.kill(os.getpid(), signal.Signals[fault])

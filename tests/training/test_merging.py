@@ -1,0 +1,113 @@
+"""Ranks as threads over gloo, beside a merge of whole tables."""
+
+import lzma
+from itertools import islice
+
+import pytest
+import torch
+
+from benchmarks.simulated_ranks import on_ranks, simulate
+from synvec import assembly
+from synvec.config import compose
+from synvec.optim import merging
+from synvec.optim.curvature import Curvature
+from tests.support import prepared, text_corpus, toy_overrides
+
+JOBS = ["gsg", "gbow", "glove", "ssg", "fasttext", "glove model.subwords=true"]
+JOBS += ["cwindow model.subwords=true", "gsg representation=bound model.subwords=true"]
+DIVISORS = {
+    "agreement": lambda own: own.sum(0).square().sum(1) / own.square().sum(2).sum(0).clamp(1e-30),
+    "touched": lambda own: own.any(2).sum(0),
+    "mean": lambda own: torch.tensor([len(own)]),
+    "sum": lambda own: torch.tensor([1]),
+}
+
+
+def state(optimizer):
+    return optimizer.tables + optimizer._accumulators()
+
+
+def merged_plainly(folder, job, rule):
+    training = prepared(folder, *job)
+    model, data = training.model, training.data
+    data.prepare(training.encoded, training.store, 1, 2)
+    optimizer = model.recipe.optimizer(model)
+    for batches in zip(data.batches(rank=0), data.batches(rank=1), strict=True):
+        starts, changes = [x.clone() for x in state(optimizer)], []
+        for batch in batches:
+            optimizer.descend(batch)
+            changes.append([x - start for x, start in zip(state(optimizer), starts, strict=True)])
+            for x, start in zip(state(optimizer), starts, strict=True):
+                x.copy_(start)
+        for number, x in enumerate(state(optimizer)):
+            own = torch.stack([change[number] for change in changes])
+            divisor = DIVISORS[rule if number < len(optimizer.tables) else "sum"](own)
+            x += own.sum(0) / divisor.clamp(min=1)[:, None]
+    return state(optimizer)
+
+
+@pytest.mark.parametrize(
+    ("model", "rule"),
+    [*((job, "agreement") for job in JOBS), ("gsg", "touched"), ("glove", "mean"), ("gsg", "sum")],
+)
+def test_merging_the_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch, model, rule):
+    monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gsg" else 2**17)
+    job = *f"model={model}".split(), f"optimizer.merge={rule}", "optimizer.schedule=constant"
+    job += ("model.epochs=1",)
+    expected = merged_plainly(tmp_path, job, rule)
+    for _, optimizer in simulate(2, toy_overrides(tmp_path, *job)):
+        torch.testing.assert_close(state(optimizer), expected, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("model", JOBS)
+def test_rows_that_waited_are_equal_in_the_end(tmp_path, monkeypatch, model):
+    monkeypatch.setattr(merging, "ROWS_A_STEP", 20)
+    job = *f"model={model}".split(), "optimizer.merge=curvature", "model.epochs=1"
+    (first, one), (_, two), (_, three) = simulate(3, toy_overrides(tmp_path, *job))
+    for other in (two, three):
+        torch.testing.assert_close(state(one), state(other), rtol=0, atol=0)
+    assert first.words[:, :12].isfinite().all() and not first.words[:, 12:].any()
+    assert not torch.equal(first.words, prepared(tmp_path, *job).model.words)
+
+
+@pytest.mark.parametrize(("rule", "rows_sent"), [("agreement", 20), ("curvature", 2)])
+def test_the_bytes_follow_the_uses_and_not_the_tables(rule, rows_sent):
+    def bytes_of_a_step(group, size):
+        merger, tables = merging.Merger(rule), [torch.ones(size, 4), torch.ones(size, 4)]
+        merger.group = group
+        merger.watch(tables, [], [size, size])
+        merger.expect(
+            [(torch.arange(10), torch.tensor([4.0 * merging.ROWS_A_STEP, *[1.0] * 9]))] * 2, 0.1
+        )
+        merger.merge(1, ends_epoch=False)
+        return merger.merged_bytes
+
+    sent = on_ranks(2, lambda group: [bytes_of_a_step(group, size) for size in (10, 10_000)])
+    assert sent == [[rows_sent * 16] * 2] * 2
+
+
+@pytest.mark.parametrize("uses", [1.0, 300.0, 1e5])
+def test_damping_gives_one_processs_path_down_a_quadratic_loss(uses):
+    random, ranks, rate = torch.Generator().manual_seed(0), 4, 0.05
+    vectors, target = torch.randn(9, 6, generator=random), torch.randn(1, 6, generator=random)
+    moments = vectors.T @ vectors / 9
+
+    def change(uses):
+        return target - target @ torch.matrix_exp(-0.1 * rate * uses * moments)
+
+    total = ranks * change(uses / ranks)
+    found = Curvature.of(moments, rate).damp_(total, torch.tensor([uses]), ranks)
+    torch.testing.assert_close(found, change(uses), rtol=1e-3, atol=1e-5)
+
+
+def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
+    with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
+        corpus = text_corpus(tmp_path, "".join(islice(stream, 120_000)))
+    job = *corpus[:3], "model.dim=48", "model.epochs=4", "threads=1", "task=[men]"
+    job += f"output_dir={tmp_path}", f"data_dir={real_data}"
+    dev = assembly.scoring(compose("train", job), split="dev")
+    one, two, four = (
+        dev.glance(simulate(size, [*job, f"optimizer.merge={rule}"])[0][0].word_vectors())["men"]
+        for size, rule in [(1, "agreement"), (2, "agreement"), (4, "curvature")]
+    )
+    assert one > 0.25 and min(two, four) > one - 0.02
