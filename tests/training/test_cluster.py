@@ -41,7 +41,7 @@ def on_two_nodes(*arguments, cwd):
     port = free_port()
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", "--nproc-per-node=1"]
     torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}"]
-    variables = os.environ | {"PYTHONPATH": str(REPOSITORY)}
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(REPOSITORY), *sys.path])}
     nodes = [
         subprocess.Popen([*torchrun, f"--node-rank={node}", *arguments], cwd=cwd, env=variables)
         for node in (0, 1)

@@ -24,7 +24,9 @@ class Start:
     vectors: WordVectors
     freeze: bool
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # by parameter name
-    row_names: Mapping[str, Vocabulary | None] = field(default_factory=dict)  # of the tables in there
+    row_names: Mapping[str, Vocabulary | None] = field(
+        default_factory=dict
+    )  # of the tables in there
     exported: tuple[str, ...] = ()
 
     def check(self, model: TableOwner, normalization: Normalization) -> None:

@@ -150,7 +150,10 @@ def _unpack_words(packed: tuple[str, Tensor]) -> Vocabulary:
 def _pack_vectors(vectors: WordVectors) -> dict[str, Any]:
     packed = {"words": _pack_words(vectors.vocabulary), "matrix": torch.tensor(vectors.matrix)}
     if (parts := vectors.subwords) is not None:
-        packed["subwords"] = astuple(parts.ngrams), *map(torch.tensor, (parts.buckets, parts.matrix))
+        packed["subwords"] = (
+            astuple(parts.ngrams),
+            *map(torch.tensor, (parts.buckets, parts.matrix)),
+        )
     return packed
 
 

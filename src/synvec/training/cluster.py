@@ -1,7 +1,7 @@
 """The processes that train a job: how they start, meet for it, and part.
 
-Each other rank says "ready", and rank 0 answers "meet". Rank 0 says "part" once the vectors are
-safe, or there is nothing to train. Any rank says "failed" if it alone meets an error.
+Each other rank says "ready", and rank 0 answers "meet". The others say "done" when they are, and
+rank 0 says "part" once the vectors are safe. Any rank says "failed" if it meets an error.
 """
 
 import logging
@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import torch.distributed as dist
-from pytorch_lightning.strategies import DDPStrategy
 
 from synvec.errors import Diverged, SynvecError
 from synvec.runs.directory import Run
@@ -26,34 +25,10 @@ from synvec.training.checkpoints import Stopped
 from synvec.training.launchers import OWN_RANK, Placement
 from synvec.training.links import Links, RankLost, time_limit
 from synvec.training.rendezvous import outside_links
+from synvec.training.strategy import OwnSynchronization
 
 log = logging.getLogger(__name__)
 _MET_BY_ALL = (Diverged, Stopped)
-
-
-class OwnSynchronization(DDPStrategy):
-    """DDP without the module wrapper: fused kernels have no backward pass for it to hook,
-    and NCCL refuses the sparse gradients that it would send. See `optim/merging.py`."""
-
-    def __init__(self, store: dist.Store | None, **options: Any) -> None:
-        super().__init__(**options)
-        self._store = store
-
-    def configure_ddp(self) -> None:
-        pass
-
-    def setup_distributed(self) -> None:
-        """A group for this job alone, so that one that failed leaves nothing to the next."""
-        self.set_world_ranks()
-        if self._store is not None:
-            device = self.root_device if self.root_device.type == "cuda" else None
-            place = {"rank": self.global_rank, "world_size": self.world_size}
-            backend = "nccl" if device else "gloo"
-            dist.init_process_group(backend, store=self._store, device_id=device, **place)
-
-    def barrier(self, name: str | None = None) -> None:
-        if name != "Trainer.save_checkpoint":  # the last save must not depend on the other ranks
-            super().barrier()
 
 
 class Cluster:
@@ -160,7 +135,7 @@ class Cluster:
                     or f"Rank {rank} is not about to train {name}. Give all ranks the same "
                     "command, the same data and an output_dir that they share."
                 )
-        if dist.is_initialized():  # by the user's own script
+        if self.place.is_launched and dist.is_initialized():  # by the user's own script
             links.say("meet")
             return
         self._store = store = dist.TCPStore(self._address, 0, is_master=True)
