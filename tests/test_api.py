@@ -1,5 +1,7 @@
 """What the Python API adds to the commands: objects in memory, grids and tables."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import synvec
 from synvec.api import run as run_command
 from synvec.errors import SynvecError
-from tests.support import TOY, train
+from tests.support import REPOSITORY, TOY, train
 
 SENTENCES = [["the", animal, "sleeps"] for animal in ("dog", "fox", "owl", "horse")] * 10
 
@@ -69,3 +71,12 @@ def test_another_language_gets_the_english_tasks_only_on_request(tmp_path):
     job = *sizes(tmp_path), "corpus.language=de"
     assert synvec.train(*job, sentences=SENTENCES).scores == {}
     assert synvec.train(*job, "task=[ws353]", sentences=SENTENCES).scores.keys() == {"ws353"}
+
+
+def test_the_notebook_runs_and_both_its_models_learn(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for cell in json.loads((REPOSITORY / "docs" / "notebook.ipynb").read_text())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["pipeline_score"] > 0.8 and names["torch_score"] > 0.8
