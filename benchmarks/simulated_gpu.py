@@ -49,7 +49,11 @@ def train_stretch(model, optimizer, rounds, rate, shares):
     values[table] = torch.from_numpy(model.composition.export(table.detach().numpy())[0])
     before = values[table].clone()
     loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    table.detach().add_(torch.from_numpy(members.T @ (values[table] - before).numpy()))
+    side = int(table is not optimizer.param_groups[0]["params"][0])
+    words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().numpy()
+    share = optimizer.most_sharers / members[words].sum(axis=0).clip(optimizer.most_sharers)
+    changes = members.T @ (values[table] - before).numpy()
+    table.detach().add_(torch.from_numpy(share[:, None] * changes))
     return loss
 
 

@@ -24,7 +24,7 @@ from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
-_ALIKE = 0.5  # the mean cosine of two words, which is about 0.3 after enough training
+_ALIKE = 0.7  # the mean cosine of two words; after enough training it is 0.2 to 0.5
 
 
 def train(

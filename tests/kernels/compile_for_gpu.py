@@ -17,7 +17,7 @@ TYPES = {
     "offsets": "*i64",
     **dict.fromkeys(IDS, "*i32"),
     **dict.fromkeys(["dim", "width", "start", "stop", "first", "n_targets"], "i32"),
-    **dict.fromkeys(["rate", "x_max", "alpha"], "fp32"),
+    **dict.fromkeys(["rate", "x_max", "alpha", "most_sharers"], "fp32"),
     **dict.fromkeys(CONSTANTS, "constexpr"),
 }
 INSTRUCTIONS = {

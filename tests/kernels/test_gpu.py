@@ -15,9 +15,9 @@ def test_every_kernel_compiles_for_an_h100_and_moves_four_floats_at_a_time(tmp_p
     done = command(script, dim, cwd=tmp_path, launcher=[sys.executable], **variables)
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
-    # Only a program's loss, and GloVe's two biases with their squares, are single floats.
-    single = {"skip_gram": 1, "bag_of_words": 1, "continuous_window": 1, "glove": 5}
-    for name in (*single, "gather", "scatter"):
+    # Single floats are only a loss, GloVe's two biases with their squares, and a row's sharers.
+    single = {"skip_gram": 1, "bag_of_words": 1, "continuous_window": 1, "glove": 5, "gather": 1}
+    for name in (*single, "scatter"):
         assert found[name]["wide loads"] > 0
         assert (found[name]["wide atomics"] > 0) == (name != "gather")
         assert found[name]["single atomics"] == single.get(name, 0)

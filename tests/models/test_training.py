@@ -98,11 +98,20 @@ def test_automatic_epochs_fall_with_the_corpus_and_name_the_run_as_their_number_
     assert small.run.path == prepared(tmp_path, "corpus.size=2000", "model.epochs=24").run.path
 
 
-def test_an_undertrained_run_says_so(tmp_path, caplog):
-    train(tmp_path, "model.epochs=30")
+def test_an_undertrained_run_says_so_and_the_remedy_works(tmp_path, caplog):
+    job = "model.subsample=0.001", "model.auto_epochs=1"
+    train(tmp_path, *job, "model.epochs=auto")
     assert "undertrained" not in caplog.text
-    train(tmp_path, "model.epochs=3", "model.subsample=0.001")
-    assert "undertrained" in caplog.text and "model.epochs=auto" in caplog.text
+    train(tmp_path, *job, "model.epochs=3")
+    assert "undertrained" in caplog.text and "model.epochs=auto (8 epochs" in caplog.text
+
+
+def test_short_ngrams_that_many_words_share_do_not_overshoot(tmp_path):
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("abcde"), (3000, 7))]
+    text = "\n".join(" ".join(line) for line in random.choice(words, (8000, 20)))
+    job = "model=fasttext", "model.min_n=1", "model.max_n=3", "model.epochs=1"
+    assert train(tmp_path, *text_corpus(tmp_path, text), *job).history["train/loss"][-1] < 4
 
 
 def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):

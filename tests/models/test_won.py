@@ -176,7 +176,7 @@ class Operations(TorchDispatchMode):
 def test_a_step_has_no_operation_that_makes_a_host_wait_for_its_gpu(tmp_path, job):
     training = prepared(tmp_path, *job.split(), "optimizer.weight_decay=1e-6")
     model, batch = training.model, training.data.batch(0, 0)
-    optimizer, before = model.make_optimizer(), model.table.detach().clone()
+    optimizer, before = model.recipe.optimizer(model), model.table.detach().clone()
     with Operations() as seen:
         model.training_step(batch, 0).backward()
         model.on_after_backward()

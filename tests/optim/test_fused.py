@@ -111,10 +111,11 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
     if "glove" in overrides:
         ids = (batch.contexts[:24].view(2, 12) // 4).sort().values  # as a CPU would group them
         batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
+    optimizer.most_sharers = 3.0
     optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
     found = optimizer.descend(batch)
     plain = twin.recipe.optimizer(twin)
-    plain.param_groups[0]["lr"] = RATE
+    plain.param_groups[0]["lr"], plain.most_sharers = RATE, 3.0
     assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
 
 

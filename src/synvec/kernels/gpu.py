@@ -208,22 +208,25 @@ def glove(
 
 
 @triton.jit
-def _parts(table, parts, at, last, width, COLUMNS: tl.constexpr):
+def _parts(parts, at, last):
     places = at + tl.arange(0, _PARTS_AT_ONCE)
-    rows = tl.load(parts + places, mask=places < last, other=0)
-    return _rows(table, rows, places < last, width, COLUMNS)
+    return tl.load(parts + places, mask=places < last, other=0), places < last
 
 
 @_kernel
-def gather(table, offsets, parts, words, local, before, first, width, COLUMNS: tl.constexpr):
-    """Each program composes one word."""
+def gather(
+    table, offsets, parts, words, local, before, sharers, first, width, COLUMNS: tl.constexpr
+):
+    """Each program composes one word, and counts it among the sharers of its parts."""
     slot = first + tl.program_id(0)
     word = tl.load(words + slot)
     at, last = tl.load(offsets + word), tl.load(offsets + word + 1)
     size, sums = (last - at).to(tl.float32), tl.zeros([_PARTS_AT_ONCE, COLUMNS], tl.float32)
     while at < last:
-        rows, real = _parts(table, parts, at, last, width, COLUMNS)
+        some, wanted = _parts(parts, at, last)
+        rows, real = _rows(table, some, wanted, width, COLUMNS)
         sums += _read(rows, real)
+        _add(sharers + some, wanted, tl.full([_PARTS_AT_ONCE], 1.0, tl.float32))
         at += _PARTS_AT_ONCE
     mean = tl.sum(sums, 0) / size
     row, within = _row(0, slot, width, COLUMNS)
@@ -232,7 +235,10 @@ def gather(table, offsets, parts, words, local, before, first, width, COLUMNS: t
 
 
 @_kernel
-def scatter(table, offsets, parts, words, local, before, first, width, COLUMNS: tl.constexpr):
+def scatter(
+    table, offsets, parts, words, local, before, sharers, most_sharers, first, width,
+    COLUMNS: tl.constexpr,
+):  # fmt: skip
     """Each program adds one word's change to all of its parts."""
     slot = first + tl.program_id(0)
     word = tl.load(words + slot)
@@ -240,8 +246,10 @@ def scatter(table, offsets, parts, words, local, before, first, width, COLUMNS: 
     row, within = _row(0, slot, width, COLUMNS)
     change = _read(local + row, within) - _read(before + row, within)
     while at < last:
-        rows, real = _parts(table, parts, at, last, width, COLUMNS)
-        _add(rows, real, tl.broadcast_to(change[None, :], [_PARTS_AT_ONCE, COLUMNS]))
+        some, wanted = _parts(parts, at, last)
+        rows, real = _rows(table, some, wanted, width, COLUMNS)
+        shares = most_sharers / tl.maximum(_read(sharers + some, wanted), most_sharers)
+        _add(rows, real, shares[:, None] * change[None, :])
         at += _PARTS_AT_ONCE
 
 

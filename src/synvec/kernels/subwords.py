@@ -81,15 +81,20 @@ def gather(
 
 @kernel
 def scatter(
-    table: ndarray, dim: int, bounds: ndarray, rows: ndarray, local: ndarray, before: ndarray
-) -> None:
-    """Add each word's whole change to every one of its parts."""
+    table: ndarray, dim: int, bounds: ndarray, rows: ndarray, local: ndarray, before: ndarray,
+    sharers: ndarray, most_sharers: float,
+) -> None:  # fmt: skip
+    """Add each word's change to its parts. `sharers` is room to count each row's words in."""
+    for row in rows:
+        sharers[row] = 0
+    for row in rows[: bounds[-1]]:
+        sharers[row] += 1
     for slot in range(len(bounds) - 1):
         change = row_of(before, slot)
         for at in range(0, dim, LANES):
             store(change, at, load(row_of(local, slot), at) - load(change, at))
         for j in range(bounds[slot], bounds[slot + 1]):
             _prefetch_row(table, rows[j + _LOOKAHEAD])
-            part = row_of(table, rows[j])
+            part, share = row_of(table, rows[j]), min(1.0, most_sharers / sharers[rows[j]])
             for at in range(0, dim, LANES):
-                store(part, at, load(part, at) + load(change, at))
+                store(part, at, load(part, at) + share * load(change, at))

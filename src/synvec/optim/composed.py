@@ -2,6 +2,9 @@
 
 A batch is cut into stretches. A stretch's distinct words are composed once, into a small local
 table, on which the kernel runs unchanged. Each word's change then goes to all of its parts.
+
+Words that share an n-gram do not see each other's changes within a stretch, and would overshoot
+together. So a row with more than `most_sharers` words gets only that many times their mean change.
 """
 
 from collections.abc import Iterator
@@ -30,7 +33,10 @@ class ComposedTable(NamedTuple):
 class LocalTable:
     """One CPU thread's room for the words of a stretch."""
 
-    def __init__(self, composed: ComposedTable, dim: int, most_ids: int) -> None:
+    def __init__(
+        self, composed: ComposedTable, dim: int, most_ids: int, most_sharers: float
+    ) -> None:
+        self._sharing = np.zeros(len(composed.table), np.int32), most_sharers
         self._table, self._offsets, self._parts = (x.detach().numpy() for x in composed)
         size = min(most_ids, composed.n_words) + 1
         self._dim, self._words = dim, np.zeros(size, np.int32)
@@ -43,7 +49,9 @@ class LocalTable:
         self._listed = subwords.gather(*source, ids, local_ids, *room)
 
     def scatter(self) -> None:
-        subwords.scatter(self._table, self._dim, *self._listed, self.rows, self._before)
+        subwords.scatter(
+            self._table, self._dim, *self._listed, self.rows, self._before, *self._sharing
+        )
 
 
 class DeviceTable:
@@ -59,16 +67,18 @@ class DeviceTable:
         self._firsts = torch.searchsorted(keys, stretches * n_words).tolist()
         self.rows, self._before = composed.table.new_empty(2, len(keys), composed.table.shape[1])
 
-    def stretches(self) -> Iterator[None]:
+    def stretches(self, most_sharers: float) -> Iterator[None]:
         """Compose each stretch's words, wait for the caller's kernel, and hand the changes on."""
         from synvec.kernels import gpu
 
         table, offsets, parts = self._composed
-        arguments = table.detach(), offsets, parts, self.words, self.rows, self._before
+        sharers, width = table.new_empty(len(table)), table.shape[1]
+        arguments = table.detach(), offsets, parts, self.words, self.rows, self._before, sharers
         for first, last in pairwise(self._firsts):
-            gpu.launch("gather", last - first, *arguments, first, width=table.shape[1])
+            sharers.zero_()
+            gpu.launch("gather", last - first, *arguments, first, width=width)
             yield
-            gpu.launch("scatter", last - first, *arguments, first, width=table.shape[1])
+            gpu.launch("scatter", last - first, *arguments, most_sharers, first, width=width)
 
 
 def aligned_zeros(rows: int, width: int) -> Tensor:

@@ -28,6 +28,7 @@ class FusedOptimizer(torch.optim.Optimizer):
     """
 
     stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
+    most_sharers = 32.0  # and the words in it whose whole changes one n-gram's row takes
 
     def __init__(
         self,
@@ -131,9 +132,12 @@ class FusedOptimizer(torch.optim.Optimizer):
         kernel, side = self._numba_kernel(batch), self._side
         given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
-        pieces = self.threads * _PIECES_A_THREAD
+        pieces, stretches_at_once = (
+            self.threads * _PIECES_A_THREAD,
+            min(self.threads, _MOST_THREADS),
+        )
         if self.composed is not None:
-            pieces = -(-batch.n_tokens * min(self.threads, _MOST_THREADS) // self.stretch_tokens)
+            pieces = -(-batch.n_tokens * stretches_at_once // self.stretch_tokens)
         cuts = np.linspace(0, len(batch[0]), pieces + 1).astype(int)
         bounds = self._id_bounds(batch, cuts)[side]
         spans = iter(list(zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True)))
@@ -141,7 +145,8 @@ class FusedOptimizer(torch.optim.Optimizer):
         def work(_: int) -> float:
             if self.composed is None:
                 return sum(kernel(*arguments, *span) for span, _ in spans)
-            local = LocalTable(self.composed, self.dim, np.diff(bounds).max(initial=0))
+            limits = np.diff(bounds).max(initial=0), self.most_sharers / stretches_at_once
+            local = LocalTable(self.composed, self.dim, *limits)
             return _train_stretches(kernel, arguments, side, local, spans)
 
         with ThreadPoolExecutor(self.threads) as pool:
@@ -160,7 +165,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)
             tables[side], ids[side], shares[side] = local.rows, local.ids, shares[side][local.words]
-            stretches = local.stretches()
+            stretches = local.stretches(self.most_sharers)
         (name, keywords), losses = self._triton_kernel(batch), tables[0].new_zeros(programs)
         arguments = *tables, *ids, *self._arguments(batch), *shares, losses, rate
         for _, span in zip(stretches, pairwise(cuts.tolist()), strict=True):
