@@ -77,3 +77,13 @@ def test_whole_runs_leave_every_other_trial_to_the_best_recipe_that_is_cut():
         return Schedule(Plan(100, None, 1, range(1)), attempts, 0).recipe_due()
 
     assert [due(0.1, 0.9, 0.2), due(0.1, 0.9, 0.2, 0.3), due(0.1, 0.2, 0.9)] == ["gbow", None, None]
+
+
+def test_a_long_run_corrects_the_estimates_for_its_recipe():
+    attempts = [
+        Attempt([name], "short", 1 / 4, 1, "gsg", score=score, run=name, full_seconds=90)
+        for name, score in [("a", 0.6), ("b", 0.5)]
+    ]
+    attempts.append(Attempt(["a"], "long", 1, 1, outcome="scored", score=0.7, full_seconds=30))
+    due = Schedule(Plan(100, None, 2, range(1, 2)), attempts, 60).long_run()
+    assert (due.setting, due.share, due.full_seconds) == (["b"], 1, pytest.approx(30))

@@ -112,14 +112,14 @@ def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
     killed = started(subprocess.Popen([*SYNVEC, "tune", *overrides]), 2)
     killed.kill()
     killed.wait()
-    assert [a.outcome for a in attempts_in(tmp_path)] == ["scored", "running"]
+    assert attempts_in(tmp_path)[-1].outcome == "running"
     other = subprocess.Popen([*SYNVEC, "tune", *overrides], stdout=subprocess.PIPE, text=True)
     started(other, 3)
     winner = synvec.tune(*overrides)
     assert f"The winner is {winner.path}" in other.communicate(timeout=300)[0]
     attempts = attempts_in(tmp_path)
     short = [attempt for attempt in attempts if attempt.stage == "short"]
-    assert [attempt.starts for attempt in short] == [1, 2, 1, 1, 1, 1]
+    assert sorted(attempt.starts for attempt in short) == [1, 1, 1, 1, 1, 2]
     assert {attempt.outcome for attempt in attempts} == {"scored"}
 
 
@@ -179,6 +179,15 @@ def test_short_runs_do_about_the_same_work_on_any_corpus(tmp_path, tokens):
     training = prepared(tmp_path, "model.epochs=auto", "model.dim=100", "threads=2")
     training.data.epochs = 0
     corpus = SimpleNamespace(n_tokens=tokens, n_sentences=tokens // 20)
-    length = Length.of(training, corpus, short_share(training, corpus, 300))
+    length = Length.of(training, corpus, short_share(training, corpus, 300), "short")
     assert 1e6 < tokens * length.of_text * training.data.epochs * length.of_epochs < 1e7
     assert any("max_sentences" in o for o in length.overrides) == (tokens > 10**6)
+    longer = Length.of(training, corpus, 0.1, "long")
+    assert 0.05 <= longer.of_text * longer.of_epochs <= 0.1001
+
+
+def test_an_estimate_does_not_multiply_the_time_of_compiling():
+    clock = [10 + step / 10 for step in range(1, 21)]  # ten seconds, and then two of training
+    timings = {"prepare": 1, "train": 12, "evaluate": 3}
+    assert Length([], 1 / 4, 1 / 2).full_seconds(timings, clock) == pytest.approx(2 + 10 + 16 + 3)
+    assert Length([], 1, 1 / 2).full_seconds(timings, []) == 2 + 24 + 3

@@ -65,6 +65,8 @@ def print_winner(run: Run, attempt: Attempt, command: Command, study: Study) -> 
     idle = _idle_keys(attempt.setting, command)
     overrides = [o for o in overrides_for(run.record, read_config(run)) if key_of(o) not in idle]
     scoring = [o for o in command.typed if key_of(o).partition(".")[0] in _BESIDE_TRAINING]
+    if command.has_own_file:  # which may hold the tasks' keys
+        scoring = ["task=[]", *(o for o in scoring if not key_of(o).startswith("task"))]
     print(f"\nThe search took {_clock(study.seconds())}. The winner is {run.path}")
     print(printable(shlex.join(["synvec", "train", *overrides, *scoring])), flush=True)
 

@@ -23,19 +23,27 @@ class Length:
     of_text: float
 
     @classmethod
-    def of(cls, training: Training, corpus: EncodedCorpus, share: float) -> "Length":
-        overrides, of_epochs, of_text = [], 1.0, min(1.0, share * _STEP)
-        if (epochs := _epochs(training, corpus)) > 1 and share < 1:
-            fewer = max(1, math.floor(epochs * share / of_text))
-            overrides, of_epochs = [f"model.epochs={fewer}"], fewer / epochs
+    def of(cls, training: Training, corpus: EncodedCorpus, share: float, stage: str) -> "Length":
+        """Short trials all read the same text. A long run reads as much of it as it can."""
+        epochs = _epochs(training, corpus)
+        of_text = min(1.0, share * (_STEP if stage == "short" else epochs))
+        of_text = of_text if _can_cut_text(training) else 1.0
+        fewer = max(1, math.floor(epochs * share / of_text))
+        overrides = [f"model.epochs={fewer}"] * (fewer < epochs)
         if of_text < 1:
             overrides.append(f"corpus.max_sentences={math.ceil(of_text * corpus.n_sentences)}")
-        return cls(overrides, of_epochs, of_text)
+        return cls(overrides, fewer / epochs, of_text)
 
-    def full_seconds(self, timings: dict[str, float]) -> float:
-        """What the full run would take, from the timings of this one."""
-        scaling = timings.get("prepare", 0) + timings.get("train", 0) / self.of_epochs
-        return scaling / self.of_text + timings.get("evaluate", 0)
+    def full_seconds(self, timings: dict[str, float], clock: list[float]) -> float:
+        """What the full run would take, from this one's timings and its curve of `train/seconds`.
+
+        The pace is that of the later half, since the first steps load or compile the kernels.
+        """
+        growing, half = timings.get("train", 0), len(clock) // 2
+        if half:
+            growing = (clock[-1] - clock[half - 1]) * len(clock) / (len(clock) - half)
+        at_full = (timings.get("prepare", 0) + growing / self.of_epochs) / self.of_text
+        return sum(timings.values()) - timings.get("prepare", 0) - growing + at_full
 
 
 def short_share(training: Training, corpus: EncodedCorpus, budget: float) -> float:
@@ -44,13 +52,16 @@ def short_share(training: Training, corpus: EncodedCorpus, budget: float) -> flo
     threads = _THREADS_IN_A_GPU if training.gpu_name else training.threads
     work = corpus.n_tokens * max(_epochs(training, corpus), _STEP) * training.model.dim / 100
     seconds, share = work / (speed * threads), 1 / _STEP
-    # A part of raw text would be parsed all over again.
-    can_cut_text = training.data.needs == "words" or isinstance(training.corpus, ConlluCorpus)
-    while can_cut_text and share * seconds > budget / _SHORT_RUNS:
+    while _can_cut_text(training) and share * seconds > budget / _SHORT_RUNS:
         if share * corpus.n_tokens < _LEAST_TOKENS * speed / _FUSED_SPEED:
             break
         share /= _STEP
     return share
+
+
+def _can_cut_text(training: Training) -> bool:
+    """A part of raw text would be parsed all over again."""
+    return training.data.needs == "words" or isinstance(training.corpus, ConlluCorpus)
 
 
 def _epochs(training: Training, corpus: EncodedCorpus) -> int:

@@ -1,9 +1,9 @@
 """What a search does next. It follows from the record and the clock alone, in any process."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
-from statistics import fmean
+from statistics import fmean, median
 
 from synvec.tuning.attempt import Attempt
 
@@ -20,6 +20,7 @@ class Plan:
     trials: int | None
     finalists: int
     seeds: range
+    recipes: int = 1
 
 
 @dataclass
@@ -68,12 +69,25 @@ def _best_trials(attempts: list[Attempt]) -> list[Attempt]:
     return sorted(by_run.values(), key=lambda trial: (-(trial.score or 0), trial.number))
 
 
+def _corrected(trials: list[Attempt], long: list[Attempt]) -> list[Attempt]:
+    """Long runs show by how much the estimates from a recipe's short runs are off."""
+    measured = {tuple(run.setting): run.full_seconds for run in long if run.outcome == "scored"}
+    ratios = defaultdict(list)
+    for trial in trials:
+        if seconds := measured.get(tuple(trial.setting)):
+            ratios[trial.recipe].append(seconds / trial.full_seconds)
+    return [
+        replace(trial, full_seconds=trial.full_seconds * median(ratios[trial.recipe] or [1]))
+        for trial in trials
+    ]
+
+
 class Schedule:
     def __init__(self, plan: Plan, attempts: list[Attempt], spent: float) -> None:
         self._plan = plan
         self.short = [attempt for attempt in attempts if attempt.stage == "short"]
         self._long = [attempt for attempt in attempts if attempt.stage == "long"]
-        self._distinct = _best_trials(attempts)
+        self._distinct = _corrected(_best_trials(attempts), self._long)
         self.has_score = bool(self._distinct)
         test_seconds = self._distinct[0].scoring_seconds if self.has_score else 0
         self.left = plan.seconds - spent - test_seconds
@@ -111,7 +125,8 @@ class Schedule:
 
     def _kept_for_long(self) -> float:
         one_run, budget = _MARGIN * self._distinct[0].full_seconds, self._plan.seconds
-        return min(max(one_run, (1 - _SHORT_PART) * budget), (1 - _LEAST_SHORT_PART) * budget)
+        least = _SHORT_PART if len(self.short) < self._plan.recipes else _LEAST_SHORT_PART
+        return min(max(one_run, (1 - _SHORT_PART) * budget), (1 - least) * budget)
 
     def _promising(self) -> list[Attempt]:
         """Short runs flatter high rates, and models that need no length. So the best recipe is

@@ -23,7 +23,7 @@ from synvec.tuning.space import RECIPE, Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command, Trials
 
-_OVERRUN = 0.1  # of the budget, by which a run may end late before it is stopped
+_OVERRUN = 0.05  # of the budget, by which a run may end late before it is stopped
 _SHORT_PART, _SHORT_SECONDS = 0.15, 20  # a short trial may take that part of the budget, or these
 _NAMING = ("model", "data", "optimizer", "postprocess", "callbacks", "seed", "shared_with")
 
@@ -32,11 +32,12 @@ class Search:
     """The constructor refuses whatever can be refused before the first trial."""
 
     def __init__(self, config: DictConfig, command: Command, started: float) -> None:
-        self._command, self._plan = command, _plan(config)
+        self._command = command
         typed_keys = set(map(key_of, command.typed))
         self._objective = Objective(config, typed_keys)
         file = CONF / "space.yaml" if config.space is None else Path(str(config.space)).expanduser()
         space = Space.read(file).without(typed_keys)
+        self._plan = _plan(config, len(space.recipes))
         space.check(command.config)
         assembly.scoring(command.config(self._objective.on_test))
         dev = assembly.scoring(command.config(self._objective.on_dev))
@@ -116,7 +117,7 @@ class Search:
         return min(seconds, usual) if attempt.stage == "short" else seconds
 
 
-def _plan(config: DictConfig) -> Plan:
+def _plan(config: DictConfig, recipes: int) -> Plan:
     check_number("minutes", config.minutes, positive=True)
     check_integer("finalists", config.finalists)
     check_integer("seeds", config.seeds)
@@ -124,7 +125,7 @@ def _plan(config: DictConfig) -> Plan:
     if config.trials is not None:
         check_integer("trials", config.trials)
     seeds = range(config.seed, config.seed + config.seeds)
-    return Plan(60 * config.minutes, config.trials, config.finalists, seeds)
+    return Plan(60 * config.minutes, config.trials, config.finalists, seeds, recipes)
 
 
 def _corpus(config: DictConfig, first: Training) -> EncodedCorpus:

@@ -36,7 +36,7 @@ class Command:
 
     def __init__(self, config_name: str, typed: list[str], train: Train) -> None:
         self.typed = [o for o in typed if key_of(o) not in (*TUNE_KEYS, "objective")]
-        self.train = train
+        self.train, self.has_own_file = train, config_name != "tune"
         # Composing is most of a trial's overhead, so it is done once for each choice of files.
         self._composed = cache(lambda *chosen: compose(config_name, [*self.typed, *chosen]))
 
@@ -69,7 +69,9 @@ class Trials:
         twin = self._study.lock(digest([training.settings, attempt.seed]))  # in another process
         try:
             with twin, _quietly(), _time_limit(seconds):
-                self._measure(attempt, Length.of(training, self._corpus, attempt.share))
+                self._measure(
+                    attempt, Length.of(training, self._corpus, attempt.share, attempt.stage)
+                )
         except _OutOfTime as error:
             attempt.outcome, attempt.error = "too slow", str(error)
         except SynvecError as error:
@@ -78,7 +80,7 @@ class Trials:
 
     def test(self, attempt: Attempt) -> Run:
         """Score on the objective's test parts, and on the tasks that the search never saw."""
-        length = Length.of(self._training(attempt), self._corpus, attempt.share)
+        length = Length.of(self._training(attempt), self._corpus, attempt.share, attempt.stage)
         return self._command.train(*self._job(attempt, length, self._objective.on_test))
 
     def _training(self, attempt: Attempt) -> Training:
@@ -99,7 +101,8 @@ class Trials:
         overhead = max(0, time.perf_counter() - started - sum(timings.values()))
         attempt.score, attempt.outcome = self._objective.of(run), "scored"
         attempt.run, attempt.is_whole = run.path.name, not length.overrides
-        attempt.full_seconds = length.full_seconds(timings) + overhead
+        clock = run.history.get("train/seconds", [])
+        attempt.full_seconds = length.full_seconds(timings, clock) + overhead
         attempt.scoring_seconds = timings["evaluate"]
 
     def _job(self, attempt: Attempt, length: Length, parts: Setting) -> tuple[DictConfig, Setting]:
