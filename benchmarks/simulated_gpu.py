@@ -51,7 +51,8 @@ def train_stretch(model, optimizer, rounds, rate, shares):
     loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
     side = int(table is not optimizer.param_groups[0]["params"][0])
     words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().numpy()
-    share = optimizer.most_sharers / members[words].sum(axis=0).clip(optimizer.most_sharers)
+    most = optimizer.most_sharers(rate)
+    share = most / members[words].sum(axis=0).clip(most)
     changes = members.T @ (values[table] - before).numpy()
     table.detach().add_(torch.from_numpy(share[:, None] * changes))
     return loss

@@ -6,7 +6,14 @@ defaults:
 
 model:
   name: semantic
+  max_n: 5
+  noise_exponent: 0.75
+  subsample: 3.0e-4
   epochs: auto
-  auto_epochs: 20
+  auto_epochs: 22
+context:
+  window: 10
+optimizer:
+  lr: 0.025
 postprocess:
   center: true

@@ -73,10 +73,12 @@ def test_divergence_stops_the_run_and_exports_nothing(tmp_path, model):
     assert run.record["status"] == "failed" and not run.has_vectors
 
 
-@pytest.mark.parametrize("job", ["optimizer.lr=5", "model=gbow optimizer.lr=2 optimizer=sgd"])
+@pytest.mark.parametrize(
+    "job", ["optimizer.lr=5", "optimizer.lr=1 model.epochs=1 optimizer.schedule=constant"]
+)
 def test_a_loss_that_ends_far_above_guessing_is_divergence_too(tmp_path, job):
     with pytest.raises(Diverged, match=r"where guessing gives 4\.2"):
-        train(tmp_path, "model.subsample=0.001", *job.split())
+        train(tmp_path, "model.subsample=0.0001", *job.split())
 
 
 def test_a_run_that_trains_no_pair_names_subsampling(tmp_path):
@@ -94,8 +96,8 @@ def test_a_huge_window_takes_memory_only_for_the_pairs_that_exist(tmp_path):
 def test_automatic_epochs_fall_with_the_corpus_and_name_the_run_as_their_number_does(tmp_path):
     auto = "model.epochs=auto", "model.auto_epochs=2"
     small, large = (prepared(tmp_path, *auto, f"corpus.size={size}") for size in (2000, 20000))
-    assert (small.data.epochs, large.data.epochs) == (24, 10)
-    assert small.run.path == prepared(tmp_path, "corpus.size=2000", "model.epochs=24").run.path
+    assert (small.data.epochs, large.data.epochs) == (45, 14)
+    assert small.run.path == prepared(tmp_path, "corpus.size=2000", "model.epochs=45").run.path
 
 
 def test_an_undertrained_run_says_so_and_the_remedy_works(tmp_path, caplog):
@@ -103,7 +105,7 @@ def test_an_undertrained_run_says_so_and_the_remedy_works(tmp_path, caplog):
     train(tmp_path, *job, "model.epochs=auto")
     assert "undertrained" not in caplog.text
     train(tmp_path, *job, "model.epochs=3")
-    assert "undertrained" in caplog.text and "model.epochs=auto (8 epochs" in caplog.text
+    assert "undertrained" in caplog.text and "model.epochs=auto (13 epochs" in caplog.text
 
 
 def test_short_ngrams_that_many_words_share_do_not_overshoot(tmp_path):

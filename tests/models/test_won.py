@@ -1,4 +1,5 @@
 from itertools import permutations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -177,6 +178,7 @@ def test_a_step_has_no_operation_that_makes_a_host_wait_for_its_gpu(tmp_path, jo
     training = prepared(tmp_path, *job.split(), "optimizer.weight_decay=1e-6")
     model, batch = training.model, training.data.batch(0, 0)
     optimizer, before = model.recipe.optimizer(model), model.table.detach().clone()
+    model.trainer = SimpleNamespace(optimizers=[optimizer])
     with Operations() as seen:
         model.training_step(batch, 0).backward()
         model.on_after_backward()

@@ -94,6 +94,7 @@ SUBWORD_MODELS = ["gsg", "fasttext", "gbow", "gbow model.export=context", "cwind
 def test_with_subwords_a_kernel_is_sgd_on_the_loss(tmp_path, model, backend):
     overrides = f"model={model} model.subwords=true model.buckets=50"  # so that words share rows
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
+    optimizer.shared_rate = 99  # so that every row takes all of its words' changes
     batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 4])
     for index in range(len(batch.targets)):
         found = optimizer.descend(bag(batch, index))
@@ -111,11 +112,10 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
     if "glove" in overrides:
         ids = (batch.contexts[:24].view(2, 12) // 4).sort().values  # as a CPU would group them
         batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
-    optimizer.most_sharers = 3.0
     optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
     found = optimizer.descend(batch)
     plain = twin.recipe.optimizer(twin)
-    plain.param_groups[0]["lr"], plain.most_sharers = RATE, 3.0
+    plain.param_groups[0]["lr"] = RATE
     assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
 
 

@@ -38,7 +38,7 @@ class TrainingData(LightningDataModule, ABC):
 
     def size_epochs(self, n_tokens: int, at_a_million: float) -> None:
         """Settle `epochs=auto`: a smaller corpus gets more epochs, and yet less training."""
-        enough = round(at_a_million * (n_tokens / 1e6) ** -0.4)
+        enough = round(at_a_million * (n_tokens / 1e6) ** -0.5)
         self.suited_epochs = min(max(enough, _LEAST_AUTOMATIC_EPOCHS), _MOST_AUTOMATIC_EPOCHS)
         self.epochs = self.epochs or self.suited_epochs
 

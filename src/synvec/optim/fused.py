@@ -28,7 +28,7 @@ class FusedOptimizer(torch.optim.Optimizer):
     """
 
     stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
-    most_sharers = 32.0  # and the words in it whose whole changes one n-gram's row takes
+    shared_rate = 0.5  # and the most that the rates of its words add up to in one n-gram's row
 
     def __init__(
         self,
@@ -69,6 +69,10 @@ class FusedOptimizer(torch.optim.Optimizer):
         """The examples at which a GPU's stretches begin, and the end of the last."""
         size = self.programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
         return np.append(np.arange(0, len(batch[0]), max(size, 1)), len(batch[0]))
+
+    def most_sharers(self, rate: float) -> float:
+        """The number of a stretch's words whose whole changes one n-gram's row takes."""
+        return max(1.0, self.shared_rate / max(rate, 1e-9))
 
     def shares(self, batch: Any, rate: float) -> list[Tensor]:
         """For each row of the two tables, the share of the rate at which a GPU trains it.
@@ -132,12 +136,12 @@ class FusedOptimizer(torch.optim.Optimizer):
         kernel, side = self._numba_kernel(batch), self._side
         given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
-        pieces, stretches_at_once = (
+        pieces, at_once = (
             self.threads * _PIECES_A_THREAD,
             min(self.threads, _MOST_THREADS),
         )
         if self.composed is not None:
-            pieces = -(-batch.n_tokens * stretches_at_once // self.stretch_tokens)
+            pieces = -(-batch.n_tokens * at_once // self.stretch_tokens)
         cuts = np.linspace(0, len(batch[0]), pieces + 1).astype(int)
         bounds = self._id_bounds(batch, cuts)[side]
         spans = iter(list(zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True)))
@@ -145,7 +149,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         def work(_: int) -> float:
             if self.composed is None:
                 return sum(kernel(*arguments, *span) for span, _ in spans)
-            limits = np.diff(bounds).max(initial=0), self.most_sharers / stretches_at_once
+            limits = np.diff(bounds).max(initial=0), self.most_sharers(rate * at_once)
             local = LocalTable(self.composed, self.dim, *limits)
             return _train_stretches(kernel, arguments, side, local, spans)
 
@@ -165,7 +169,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)
             tables[side], ids[side], shares[side] = local.rows, local.ids, shares[side][local.words]
-            stretches = local.stretches(self.most_sharers)
+            stretches = local.stretches(self.most_sharers(rate))
         (name, keywords), losses = self._triton_kernel(batch), tables[0].new_zeros(programs)
         arguments = *tables, *ids, *self._arguments(batch), *shares, losses, rate
         for _, span in zip(stretches, pairwise(cuts.tolist()), strict=True):
