@@ -20,12 +20,11 @@ def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
     recipe = "experiment=semantic", f"task=[{','.join(TASKS)}]", "logger=csv"
     general = train(arguments, *tokenised(lower_case(arguments, LINES)), *recipe)
     field, start = (*tokenised(arguments.reviews), *recipe), f"model.init_from={general.path}"
-    frozen = "model.freeze=true", "postprocess.center=false"
     runs = {
         "General text alone": general,
         "Reviews alone": train(arguments, *field),
         "General text, then reviews": train(arguments, *field, start),
-        "The same, with the old words frozen": train(arguments, *field, start, *frozen),
+        "The same, with the old words frozen": train(arguments, *field, start, "model.freeze=true"),
     }
     for name, run in runs.items():
         results = [run.results[task] for task in TASKS]

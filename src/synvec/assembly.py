@@ -106,7 +106,7 @@ def loggers(config: DictConfig) -> tuple[History, Callable[[Run], list[Logger]]]
 def postprocessing(config: DictConfig) -> Callable[[WordVectors], WordVectors]:
     steps = settings(config.postprocess)
     check_postprocessing(**steps, dim=config.model.dim)
-    return partial(WordVectors.postprocessed, **steps)
+    return partial(WordVectors.postprocessed, **{} if config.model.freeze else steps)
 
 
 def postprocess_settings(config: DictConfig) -> dict[str, Any]:
@@ -158,10 +158,7 @@ def _start(config: DictConfig, model: EmbeddingModel) -> Start | None:
     if node.init_from is None or not model.has_steps:
         return None
     if node.freeze and postprocess_settings(config):
-        raise SynvecError(
-            "Post-processing would move the vectors that model.freeze holds still. Set "
-            "postprocess.center=false postprocess.remove_components=0."
-        )
+        log.warning("Post-processing is left out, since it would move the frozen vectors.")
     return read_start(resolve_run(str(node.init_from), output_dir(config)), node.freeze)
 
 

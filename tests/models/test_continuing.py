@@ -30,7 +30,7 @@ def test_old_words_stay_and_frozen_ones_do_not_move(tmp_path, later, model, subw
     job = f"model={model}", f"model.subwords={subwords}", "model.epochs=1"
     first = train(tmp_path, *job)
     old, start = first.vectors, f"model.init_from={first.path}"
-    run = train(tmp_path, *job, *later, start, "model.freeze=true")
+    run = train(tmp_path, *job, *later, start, "model.freeze=true", "postprocess.center=true")
     untrained = prepared(tmp_path, *job, *later, start).model.word_vectors()
     assert run.vectors.words == [*old.words, "doggy", "wolfdog", "yak"]
     np.testing.assert_allclose(run.vectors.matrix[: len(old)], old.matrix, atol=1e-5)

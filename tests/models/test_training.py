@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from pytorch_lightning import Callback
 
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.errors import Diverged, SynvecError
@@ -73,12 +74,16 @@ def test_divergence_stops_the_run_and_exports_nothing(tmp_path, model):
     assert run.record["status"] == "failed" and not run.has_vectors
 
 
-@pytest.mark.parametrize(
-    "job", ["optimizer.lr=5", "optimizer.lr=1 model.epochs=1 optimizer.schedule=constant"]
-)
-def test_a_loss_that_ends_far_above_guessing_is_divergence_too(tmp_path, job):
-    with pytest.raises(Diverged, match=r"where guessing gives 4\.2"):
-        train(tmp_path, "model.subsample=0.0001", *job.split())
+def test_a_finite_loss_far_above_guessing_is_divergence_too(tmp_path):
+    class StartBadly(Callback):
+        def on_train_start(self, trainer, model):
+            for table in model.parameters():
+                table.data[:, : model.dim].normal_(std=1.5)
+
+    with pytest.raises(Diverged, match=r"where guessing gives 4\.2, at step \d,"):
+        train(tmp_path, "model.subsample=0.0001", "optimizer.lr=5")
+    with pytest.raises(Diverged, match="at step 64"):  # not hopeless, but it never comes down
+        train(tmp_path, "optimizer.lr=1e-9", callbacks=[StartBadly()])
 
 
 def test_a_run_that_trains_no_pair_names_subsampling(tmp_path):
