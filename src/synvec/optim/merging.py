@@ -47,6 +47,7 @@ class Merger:
         self.merged_bytes = self.reduced_bytes = 0  # of rows; of all that was all-reduced
         self._rows: list[_Rows] = []
         self._curvatures: list[Curvature] = []
+        self._estimated_at = 0
 
     @property
     def has_peers(self) -> bool:

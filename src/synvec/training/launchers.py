@@ -120,7 +120,7 @@ def _outside_launcher() -> ClusterEnvironment | None:
 
 
 def _tasks() -> int:
-    return int(os.environ.get("SLURM_STEP_NUM_TASKS") or os.environ.get("SLURM_NTASKS", 1))
+    return int(os.environ.get("SLURM_STEP_NUM_TASKS") or os.environ.get("SLURM_NTASKS", "1"))
 
 
 def _count_devices(devices: Any, automatic: int) -> int:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 
 import torch.distributed as dist
+from torch.distributed.constants import default_pg_timeout
 
 from synvec.errors import SynvecError
 from synvec.training.links import Links, time_limit
@@ -32,7 +33,7 @@ def _accept(store: dist.Store, size: int) -> dict[int, socket.socket]:
     both = socket.has_dualstack_ipv6()
     family, peers = socket.AF_INET6 if both else socket.AF_INET, dict[int, socket.socket]()
     with socket.create_server(("", 0), family=family, dualstack_ipv6=both) as server:
-        server.settimeout(store.timeout.total_seconds())
+        server.settimeout(default_pg_timeout.total_seconds())
         for password, rank in passwords.items():
             store.set(f"invitation{rank}", f"{server.getsockname()[1]} {password}")
         while len(peers) < size - 1:
