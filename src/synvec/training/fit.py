@@ -166,9 +166,9 @@ class Training:
         if limit > total:
             log.warning(f"Training ends after {total} steps. For more, raise model.epochs.")
         ours = {"max_steps": limit if 0 <= limit < total else total, "enable_progress_bar": False}
-        options |= given | self.cluster.place.keywords
+        options |= given | self.cluster.place.keywords | ours
         try:
-            return Trainer(**options | ours)
+            return Trainer(**options)
         except (TypeError, ValueError, MisconfigurationException) as error:
             raise SynvecError(f"Lightning refuses the trainer's settings: {error}") from error
 
