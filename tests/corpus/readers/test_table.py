@@ -23,7 +23,7 @@ def sentences(folder, content, name="table.csv", **settings):
         "text\tid\nGood, café\t1\nBad\t2\n".encode("utf-16"),
         'Reviews, all of them\n\n"ID", Text \n1,"Good, café"\n2,Bad,\n',
         'text\n"Good, café"\ntext\nBad\n',
-        gzip.compress(b'url,text\nx,"Good, caf\xc3\xa9\nBad"\ny,\n'),
+        gzip.compress(b'url,text\nx,"Good, caf\xc3\xa9\nBad"\ny,\n', mtime=0),
     ],
 )
 def test_a_table_as_people_save_it_gives_its_column(tmp_path, content):
