@@ -9,7 +9,7 @@ from synvec.errors import SynvecError, check_flag, counted
 from synvec.runs.directory import Run
 from synvec.runs.finding import run_folders
 from synvec.runs.listing import resolve_run
-from synvec.runs.tables import aligned, printable
+from synvec.runs.printing import aligned, printable
 from synvec.runs.typed import read_config
 
 _PRICE = (

@@ -12,7 +12,7 @@ from synvec.report.comparison import EFFECT_FIELDS, Comparison
 from synvec.report.page import as_html
 from synvec.report.text_formats import as_latex, as_markdown, print_comparison
 from synvec.runs.listing import resolve_run
-from synvec.runs.tables import as_csv
+from synvec.runs.printing import as_csv
 
 log = logging.getLogger(__name__)
 

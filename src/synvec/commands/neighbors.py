@@ -5,7 +5,7 @@ from omegaconf import DictConfig
 from synvec.config import as_texts
 from synvec.errors import SynvecError
 from synvec.runs.listing import resolve_run
-from synvec.runs.tables import printable
+from synvec.runs.printing import printable
 from synvec.vectors.loading import load_vectors
 
 

@@ -10,7 +10,7 @@ from synvec.config import as_texts
 from synvec.errors import check_choice, check_integer
 from synvec.runs.finding import find_runs
 from synvec.runs.listing import Listing
-from synvec.runs.tables import as_csv
+from synvec.runs.printing import as_csv
 
 if TYPE_CHECKING:
     from pandas import DataFrame

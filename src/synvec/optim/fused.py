@@ -136,10 +136,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         kernel, side = self._numba_kernel(batch), self._side
         given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
-        pieces, at_once = (
-            self.threads * _PIECES_A_THREAD,
-            min(self.threads, _MOST_THREADS),
-        )
+        pieces, at_once = self.threads * _PIECES_A_THREAD, min(self.threads, _MOST_THREADS)
         if self.composed is not None:
             pieces = -(-batch.n_tokens * at_once // self.stretch_tokens)
         cuts = np.linspace(0, len(batch[0]), pieces + 1).astype(int)

@@ -13,8 +13,8 @@ from synvec.report.effects import factors_of
 from synvec.report.regression import Regression
 from synvec.report.rows import Row
 from synvec.runs.finding import varying
+from synvec.runs.printing import shown
 from synvec.runs.summary import sample_neighbors
-from synvec.runs.tables import shown
 
 log = logging.getLogger(__name__)
 _CURVE_POINTS, _ROWS_WITH_NEIGHBORS = 50, 15

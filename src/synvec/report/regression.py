@@ -7,7 +7,7 @@ import numpy as np
 from synvec.report.columns import Column
 from synvec.report.estimates import Estimate
 from synvec.report.rows import Row
-from synvec.runs.tables import shown
+from synvec.runs.printing import shown
 
 _BASELINES = ("random", "linear", "unbound", "gsg", "sgns")  # subtracted, where there is a choice
 _MOST_NUMBERS, _LEAST_FREEDOM = 4, 5

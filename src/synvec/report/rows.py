@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from synvec.runs.finding import FoundRun, varying
-from synvec.runs.tables import shown
+from synvec.runs.printing import shown
 from synvec.runs.typed import Flat, overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")

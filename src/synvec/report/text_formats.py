@@ -9,7 +9,7 @@ from rich.text import Text
 
 from synvec.report.answers import Answer
 from synvec.report.comparison import Comparison, Table, TableEntry
-from synvec.runs.tables import printable
+from synvec.runs.printing import printable
 
 _STYLES = {"best": "bold", "clear": "bold", "unsure": "italic"}
 _SIGNS = {"best": " *", "clear": " *", "unsure": " ~"}  # for where there are no styles

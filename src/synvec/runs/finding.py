@@ -11,7 +11,7 @@ import numpy as np
 
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
-from synvec.runs.tables import shown
+from synvec.runs.printing import shown
 from synvec.runs.typed import Flat, absent_settings, corpus_settings, read_config, typed_settings
 from synvec.store import digest
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from synvec.errors import SynvecError, counted
 from synvec.runs.finding import FoundRun, find_runs, titled_tests, varying
+from synvec.runs.printing import aligned, shown
 from synvec.runs.sweep import Sweep
-from synvec.runs.tables import aligned, shown
 
 log = logging.getLogger(__name__)
 Record = dict[str, Any]

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from synvec.runs.directory import Run
+from synvec.runs.printing import printable
 from synvec.runs.sweep import is_brief
-from synvec.runs.tables import printable
 
 if TYPE_CHECKING:
     from synvec.vectors.word_vectors import WordVectors

@@ -15,7 +15,7 @@ from omegaconf import DictConfig
 
 from synvec.errors import counted
 from synvec.files import read_json, write_json
-from synvec.runs.tables import printable
+from synvec.runs.printing import printable
 
 FORMAT_VERSION = 1
 _CHATTY = [logging.getLogger(f"synvec.{name}") for name in ("runs", "tasks")]

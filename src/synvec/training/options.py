@@ -7,7 +7,7 @@ from synvec.errors import SynvecError, check_choice, check_integer
 
 log = logging.getLogger(__name__)
 _PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
-_VALIDATION = "model.validate_every for WON and the language model, or score_every"
+_VALIDATION = "score_every, or a recurrent model's model.validate_every"
 _OUR_KEYS = {
     "accumulate_grad_batches": "optimizer.batch_size",
     "callbacks": "+callbacks.NAME._target_=CLASS",

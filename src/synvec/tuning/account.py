@@ -7,12 +7,12 @@ from collections import Counter
 from synvec import assembly
 from synvec.errors import SynvecError, counted
 from synvec.runs.directory import Run
-from synvec.runs.tables import aligned, printable
+from synvec.runs.printing import aligned, printable
 from synvec.runs.typed import overrides_for, read_config
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.objective import Objective
 from synvec.tuning.ranges import key_of
-from synvec.tuning.schedule import Contender, Plan
+from synvec.tuning.schedule import Contender, SearchPlan
 from synvec.tuning.space import Setting, is_value
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
@@ -22,7 +22,7 @@ _RANKED = 5
 _BESIDE_TRAINING = ("task", "output_dir", "data_dir", "threads", "logger")
 
 
-def announce(objective: Objective, study: Study, plan: Plan, share: float) -> None:
+def announce(objective: Objective, study: Study, plan: SearchPlan, share: float) -> None:
     log.info(
         f"Tuning {objective} on dev data for {_clock(plan.seconds)}, first with runs of "
         f"1/{1 / share:.0f} of full length. The study is {study.folder}"

@@ -15,7 +15,7 @@ _MARGIN = 1.2  # on an estimate of seconds
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     seconds: float
     trials: int | None
     finalists: int
@@ -83,7 +83,7 @@ def _corrected(trials: list[Attempt], long: list[Attempt]) -> list[Attempt]:
 
 
 class Schedule:
-    def __init__(self, plan: Plan, attempts: list[Attempt], spent: float) -> None:
+    def __init__(self, plan: SearchPlan, attempts: list[Attempt], spent: float) -> None:
         self._plan = plan
         self.short = [attempt for attempt in attempts if attempt.stage == "short"]
         self._long = [attempt for attempt in attempts if attempt.stage == "long"]

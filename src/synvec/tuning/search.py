@@ -18,7 +18,7 @@ from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import short_share
 from synvec.tuning.objective import Objective
 from synvec.tuning.ranges import key_of
-from synvec.tuning.schedule import Plan, Schedule, ranking
+from synvec.tuning.schedule import Schedule, SearchPlan, ranking
 from synvec.tuning.space import RECIPE, Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command, Trials
@@ -117,7 +117,7 @@ class Search:
         return min(seconds, usual) if attempt.stage == "short" else seconds
 
 
-def _plan(config: DictConfig, recipes: int) -> Plan:
+def _plan(config: DictConfig, recipes: int) -> SearchPlan:
     check_number("minutes", config.minutes, positive=True)
     check_integer("finalists", config.finalists)
     check_integer("seeds", config.seeds)
@@ -125,7 +125,7 @@ def _plan(config: DictConfig, recipes: int) -> Plan:
     if config.trials is not None:
         check_integer("trials", config.trials)
     seeds = range(config.seed, config.seed + config.seeds)
-    return Plan(60 * config.minutes, config.trials, config.finalists, seeds, recipes)
+    return SearchPlan(60 * config.minutes, config.trials, config.finalists, seeds, recipes)
 
 
 def _corpus(config: DictConfig, first: Training) -> EncodedCorpus:

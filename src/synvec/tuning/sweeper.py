@@ -18,7 +18,7 @@ from optuna.trial import TrialState
 
 from synvec.config import settings
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
-from synvec.runs.tables import printable
+from synvec.runs.printing import printable
 from synvec.tuning.ranges import Ranges, numbers, split_ranges
 
 

@@ -20,9 +20,9 @@ from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
 from synvec.vectors.formats.row_buffer import Contents
 from synvec.vectors.inference import infer_normalization
+from synvec.vectors.pooling import Text, embed_texts
 from synvec.vectors.postprocessing import check_postprocessing, fit_postprocessing
 from synvec.vectors.subwords import Subwords
-from synvec.vectors.texts import Text, embed_texts
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from synvec.corpus.tokenize.any_script import split_words
-from synvec.corpus.tokenize.treebank import split_english
+from synvec.corpus.tokenize.english import split_english
 from synvec.normalize import ENGLISH
 
 _PIECES_TO_REMEMBER, _LONGEST_TO_REMEMBER = 1 << 19, 60
