@@ -65,13 +65,12 @@ def _starting_points(runs: list[Run]) -> dict[Path, str]:
 
 def _reason_to_keep(run: Run, needed: dict[Path, str]) -> str | None:
     try:
-        record = run.record
+        _ = run.record
     except SynvecError:
         return "its run.json cannot be read"
     if not run.has_vectors:
         return "training goes on from it"
-    model = record.get("settings", {}).get("model._target_", "")
-    if model.endswith(".WON") or (run.path / "orderer.json").exists():
+    if (run.path / "orderer.json").exists():
         return "`order` and task=[ordering] read it"
     return needed.get(run.path.resolve())
 
