@@ -9,12 +9,15 @@ import shutil
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import synvec
+
+FAST = "optimizer.private_rows=256", "model.negative_span=4"
 
 
 def argument_parser(description: str) -> argparse.ArgumentParser:
@@ -91,6 +94,15 @@ def matmul_rate(threads: int, size: int = 3000) -> float:
         matrix @ matrix
         best = min(best, time.perf_counter() - start)
     return 2 * size**3 / best
+
+
+def memory_rate(threads: int, size: int = 2**27) -> float:
+    """The bytes a second that an update in place reads and writes, far outside any cache."""
+    import torch
+
+    torch.set_num_threads(threads)
+    values = torch.zeros(size)
+    return 2 * values.nbytes / min(timeit.repeat(lambda: values.add_(1), number=1, repeat=8))
 
 
 def glove_counts(programs: Path, text: Path, work: Path, memory_gb: float) -> dict[str, float]:

@@ -10,7 +10,15 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import argument_parser, lower_case, outside_scores, print_table, tokenised, train
+from measuring import (
+    FAST,
+    argument_parser,
+    lower_case,
+    outside_scores,
+    print_table,
+    tokenised,
+    train,
+)
 
 from synvec.vectors.export import export
 
@@ -21,6 +29,8 @@ ROWS = {
     "gsg": f"model=gsg {AS_WORD2VEC}",
     "gsg-window-2": f"model=gsg context.window=2 {AS_WORD2VEC}",
     "gbow": f"model=gbow {AS_WORD2VEC}",
+    "gsg-fast": f"model=gsg {AS_WORD2VEC} {' '.join(FAST)}",
+    "gbow-fast": f"model=gbow {AS_WORD2VEC} {' '.join(FAST)}",
     "glove": "model=glove context.close_gaps=true context.weighting=harmonic",
     "ssg": "model=ssg",
     "cwindow": "model=cwindow",

@@ -10,17 +10,21 @@ W&B run and the kernels. A peer's is its training alone, without its vocabulary 
 import argparse
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from gensim.models import Word2Vec
 from measuring import (
+    FAST,
     argument_parser,
     glove_counts,
     lower_case,
     matmul_rate,
+    memory_rate,
     print_table,
     timed,
     tokenised,
@@ -28,23 +32,32 @@ from measuring import (
 )
 
 Rows = Iterator[list[object]]
+Figures = tuple[float, ...]
 LINES = 188_000
 WIDE = "model.dim=300", "model.epochs=1", "model.subsample=0", "context.close_gaps=true"
 NARROW = "model.dim=100", "corpus.min_count=10", "context.close_gaps=true"
 
 
-def beside(
-    arguments: argparse.Namespace, peer: str, theirs: tuple[float, float], *overrides: str
-) -> list[object]:
-    """Our row, given the peer's seconds of preparing and of training."""
+def ours(arguments: argparse.Namespace, *overrides: str) -> Figures:
+    """Our seconds of preparing and of training, and the operations done."""
     models = [override for override in overrides if override.startswith(("model", "context"))]
     train_afresh(arguments, "corpus=toy", *models, "model.epochs=1")  # loads the kernels
     shutil.rmtree(arguments.work / "prepared")
     record = train_afresh(arguments, *overrides)
-    preparing, training = record["timings"]["prepare"], record["timings"]["train"]
-    figures = theirs[1], training, theirs[1] / training, theirs[0], preparing
-    share = operations(record) / training / arguments.ceiling
-    return [record["labels"]["model"], peer, *(f"{x:.1f}" for x in figures), f"{share:.0%}"]
+    return record["timings"]["prepare"], record["timings"]["train"], operations(record)
+
+
+def beside(
+    arguments: argparse.Namespace, peer: str, theirs: Callable[[], Figures], **rows: Sequence[str]
+) -> Rows:
+    """Medians of several rounds. `theirs` gives the peer's seconds of preparing and of training."""
+    timers = [theirs, *(partial(ours, arguments, *overrides) for overrides in rows.values())]
+    rounds = [[timer() for timer in timers] for _ in range(arguments.repeats)]
+    peers, *others = (np.median(found, axis=0) for found in zip(*rounds, strict=True))
+    for name, (preparing, training, work) in zip(rows, others, strict=True):
+        figures = peers[1], training, peers[1] / training, peers[0], preparing
+        share = work / training / arguments.ceiling
+        yield [name, peer, *(f"{x:.1f}" for x in figures), f"{share:.0%}"]
 
 
 def total(record: dict[str, Any], what: str) -> float:
@@ -61,7 +74,8 @@ def operations(record: dict[str, Any]) -> float:
 
 def beside_gensim(arguments: argparse.Namespace) -> Rows:
     text = lower_case(arguments, LINES)
-    for model, peer in (("gsg", "gensim skip-gram"), ("gbow", "gensim CBOW")):
+
+    def theirs(model: str) -> Figures:
         gensim = Word2Vec(
             sg=model == "gsg",
             vector_size=300,
@@ -77,22 +91,29 @@ def beside_gensim(arguments: argparse.Namespace) -> Rows:
         gensim.build_vocab(corpus_file=str(text))
         built = time.perf_counter()
         gensim.train(corpus_file=str(text), total_words=gensim.corpus_total_words, epochs=1)
-        theirs = built - start, time.perf_counter() - built
-        yield beside(arguments, peer, theirs, *tokenised(text), f"model={model}", *WIDE)
+        return built - start, time.perf_counter() - built
+
+    for model, peer in (("gsg", "gensim skip-gram"), ("gbow", "gensim CBOW")):
+        settings = *tokenised(text), f"model={model}", *WIDE
+        rows = {model: settings, f"{model}, fast": (*settings, *FAST)}
+        yield from beside(arguments, peer, partial(theirs, model), **rows)
 
 
 def beside_glove(arguments: argparse.Namespace) -> Rows:
     """Two epochs. The program's start and its saving are timed with none, and taken off."""
     text, work = lower_case(arguments), arguments.work
-    preparing = sum(glove_counts(arguments.glove, text, work, memory_gb=2).values())
     command = [arguments.glove.resolve() / "glove", "-input-file", "shuffled", "-binary", 1]
     command += ["-vocab-file", "vocabulary.txt", "-vector-size", 100, "-x-max", 10]
-    idle, busy = (
-        timed(*command, "-threads", arguments.threads, "-iter", n, cwd=work) for n in (0, 2)
-    )
+
+    def theirs() -> Figures:
+        preparing = sum(glove_counts(arguments.glove, text, work, memory_gb=2).values())
+        idle, busy = (
+            timed(*command, "-threads", arguments.threads, "-iter", n, cwd=work) for n in (0, 2)
+        )
+        return preparing, busy - idle
+
     settings = "model=glove", "model.epochs=2", "context.weighting=harmonic", *NARROW
-    theirs = preparing, busy - idle
-    yield beside(arguments, "Stanford's GloVe", theirs, *tokenised(text), *settings)
+    yield from beside(arguments, "Stanford's GloVe", theirs, glove=(*tokenised(text), *settings))
 
 
 def beside_wang2vec(arguments: argparse.Namespace) -> Rows:
@@ -101,29 +122,32 @@ def beside_wang2vec(arguments: argparse.Namespace) -> Rows:
     command = [arguments.wang2vec.resolve(), "-train", text, "-output", arguments.work / "out.bin"]
     command += ["-binary", 1, "-size", 100, "-window", 2, "-negative", 5, "-sample", 1e-4]
     command += ["-min-count", 10, "-threads", arguments.threads]
-    for model, kind in (("ssg", 3), ("cwindow", 2)):
+
+    def theirs(kind: int) -> Figures:
         once, twice = (timed(*command, "-type", kind, "-iter", n) for n in (1, 2))
+        return 2 * once - twice, twice - once
+
+    for model, kind in (("ssg", 3), ("cwindow", 2)):
         settings = *tokenised(text), f"model={model}", "model.epochs=1", *NARROW
-        yield beside(arguments, "wang2vec", (2 * once - twice, twice - once), *settings)
+        yield from beside(arguments, "wang2vec", partial(theirs, kind), **{model: settings})
 
 
 def cells(arguments: argparse.Namespace) -> Rows:
     """Millions of pairs (for GloVe, cells) a second, and the share of the linear unbound cell's."""
-    corpus = "corpus=conllu", f"corpus.path='{arguments.conllu}'"
+    corpus = "corpus=conllu", f"corpus.path='{arguments.conllu}'", "context.window=2"
+    kinds = list(product(("linear", "deps"), ("unbound", "bound")))
 
-    def speed(*overrides: str) -> float:
-        record = train_afresh(arguments, *corpus, *WIDE[:3], "model.epochs=3", *overrides)
+    def speed(model: Sequence[str], context: str, form: str) -> float:
+        cell = *model, f"context={context}", f"representation={form}"
+        record = train_afresh(arguments, *corpus, *WIDE[:3], *cell)
         return total(record, "pairs") / record["timings"]["train"]
 
-    for model in ("model=gsg", "model=gbow", "model=glove"):
-        train_afresh(arguments, "corpus=toy", model, "context=deps", "representation=bound")
-        linear = [speed(model, f"context.window={window}") for window in (2, 1)]
-        for context, form in product(("linear", "deps"), ("unbound", "bound")):
-            cell = model, f"context={context}", f"representation={form}", "context.window=2"
-            pairs = linear[0] if (context, form) == ("linear", "unbound") else speed(*cell)
-            at_one = f"{pairs / linear[1]:.0%}" if context == "deps" else ""
-            name = f"{model[6:]}, {context}, {form}"
-            yield [name, f"{pairs / 1e6:.1f}", f"{pairs / linear[0]:.0%}", at_one]
+    for name in ("gsg", "gsg, fast", "gbow", "gbow, fast", "glove"):
+        model = f"model={name.partition(',')[0]}", *FAST * ("fast" in name)
+        train_afresh(arguments, "corpus=toy", *model, "context=deps", "representation=bound")
+        rounds = [[speed(model, *kind) for kind in kinds] for _ in range(arguments.repeats)]
+        rates = np.median(rounds, axis=0)
+        yield [name, *(f"{rate / 1e6:.1f} ({rate / rates[0]:.0%})" for rate in rates)]
 
 
 def peers(arguments: argparse.Namespace) -> Rows:
@@ -138,11 +162,13 @@ if __name__ == "__main__":
     parser.add_argument("--glove", type=Path, help="the folder of GloVe's built programs")
     parser.add_argument("--wang2vec", type=Path, help="wang2vec's built `word2vec` program")
     parser.add_argument("--no-gensim", action="store_true")
+    parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     given.ceiling = matmul_rate(given.threads)
     print(f"The ceiling, a large matmul: {given.ceiling / 1e9:.0f} GFLOP/s")
+    print(f"Memory, read and written: {memory_rate(given.threads) / 1e9:.0f} GB/s")
     header = "Model | Peer | Peer, s | synvec, s | Ratio | Peer prepares, s | synvec prepares, s"
     print_table(f"{header} | Of the ceiling", peers(given))
     if given.conllu:
-        print_table("Cell | M pairs a second | Of linear, window 2 | Of window 1", cells(given))
+        print_table("Model | Linear unbound | Bound | Deps unbound | Bound", cells(given))

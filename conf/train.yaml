@@ -21,7 +21,7 @@ defaults:
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
              hidden, export, pretrain, fallback_optimizer, auto_epochs, subwords, min_n, max_n,
-             buckets, init_from, freeze]
+             buckets, init_from, freeze, negative_span]
   name: null
   dim: 100
   epochs: ${oc.select:corpus.epochs,5} # or auto, which sizes them to the corpus
@@ -34,6 +34,7 @@ model:
   freeze: false # true holds the vectors of its words still
   negatives: 5
   independent_negatives: false # true draws them for each pair, not once for a word's bag
+  negative_span: 1 # the bags in a row that have the same negatives; more is faster
   noise_exponent: 0.75
   subsample: 1.0e-4 # 0 turns it off
   x_max: 10

@@ -8,3 +8,4 @@ negatives: ${model.negatives}
 noise_exponent: ${model.noise_exponent}
 subsample: ${model.subsample}
 single_pairs: false
+negative_span: ${model.negative_span}

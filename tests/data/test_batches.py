@@ -49,6 +49,12 @@ def test_ranks_share_out_the_data_in_equally_many_steps(tmp_path, model, example
     assert shared_out == Counter(x for batch in one.batches() for x in examples(batch))
 
 
+def test_a_span_of_bags_has_the_same_negatives(tmp_path):
+    negatives = prepared(tmp_path, "model.negative_span=3").data.batch(0, 0).targets[:30, 1:]
+    changes = (negatives[1:] != negatives[:-1]).any(dim=1).nonzero().flatten() + 1
+    assert changes.tolist() == list(range(3, 30, 3))
+
+
 def test_independent_negatives_make_each_pair_a_bag(tmp_path):
     shared, single = (
         prepared(tmp_path, f"model.independent_negatives={flag}").data.batch(0, 0)

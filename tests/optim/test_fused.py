@@ -131,8 +131,23 @@ def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
     assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
 
 
-def test_a_bag_larger_than_a_tile_trains_all_its_pairs(tmp_path):
-    model, optimizer, twin = randomised(tmp_path, "model=gsg", "numba")
+@pytest.mark.parametrize("model", ["gsg", "gbow", "cwindow"])
+def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, model):
+    model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
+    before, plain = [table.clone() for table in optimizer.tables], twin.recipe.optimizer(twin)
+    plain.param_groups[0]["lr"], optimizer.threads, optimizer.private_rows = RATE, 3, 10
+    batch = random_bags(6, sizes=[4])  # one bag, so that the threads cannot race
+    batch.contexts[:] = torch.tensor([30, 9, 10, 2])
+    assert optimizer.descend(batch) == plain.descend(batch)
+    private = 10, 10 * optimizer.n_slots
+    for found, old, new, n in zip(optimizer.tables, before, plain.tables, private, strict=True):
+        assert not torch.equal(old[:n], new[:n])
+        torch.testing.assert_close(found, torch.cat([old.lerp(new, 1 / 3)[:n], new[n:]]))
+
+
+@pytest.mark.parametrize("model", ["gsg", "gbow"])
+def test_a_bag_larger_than_a_tile_trains_all_its_pairs(tmp_path, model):
+    model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
     optimizer.param_groups[0]["lr"] = 1e-4  # so that several steps are as good as one
     batch = random_bags(6, sizes=[39])
     optimizer.descend(batch)
@@ -174,7 +189,7 @@ def test_parallel_workers_train_each_example_once(tmp_path, backend, workers):
 
 @pytest.mark.parametrize(("divide_gradient", "expected"), [(True, 0.25), (False, 0.5)])
 def test_the_two_readings_of_cbow(divide_gradient, expected):
-    contexts, words = torch.zeros(2, 8), torch.eye(1, 8)
+    contexts, words = torch.zeros(2, 16), torch.eye(1, 16)
     settings = {"dim": 2, "lr": 1, "threads": 1, "in_flight": 1, "merge": "mean"}
     optimizer = FusedBagOfWords(
         [contexts, words], average=True, divide_gradient=divide_gradient, **settings

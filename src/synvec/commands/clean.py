@@ -65,7 +65,7 @@ def _starting_points(runs: list[Run]) -> dict[Path, str]:
 
 def _reason_to_keep(run: Run, needed: dict[Path, str]) -> str | None:
     try:
-        _ = run.record
+        _ = run.record  # reading it is the check
     except SynvecError:
         return "its run.json cannot be read"
     if not run.has_vectors:

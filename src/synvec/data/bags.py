@@ -18,8 +18,6 @@ from synvec.store import Store
 class BagData(ContextData):
     """`batch_size` counts tokens. With `single_pairs`, every pair is a bag of its own."""
 
-    negative_span = 1  # the number of bags in a row that have the same negatives
-
     def __init__(
         self,
         *,
@@ -28,16 +26,19 @@ class BagData(ContextData):
         subsample: float,
         shrink_window: bool,
         single_pairs: bool,
+        negative_span: int = 1,
         **context_settings: Any,
     ) -> None:
         super().__init__(**context_settings)
         check_integer("model.negatives", negatives, 0)
+        check_integer("model.negative_span", negative_span)
         check_number("model.noise_exponent", noise_exponent)
         check_number("model.subsample", subsample)
         check_flag("context.shrink_window", shrink_window)
         check_flag("model.independent_negatives", single_pairs)
         self.negatives, self.noise_exponent, self.subsample = negatives, noise_exponent, subsample
         self.shrink_window, self.single_pairs = shrink_window, single_pairs
+        self.negative_span = negative_span
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)

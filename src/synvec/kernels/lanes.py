@@ -1,22 +1,24 @@
-"""Eight floats as one Numba value, so that a kernel can say what stays in registers.
+"""Several floats as one Numba value, so that a kernel can say what stays in registers.
 
-LLVM maps the type to whatever the processor has: one AVX register, or two of SSE or NEON.
+They are sixteen where the processor has AVX-512. Elsewhere they are eight, which LLVM maps to one
+AVX register, or to two of SSE or NEON.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 8
+LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 CACHE_LINE = 16  # floats
 # Every fast-math freedom but "no NaN" and "no infinity": a diverging run must show.
 _FLAGS = ("reassoc", "contract", "arcp", "nsz", "afn")
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_TYPE = f"v{LANES}f32"
 _INT32 = ir.IntType(32)
 
 kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=set(_FLAGS))
@@ -81,13 +83,13 @@ _define_operator("fmul", operator.mul, operator.imul)
 _define_operator("fdiv", operator.truediv)
 
 splat = _unary(lambda _, x: x)
-absolute = _unary(lambda b, x: _call(b, "llvm.fabs.v8f32", _VECTOR, x))
-square_root = _unary(lambda b, x: _call(b, "llvm.sqrt.v8f32", _VECTOR, x, fastmath=_FLAGS))
+absolute = _unary(lambda b, x: _call(b, f"llvm.fabs.{_TYPE}", _VECTOR, x))
+square_root = _unary(lambda b, x: _call(b, f"llvm.sqrt.{_TYPE}", _VECTOR, x, fastmath=_FLAGS))
 at_most = _binary(lambda b, x, limit: b.select(b.fcmp_ordered(">", x, limit), limit, x))
-with_sign_of = _binary(lambda b, x, y: _call(b, "llvm.copysign.v8f32", _VECTOR, x, y))
+with_sign_of = _binary(lambda b, x, y: _call(b, f"llvm.copysign.{_TYPE}", _VECTOR, x, y))
 total = _unary(
     lambda b, x: _call(
-        b, "llvm.vector.reduce.fadd.v8f32", ir.FloatType(), ir.FloatType()(0), x, fastmath=_FLAGS
+        b, f"llvm.vector.reduce.fadd.{_TYPE}", ir.FloatType(), ir.FloatType()(0), x, fastmath=_FLAGS
     ),
     result=types.float32,
 )
@@ -103,6 +105,12 @@ def row_of(_: Any, table: Any, index: Any) -> Any:
         return builder.gep(array.data, [builder.mul(rows, builder.extract_value(array.shape, 1))])
 
     return types.CPointer(table.dtype)(table, index), lower
+
+
+@intrinsic
+def choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    """`first if condition else second`, without a branch that could be mispredicted."""
+    return first(condition, first, second), lambda _, builder, __, args: builder.select(*args)
 
 
 @intrinsic

@@ -17,6 +17,7 @@ from synvec.kernels.lanes import (
     LANES,
     absolute,
     at_most,
+    choose,
     inlined,
     kernel,
     lane_registers,
@@ -31,7 +32,21 @@ from synvec.kernels.lanes import (
 )
 
 Kernel = Callable[..., float]
+Table = tuple[ndarray, ndarray]  # the thread's own copy of the first rows, if any, and all rows
 _TILE = 32  # contexts scored at once; a larger bag takes several steps
+
+
+@inlined
+def _row(table: Table, index: int) -> Any:
+    own, shared = table
+    return choose(index < len(own), row_of(own, index), row_of(shared, index))
+
+
+@inlined
+def _aligned_rows(n_rows: int, width: int) -> ndarray:
+    room = np.zeros(n_rows * width + CACHE_LINE, np.float32)
+    start = -np.int64(room.ctypes.data) // 4 % CACHE_LINE
+    return room[start : start + n_rows * width].reshape(n_rows, width)
 
 
 @inlined
@@ -93,26 +108,27 @@ def skip_gram(n_targets: int) -> Kernel:
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        inputs: Table, outputs: Table, contexts: ndarray, targets: ndarray,
         dim: int, offsets: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros((_TILE, signs.shape[1]), np.float32)
         sums, target = lane_registers(n_targets), lane_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        loss = 0.0
+        members, loss = row_registers(_TILE), 0.0
         for bag in range(start, stop):
             following = min(bag + 1, stop - 1)
             for first in range(offsets[bag], offsets[bag + 1], _TILE):
                 for k in range(n_targets):
-                    rows[k] = row_of(outputs, targets[bag, k])
-                    upcoming[k] = row_of(outputs, targets[following, k])
-                upcoming[n_targets] = row_of(inputs, contexts[offsets[following + 1] - 1])
+                    rows[k] = _row(outputs, targets[bag, k])
+                    upcoming[k] = _row(outputs, targets[following, k])
+                upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
                 size = min(_TILE, offsets[bag + 1] - first)
                 for j in range(size):
                     for k in range(n_targets):
                         sums[k] = splat(0.0)
-                    _add_products(sums, row_of(inputs, contexts[first + j]), rows, n_targets, dim)
+                    members[j] = _row(inputs, contexts[first + j])
+                    _add_products(sums, members[j], rows, n_targets, dim)
                     for k in range(n_targets):
                         steps[j, k] = total(sums[k])
                 loss += _scores_to_steps(steps, size, signs, rate)
@@ -121,7 +137,7 @@ def skip_gram(n_targets: int) -> Kernel:
                     for k in range(n_targets):
                         target[k], sums[k] = load(rows[k], at), splat(0.0)
                     for j in range(size):
-                        row, step = row_of(inputs, contexts[first + j]), row_of(steps, j)
+                        row, step = members[j], row_of(steps, j)
                         context = moved = load(row, at)
                         for k in range(n_targets):
                             moved += step[k] * target[k]
@@ -141,30 +157,35 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        inputs: Table, outputs: Table, contexts: ndarray, targets: ndarray,
         dim: int, offsets: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
-        steps, scratch = np.zeros_like(signs), np.zeros((2, inputs.shape[1]), np.float32)
+        steps, scratch = np.zeros_like(signs), _aligned_rows(2, inputs[1].shape[1])
         sums = lane_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        loss = 0.0
+        members, loss = row_registers(_TILE), 0.0
         for bag in range(start, stop):
             first, last, following = offsets[bag], offsets[bag + 1], min(bag + 1, stop - 1)
             if first == last:
                 continue
             hidden, change = row_of(scratch, 0), row_of(scratch, 1)
             for k in range(n_targets):
-                rows[k], sums[k] = row_of(outputs, targets[bag, k]), splat(0.0)
-                upcoming[k] = row_of(outputs, targets[following, k])
-            upcoming[n_targets] = row_of(inputs, contexts[offsets[following + 1] - 1])
+                rows[k], sums[k] = _row(outputs, targets[bag, k]), splat(0.0)
+                upcoming[k] = _row(outputs, targets[following, k])
+            upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
             share = np.float32(1 / (last - first) if average else 1)
-            for at in range(0, dim, LANES):
-                _prefetch_line(upcoming, n_upcoming, at)
-                pooled = splat(0.0)
-                for j in range(first, last):
-                    pooled += load(row_of(inputs, contexts[j]), at)
-                store(hidden, at, pooled * share)
+            for tile in range(first, last, _TILE):
+                size = min(_TILE, last - tile)
+                for j in range(size):
+                    members[j] = _row(inputs, contexts[tile + j])
+                for at in range(0, dim, LANES):
+                    _prefetch_line(upcoming, n_upcoming, at)
+                    pooled = splat(0.0)
+                    for j in range(size):
+                        pooled += load(members[j], at)
+                    earlier = load(hidden, at) if tile > first else splat(0.0)
+                    store(hidden, at, earlier + pooled * share)
             _add_products(sums, hidden, rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
@@ -179,7 +200,7 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
                     store(rows[k], at, target + sums[k] * pooled)
                 store(change, at, moved * share if divide_gradient else moved)
             for j in range(first, last):
-                row = row_of(inputs, contexts[j])
+                row = _row(inputs, contexts[j])
                 for at in range(0, dim, LANES):
                     store(row, at, load(row, at) + load(change, at))
         return loss
@@ -193,7 +214,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
 
     @kernel
     def train(
-        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
+        inputs: Table, outputs: Table, contexts: ndarray, targets: ndarray,
         dim: int, offsets: ndarray, slots: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
@@ -209,17 +230,17 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
                 sums[k] = splat(0.0)
             for j in range(first, last):
                 for k in range(n_targets):
-                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
-                _add_products(sums, row_of(inputs, contexts[j]), rows, n_targets, dim)
+                    rows[k] = _row(outputs, targets[bag, k] * n_slots + slots[j])
+                _add_products(sums, _row(inputs, contexts[j]), rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
             loss += _scores_to_steps(steps, 1, signs, rate)
             for j in range(first, last):
-                row = row_of(inputs, contexts[j])
+                row = _row(inputs, contexts[j])
                 next_slot = slots[min(j + last - first, len(slots) - 1)]
                 for k in range(n_targets):
-                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
-                    upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)
+                    rows[k] = _row(outputs, targets[bag, k] * n_slots + slots[j])
+                    upcoming[k] = _row(outputs, targets[following, k] * n_slots + next_slot)
                     sums[k] = splat(steps[0, k])
                 for at in range(0, dim, LANES):
                     _prefetch_line(upcoming, n_targets, at)

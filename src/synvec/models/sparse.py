@@ -122,7 +122,7 @@ class BagModel(SparseModel):
         self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
         self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
         if self.ngrams is not None and self.exported[0] == "words":
-            data.negative_span = _BAGS_A_COMPOSED_NEGATIVE
+            data.negative_span = max(data.negative_span, _BAGS_A_COMPOSED_NEGATIVE)
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:

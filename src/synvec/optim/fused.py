@@ -39,11 +39,12 @@ class FusedOptimizer(torch.optim.Optimizer):
         threads: int,
         in_flight: int,
         merge: str,
+        private_rows: int = 0,
         composed: ComposedTable | None = None,
     ) -> None:
         super().__init__(tables, {"lr": lr})
         self.dim, self.threads, self.in_flight = dim, threads, in_flight
-        self.uses_triton = tables[0].is_cuda
+        self.private_rows, self.uses_triton = private_rows, tables[0].is_cuda
         self.composed, self._side = composed, int(bool(composed and composed.table is tables[1]))
         self.merger = Merger(merge, composed)
 

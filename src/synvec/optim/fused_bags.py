@@ -1,6 +1,7 @@
 """Fused SGD for the negative-sampling models."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from synvec.batches import BagBatch
 from synvec.kernels import negative_sampling
+from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require
 
 
@@ -37,13 +39,22 @@ class _FusedBags(FusedOptimizer):
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
         return self.dim, batch.offsets
 
+    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        raise NotImplementedError
+
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        private = [self.private_rows * (self.threads > 1) * n for n in (1, self.n_slots)]
+        if self.composed is not None:
+            private[self._side] = 0  # each thread composes its words for itself
+        return partial(_with_private_rows, self._bag_kernel(batch), private, self.threads)
+
 
 class FusedSkipGram(_FusedBags):
     def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
         contexts, (targets, ones) = super()._uses(batch)
         return [contexts, (targets, ones * batch.offsets.diff()[:, None])]
 
-    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.skip_gram(batch.targets.shape[1])
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
@@ -57,7 +68,7 @@ class FusedBagOfWords(_FusedBags):
         super().__init__(tables, **settings)
         self.average, self.divide_gradient = average, divide_gradient
 
-    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
         n_targets = batch.targets.shape[1]
         return negative_sampling.bag_of_words(n_targets, self.average, self.divide_gradient)
 
@@ -83,11 +94,29 @@ class FusedWindow(_FusedBags):
         rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
         return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in (batch.contexts, rows)]
 
-    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.continuous_window(batch.targets.shape[1], self.n_slots)
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
         return "continuous_window", _targets(batch) | {"SLOTS": self.n_slots}
+
+
+def _with_private_rows(
+    kernel: Callable[..., float], private: list[int], threads: int, *arguments: Any
+) -> float:
+    """Train on copies of the tables' first rows, for which the cores would otherwise compete.
+
+    The threads do not see each other's changes to them, so those are averaged and not summed.
+    """
+    tables = arguments[:2]
+    before = [table[:n_rows].copy() for table, n_rows in zip(tables, private, strict=True)]
+    copies = [aligned_zeros(*rows.shape).numpy() for rows in before]
+    for copy, rows in zip(copies, before, strict=True):
+        copy[:] = rows
+    loss = kernel(*zip(copies, tables, strict=True), *arguments[2:])
+    for table, copy, rows in zip(tables, copies, before, strict=True):
+        table[: len(rows)] += (copy - rows) / threads
+    return loss
 
 
 def _targets(batch: BagBatch) -> dict[str, Any]:

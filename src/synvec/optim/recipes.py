@@ -62,15 +62,19 @@ class Fused(Recipe):
     path = "fused"
     in_flight: int
     merge: str
+    private_rows: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_integer("optimizer.in_flight", self.in_flight)
         check_choice("optimizer.merge", self.merge, RULES)
+        check_integer("optimizer.private_rows", self.private_rows, 0)
 
     def optimizer(self, model: Any) -> Optimizer:
         own = {"lr": self.lr, "in_flight": self.in_flight, "merge": self.merge}
-        return model.fused_optimizer(**own, **model.kernel_settings())
+        return model.fused_optimizer(
+            **own, private_rows=self.private_rows, **model.kernel_settings()
+        )
 
     def batch_device(self, device: torch.device) -> torch.device:
         return torch.device("cpu")  # the optimizer checks a batch there, and moves what it needs

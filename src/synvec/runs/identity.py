@@ -12,7 +12,9 @@ _INCIDENTAL = {"memory_gb", "devices", "num_nodes", "enable_progress_bar"}
 # Keys that came after the first release, with the defaults under which they change nothing.
 # At those they stay out of the digest, or every stored run would get a new name.
 _LATER_KEYS = {
+    "data.negative_span": 1,
     "model.freeze": False,
+    "optimizer.private_rows": 0,
     "postprocess.center": False,
     "postprocess.remove_components": 0,
 }
