@@ -24,7 +24,6 @@ from measuring import (
     outside_scores,
     print_table,
     tokenised,
-    train,
 )
 
 import synvec
@@ -51,7 +50,9 @@ def theirs(arguments: argparse.Namespace, text: Path, out: Path) -> tuple[float,
 
 def ours(arguments: argparse.Namespace, text: Path, out: Path, row: str) -> tuple[float, ...]:
     toy = "corpus=toy", "model.epochs=1", "model.subsample=0"
-    train(arguments, *row.split(), *toy)  # compiles the kernels, as `make` did fastText's
+    # This compiles the kernels, as `make` did fastText's. It runs apart, since a child's peak
+    # memory is at least what its parent had.
+    measured(*SYNVEC, "train", *job(arguments, *row.split(), *toy))
     for folder in ("runs", "prepared"):
         shutil.rmtree(arguments.work / folder)
     training = measured(*SYNVEC, "train", *job(arguments, *tokenised(text), *row.split()))
