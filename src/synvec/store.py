@@ -64,6 +64,9 @@ class Entry:
 class Store:
     root: Path
 
+    def key(self, stage: str, settings: dict[str, Any]) -> str:
+        return digest([stage, settings])
+
     def get(
         self, stage: str, settings: dict[str, Any], build: Callable[[Path], dict[str, Any]]
     ) -> Entry:
@@ -72,7 +75,7 @@ class Store:
         `settings` must hold all that shapes the result: the parent's key, the stage's
         parameters and its format version. Of several processes, one builds and the rest wait.
         """
-        key = digest([stage, settings])
+        key = self.key(stage, settings)
         path = self.root / f"{stage}-{key}"
         if not path.exists():
             with writing_to(self.root):

@@ -131,7 +131,7 @@ def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
     assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
 
 
-@pytest.mark.parametrize("model", ["gsg", "gbow", "cwindow"])
+@pytest.mark.parametrize("model", ["gsg", "gbow"])
 def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, model):
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
     before, plain = [table.clone() for table in optimizer.tables], twin.recipe.optimizer(twin)
@@ -139,10 +139,9 @@ def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, 
     batch = random_bags(6, sizes=[4])  # one bag, so that the threads cannot race
     batch.contexts[:] = torch.tensor([30, 9, 10, 2])
     assert optimizer.descend(batch) == plain.descend(batch)
-    private = 10, 10 * optimizer.n_slots
-    for found, old, new, n in zip(optimizer.tables, before, plain.tables, private, strict=True):
-        assert not torch.equal(old[:n], new[:n])
-        torch.testing.assert_close(found, torch.cat([old.lerp(new, 1 / 3)[:n], new[n:]]))
+    for found, old, new in zip(optimizer.tables, before, plain.tables, strict=True):
+        assert not torch.equal(old[:10], new[:10])
+        torch.testing.assert_close(found, torch.cat([old.lerp(new, 1 / 3)[:10], new[10:]]))
 
 
 @pytest.mark.parametrize("model", ["gsg", "gbow"])

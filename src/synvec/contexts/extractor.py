@@ -31,6 +31,8 @@ class Extractor:
     With `min_pair_count` 0, the words are the corpus's vocabulary whatever the context type.
     """
 
+    _context_rows: Callable[[np.ndarray], np.ndarray] | None
+
     def __init__(
         self,
         corpus: EncodedCorpus,
@@ -44,14 +46,20 @@ class Extractor:
         self.corpus, self.context, self.representation = corpus, context, representation
         self._threads = min(threads, _SCAN_THREADS)
         settings = [FORMAT_VERSION, corpus.key, _settings(context), _settings(representation)]
-        entry = store.get("contexts", {"settings": settings}, self._count)
-        self.key, self.min_pair_count = entry.key, min_pair_count
+        stage = "contexts", {"settings": settings}
+        self.key, self.min_pair_count = store.key(*stage), min_pair_count
+        if min_pair_count == 0 and contexts_are_words(context, representation):
+            # The vocabulary numbers both sides, so the pairs need not be counted.
+            self._choose_words(corpus.vocabulary.counts, 0)
+            self._context_keys, self._context_rows = self._word_ids, None
+            self._check_pairs(any(len(bags.contexts) for bags in self.scan(self.bags)))
+            return
         # A pair file has one vocabulary for both columns: its words are those that have contexts.
         least_pairs = max(min_pair_count, int(context.needs == "pairs"))
-        with np.load(entry.path / "counts.npz") as counts:
+        with np.load(store.get(*stage, self._count).path / "counts.npz") as counts:
             self._choose_words(counts["words"], least_pairs)
             self._choose_contexts(counts["keys"], counts["contexts"])
-            self._check_pairs(int(counts["words"].sum()))
+            self._check_pairs(counts["words"].any())
 
     @property
     def n_contexts(self) -> int:
@@ -113,7 +121,6 @@ class Extractor:
             self._word_rows[self._word_ids] = np.arange(len(self._word_ids))
 
     def _choose_contexts(self, keys: np.ndarray, counts: np.ndarray) -> None:
-        self._context_rows: Callable[[np.ndarray], np.ndarray] | None
         if contexts_are_words(self.context, self.representation):
             self._context_keys = self._word_ids
             self._context_rows = None if self._word_rows is None else self._word_rows.take
@@ -121,8 +128,8 @@ class Extractor:
             self._context_keys = keys[counts >= self.min_pair_count]
             self._context_rows = KeyIndex(self._context_keys)
 
-    def _check_pairs(self, n_pairs: int) -> None:
-        if n_pairs == 0:
+    def _check_pairs(self, has_pairs: bool) -> None:
+        if not has_pairs:
             raise SynvecError(
                 "The corpus has no word-context pairs: no sentence holds two words of the "
                 "vocabulary within reach of each other. Lower corpus.min_count, or check that "

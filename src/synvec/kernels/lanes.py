@@ -1,7 +1,7 @@
 """Several floats as one Numba value, so that a kernel can say what stays in registers.
 
-They are sixteen where the processor has AVX-512. Elsewhere they are eight, which LLVM maps to one
-AVX register, or to two of SSE or NEON.
+They are eight, which LLVM maps to one AVX register, or to two of SSE or NEON. The wide ones are
+sixteen where the processor has AVX-512. That pays only in a loop that arithmetic limits.
 """
 
 import operator
@@ -13,12 +13,11 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+LANES = 8
+WIDE_LANES = 16 if binding.get_host_cpu_features().get("avx512f") else LANES
 CACHE_LINE = 16  # floats
 # Every fast-math freedom but "no NaN" and "no infinity": a diverging run must show.
 _FLAGS = ("reassoc", "contract", "arcp", "nsz", "afn")
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_TYPE = f"v{LANES}f32"
 _INT32 = ir.IntType(32)
 
 kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=set(_FLAGS))
@@ -26,20 +25,29 @@ inlined = njit(forceinline=True, error_model="numpy", fastmath=set(_FLAGS))
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, count: int) -> None:
+        super().__init__(f"Lanes{count}")
+        self.count = count
 
 
-_lanes = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+def _vector(kind: _Lanes) -> Any:
+    return ir.VectorType(ir.FloatType(), kind.count)
 
 
-def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
+_lanes, _wide = _Lanes(LANES), _Lanes(WIDE_LANES)
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind)))
+
+
+def _among(*kinds: Any) -> _Lanes | None:
+    return next((kind for kind in kinds if isinstance(kind, _Lanes)), None)
+
+
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: _Lanes) -> Any:
+    if kind == wanted:
         return value
     scalar = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_VECTOR(None), scalar, _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)(None))
+    first = builder.insert_element(_vector(wanted)(None), scalar, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, wanted.count)(None))
 
 
 def _call(builder: Any, name: str, result: Any, *operands: Any, **options: Any) -> Any:
@@ -48,33 +56,47 @@ def _call(builder: Any, name: str, result: Any, *operands: Any, **options: Any) 
     return builder.call(function, operands, **options)
 
 
+def _each(builder: Any, name: str, *vectors: Any, **options: Any) -> Any:
+    kind = vectors[0].type
+    return _call(builder, f"llvm.{name}.v{kind.count}f32", kind, *vectors, **options)
+
+
+def _sum(builder: Any, x: Any) -> Any:
+    name, zero = f"llvm.vector.reduce.fadd.v{x.type.count}f32", ir.FloatType()(0)
+    return _call(builder, name, zero.type, zero, x, fastmath=_FLAGS)
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
     """The address of `row[column]`, from an intrinsic's first two arguments."""
     column = context.cast(builder, args[1], signature.args[1], types.intp)
     return builder.bitcast(builder.gep(args[0], [column]), kind)
 
 
-def _unary(emit: Callable[[Any, Any], Any], result: Any = _lanes) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit(builder, _as_vector(context, builder, args[0], signature.args[0]))
+def _typed(
+    emit: Callable[..., Any], *kinds: Any, result: Any = None, lanes: _Lanes = _lanes
+) -> Any:
+    """An intrinsic's signature and code. A number stands for itself in every lane."""
+    lanes = _among(*kinds) or lanes
 
-    return intrinsic(lambda _, x: (result(x), lower))
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        return emit(builder, *(_as_vector(context, builder, *pair, lanes) for pair in pairs))
+
+    return (result or lanes)(*kinds), lower
+
+
+def _unary(emit: Callable[[Any, Any], Any], result: Any = None) -> Any:
+    return intrinsic(lambda _, x: _typed(emit, x, result=result))
 
 
 def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        x, y = (
-            _as_vector(context, builder, *pair) for pair in zip(args, signature.args, strict=True)
-        )
-        return emit(builder, x, y)
-
-    return intrinsic(lambda _, x, y: (_lanes(x, y), lower))
+    return intrinsic(lambda _, x, y: _typed(emit, x, y))
 
 
 def _define_operator(instruction: str, *operators: Any) -> None:
     apply = _binary(lambda builder, x, y: getattr(builder, instruction)(x, y, flags=_FLAGS))
     for name in operators:
-        overload(name)(lambda x, y: (lambda x, y: apply(x, y)) if _lanes in (x, y) else None)
+        overload(name)(lambda x, y: (lambda x, y: apply(x, y)) if _among(x, y) else None)
 
 
 _define_operator("fadd", operator.add, operator.iadd)
@@ -83,16 +105,12 @@ _define_operator("fmul", operator.mul, operator.imul)
 _define_operator("fdiv", operator.truediv)
 
 splat = _unary(lambda _, x: x)
-absolute = _unary(lambda b, x: _call(b, f"llvm.fabs.{_TYPE}", _VECTOR, x))
-square_root = _unary(lambda b, x: _call(b, f"llvm.sqrt.{_TYPE}", _VECTOR, x, fastmath=_FLAGS))
+wide_splat = intrinsic(lambda _, x: _typed(lambda _, x: x, x, lanes=_wide))
+absolute = _unary(lambda b, x: _each(b, "fabs", x))
+square_root = _unary(lambda b, x: _each(b, "sqrt", x, fastmath=_FLAGS))
 at_most = _binary(lambda b, x, limit: b.select(b.fcmp_ordered(">", x, limit), limit, x))
-with_sign_of = _binary(lambda b, x, y: _call(b, f"llvm.copysign.{_TYPE}", _VECTOR, x, y))
-total = _unary(
-    lambda b, x: _call(
-        b, f"llvm.vector.reduce.fadd.{_TYPE}", ir.FloatType(), ir.FloatType()(0), x, fastmath=_FLAGS
-    ),
-    result=types.float32,
-)
+with_sign_of = _binary(lambda b, x, y: _each(b, "copysign", x, y))
+total = _unary(_sum, result=types.float32)
 
 
 @intrinsic
@@ -113,23 +131,25 @@ def choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
     return first(condition, first, second), lambda _, builder, __, args: builder.select(*args)
 
 
-@intrinsic
-def load(_: Any, row: Any, column: Any) -> Any:
-    """`row[column : column + LANES]`."""
+def _loading(kind: _Lanes) -> Any:
+    """`row[column : column + kind.count]`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args, _VECTOR.as_pointer())
+        address = _address(context, builder, signature, args, _vector(kind).as_pointer())
         return builder.load(address, align=4)
 
-    return _lanes(row, column), lower
+    return intrinsic(lambda _, row, column: (kind(row, column), lower))
+
+
+load, wide_load = _loading(_lanes), _loading(_wide)
 
 
 @intrinsic
 def store(_: Any, row: Any, column: Any, value: Any) -> Any:
-    """`row[column : column + LANES] = value`."""
+    """`row[column : column + len(value)] = value`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, signature, args, _VECTOR.as_pointer())
+        address = _address(context, builder, signature, args, args[2].type.as_pointer())
         builder.store(args[2], address, align=4)
 
     return types.void(row, column, value), lower
@@ -160,5 +180,5 @@ def _on_the_stack(kind: Any) -> Any:
     return intrinsic(prefer_literal=True)(allocate)
 
 
-lane_registers = _on_the_stack(_lanes)
+lane_registers, wide_registers = _on_the_stack(_lanes), _on_the_stack(_wide)
 row_registers = _on_the_stack(types.CPointer(types.float32))

@@ -15,6 +15,7 @@ from numpy import ndarray
 from synvec.kernels.lanes import (
     CACHE_LINE,
     LANES,
+    WIDE_LANES,
     absolute,
     at_most,
     choose,
@@ -28,6 +29,9 @@ from synvec.kernels.lanes import (
     splat,
     store,
     total,
+    wide_load,
+    wide_registers,
+    wide_splat,
     with_sign_of,
 )
 
@@ -113,7 +117,7 @@ def skip_gram(n_targets: int) -> Kernel:
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros((_TILE, signs.shape[1]), np.float32)
-        sums, target = lane_registers(n_targets), lane_registers(n_targets)
+        sums, target = wide_registers(n_targets), wide_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
         members, loss = row_registers(_TILE), 0.0
         for bag in range(start, stop):
@@ -126,25 +130,28 @@ def skip_gram(n_targets: int) -> Kernel:
                 size = min(_TILE, offsets[bag + 1] - first)
                 for j in range(size):
                     for k in range(n_targets):
-                        sums[k] = splat(0.0)
+                        sums[k] = wide_splat(0.0)
                     members[j] = _row(inputs, contexts[first + j])
-                    _add_products(sums, members[j], rows, n_targets, dim)
+                    for at in range(0, dim, WIDE_LANES):
+                        context = wide_load(members[j], at)
+                        for k in range(n_targets):
+                            sums[k] += context * wide_load(rows[k], at)
                     for k in range(n_targets):
                         steps[j, k] = total(sums[k])
                 loss += _scores_to_steps(steps, size, signs, rate)
-                for at in range(0, dim, LANES):
+                for at in range(0, dim, WIDE_LANES):
                     _prefetch_line(upcoming, n_upcoming, at)
                     for k in range(n_targets):
-                        target[k], sums[k] = load(rows[k], at), splat(0.0)
+                        target[k], sums[k] = wide_load(rows[k], at), wide_splat(0.0)
                     for j in range(size):
                         row, step = members[j], row_of(steps, j)
-                        context = moved = load(row, at)
+                        context = moved = wide_load(row, at)
                         for k in range(n_targets):
                             moved += step[k] * target[k]
                             sums[k] += step[k] * context
                         store(row, at, moved)
                     for k in range(n_targets):
-                        store(rows[k], at, load(rows[k], at) + sums[k])
+                        store(rows[k], at, wide_load(rows[k], at) + sums[k])
         return loss
 
     return train
@@ -214,7 +221,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
 
     @kernel
     def train(
-        inputs: Table, outputs: Table, contexts: ndarray, targets: ndarray,
+        inputs: ndarray, outputs: ndarray, contexts: ndarray, targets: ndarray,
         dim: int, offsets: ndarray, slots: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
@@ -230,17 +237,17 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
                 sums[k] = splat(0.0)
             for j in range(first, last):
                 for k in range(n_targets):
-                    rows[k] = _row(outputs, targets[bag, k] * n_slots + slots[j])
-                _add_products(sums, _row(inputs, contexts[j]), rows, n_targets, dim)
+                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
+                _add_products(sums, row_of(inputs, contexts[j]), rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
             loss += _scores_to_steps(steps, 1, signs, rate)
             for j in range(first, last):
-                row = _row(inputs, contexts[j])
+                row = row_of(inputs, contexts[j])
                 next_slot = slots[min(j + last - first, len(slots) - 1)]
                 for k in range(n_targets):
-                    rows[k] = _row(outputs, targets[bag, k] * n_slots + slots[j])
-                    upcoming[k] = _row(outputs, targets[following, k] * n_slots + next_slot)
+                    rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
+                    upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)
                     sums[k] = splat(steps[0, k])
                 for at in range(0, dim, LANES):
                     _prefetch_line(upcoming, n_targets, at)

@@ -19,7 +19,7 @@ from synvec.vocabulary import Vocabulary
 
 _EXPORTS = {"word": ("words",), "context": ("contexts",), "sum": ("words", "contexts")}
 # Composing a word costs more than training on it, so a negative is made to serve several bags.
-_BAGS_A_COMPOSED_NEGATIVE = 8
+_BAGS_A_COMPOSED_NEGATIVE = 32
 
 
 class SparseModel(EmbeddingModel, ABC):

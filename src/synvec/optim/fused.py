@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synvec.kernels.lanes import LANES
+from synvec.kernels.lanes import WIDE_LANES
 from synvec.optim.composed import ComposedTable, DeviceTable, LocalTable
 from synvec.optim.merging import Merger
 
@@ -176,7 +176,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def _check_tables(self) -> None:
         first, second = (table.shape[1] for table in self.tables[:2])
-        require(first == second >= -(-self.dim // LANES) * LANES, "rows are not padded alike")
+        require(first == second >= self.dim + -self.dim % WIDE_LANES, "rows are not padded alike")
         for table in self.tables + self._accumulators():
             require(table.dtype == torch.float32, "tables must be float32")
             require(table.is_contiguous(), "tables must be contiguous")

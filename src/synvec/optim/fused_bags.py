@@ -39,14 +39,11 @@ class _FusedBags(FusedOptimizer):
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
         return self.dim, batch.offsets
 
-    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        raise NotImplementedError
-
-    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        private = [self.private_rows * (self.threads > 1) * n for n in (1, self.n_slots)]
+    def _privately(self, kernel: Callable[..., float]) -> Callable[..., float]:
+        private = [self.private_rows * (self.threads > 1)] * 2
         if self.composed is not None:
             private[self._side] = 0  # each thread composes its words for itself
-        return partial(_with_private_rows, self._bag_kernel(batch), private, self.threads)
+        return partial(_with_private_rows, kernel, private, self.threads)
 
 
 class FusedSkipGram(_FusedBags):
@@ -54,8 +51,8 @@ class FusedSkipGram(_FusedBags):
         contexts, (targets, ones) = super()._uses(batch)
         return [contexts, (targets, ones * batch.offsets.diff()[:, None])]
 
-    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        return negative_sampling.skip_gram(batch.targets.shape[1])
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        return self._privately(negative_sampling.skip_gram(batch.targets.shape[1]))
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
         return "skip_gram", _targets(batch)
@@ -68,9 +65,9 @@ class FusedBagOfWords(_FusedBags):
         super().__init__(tables, **settings)
         self.average, self.divide_gradient = average, divide_gradient
 
-    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        n_targets = batch.targets.shape[1]
-        return negative_sampling.bag_of_words(n_targets, self.average, self.divide_gradient)
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
+        pooling = self.average, self.divide_gradient
+        return self._privately(negative_sampling.bag_of_words(batch.targets.shape[1], *pooling))
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
         pooling = {"AVERAGE": self.average, "DIVIDE": self.divide_gradient}
@@ -94,7 +91,7 @@ class FusedWindow(_FusedBags):
         rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
         return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in (batch.contexts, rows)]
 
-    def _bag_kernel(self, batch: BagBatch) -> Callable[..., float]:
+    def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.continuous_window(batch.targets.shape[1], self.n_slots)
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
