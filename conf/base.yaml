@@ -13,7 +13,7 @@ hydra:
   job:
     name: synvec
     chdir: false
-  # A run directory is named by its settings, so Hydra's own folders only hold a sweep's account.
+  # A run directory is named by its settings, so Hydra's folders only list a multirun's jobs.
   output_subdir: null
   run:
     dir: .
