@@ -1,4 +1,4 @@
-"""Random vectors: the floor that any trained model must beat."""
+"""Random vectors: the baseline that any trained model must beat."""
 
 from typing import Any
 
