@@ -48,7 +48,11 @@ class SpacyParser(TreeParser):
     def _choose_device(self, spacy: Any) -> None:
         kind, _, number = self.device.partition(":")
         if kind == "cpu":
+            from thinc.api import get_current_ops
+
             spacy.require_cpu()
+            # On processors that it does not know, spaCy's BLAS has a quarter of NumPy's speed.
+            get_current_ops().use_blis = False  # type: ignore[attr-defined]
         elif not spacy.prefer_gpu(int(number or 0)) and kind == "cuda":
             raise SynvecError("spaCy finds no GPU. Install CuPy, or set parser.device=cpu.")
 
