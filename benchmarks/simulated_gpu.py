@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from unittest.mock import patch
 
+import numpy as np
 import torch
 
 from synvec.batches import BagBatch
@@ -45,16 +46,18 @@ def train_stretch(model, optimizer, rounds, rate, shares):
     values = {table: table.detach() for table in shares}
     if model.composition is None:
         return sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    table, members = optimizer.composed.table, model.composition.membership()
-    values[table] = torch.from_numpy(model.composition.export(table.detach().numpy())[0])
-    before = values[table].clone()
-    loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
+    table, composition = optimizer.composed.table, model.composition
     side = int(table is not optimizer.param_groups[0]["params"][0])
-    words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().numpy()
+    words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().long()
+    members = composition.membership()[words.numpy()]
+    parts = np.unique(members.indices)
+    members, before = members[:, parts], composition.mean(table.detach(), words, sparse=False)
+    values[table] = torch.empty(composition.own_rows, table.shape[1]).index_copy_(0, words, before)
+    loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
     most = optimizer.most_sharers(rate)
-    share = most / members[words].sum(axis=0).clip(most)
-    changes = members.T @ (values[table] - before).numpy()
-    table.detach().add_(torch.from_numpy(share[:, None] * changes))
+    share = most / members.sum(axis=0).clip(most)
+    changes = members.T @ (values[table][words] - before).numpy()
+    table.detach()[parts] += torch.from_numpy(share[:, None] * changes)
     return loss
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -20,6 +21,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage walks all the libraries' objects
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real corpora and benchmarks, which is not part of the repository."""
@@ -29,6 +34,12 @@ def real_data():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("no real data: set SYNVEC_DATA")
     return folder
+
+
+@pytest.fixture
+def many_in_flight(monkeypatch):
+    """A toy corpus's small batches get many GPU programs, as a large corpus's do."""
+    monkeypatch.setattr("synvec.optim.fused._LEAST_ROUNDS", 16)
 
 
 @pytest.fixture

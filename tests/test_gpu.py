@@ -35,12 +35,12 @@ def test_tasks_that_train_a_network_score_on_a_gpu_as_on_a_cpu(tmp_path):
 
 
 @pytest.mark.parametrize("model", SPARSE)
-def test_simulated_races_leave_the_loss_near_that_of_one_thread(tmp_path, model):
+def test_simulated_races_leave_the_loss_near_that_of_one_thread(tmp_path, model, many_in_flight):
     job = *f"model={model}".split(), *CROWDED
     raced, alone = final_loss(tmp_path, *job, SIMULATED), final_loss(tmp_path, *job)
     assert raced == pytest.approx(alone, rel=0.1)
 
 
-def test_the_same_races_diverge_when_every_row_has_the_whole_rate(tmp_path):
+def test_the_same_races_diverge_when_every_row_has_the_whole_rate(tmp_path, many_in_flight):
     with pytest.raises(Diverged):
         train(tmp_path, *CROWDED, SIMULATED, "+optimizer.damped=false")

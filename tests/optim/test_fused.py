@@ -178,7 +178,7 @@ def test_glove_trains_each_cell_once_when_it_groups_them_for_subwords(tmp_path):
 
 
 @pytest.mark.parametrize("workers", [2, 5])
-def test_parallel_workers_train_each_example_once(tmp_path, backend, workers):
+def test_parallel_workers_train_each_example_once(tmp_path, backend, workers, many_in_flight):
     _, optimizer, twin = randomised(tmp_path, "model=gsg", backend)
     optimizer.threads = optimizer.in_flight = workers
     optimizer.param_groups[0]["lr"] = 0
