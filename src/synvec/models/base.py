@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor, nn
@@ -103,10 +104,13 @@ class EmbeddingModel(TableOwner, LightningModule):
     def report(self, metrics: dict[str, float]) -> None:
         """Show figures to callbacks and loggers.
 
-        `self.log` alone would give loggers stale figures again, under an earlier step's number.
+        `self.log` would give loggers stale figures again, under an earlier step's number, and
+        takes most of a millisecond for each.
         """
-        for name, value in metrics.items():
-            self.log(name, value, prog_bar=name.endswith("/loss"), logger=False)
+        self.trainer.callback_metrics.update({k: torch.tensor(x) for k, x in metrics.items()})
+        self.trainer.progress_bar_metrics.update(
+            {name: value for name, value in metrics.items() if name.endswith("/loss")}
+        )
         for logger in self.loggers:
             logger.log_metrics(metrics, self.global_step)
 
