@@ -14,13 +14,12 @@ from measuring import argument_parser, lower_case, print_table, tokenised, train
 
 from synvec.errors import Diverged
 
-MODELS = "gsg", "gbow", "ssg", "cwindow", "fasttext", "gsg model.subwords=true"
+MODELS = "gbow", "gsg", "cwindow", "ssg", "fasttext", "gsg model.subwords=true"
 ROWS = [f"model={model} model.subsample=0" for model in MODELS] + [
-    "model=glove",
-    "model=glove model.subwords=true",
+    "model=glove model.epochs=5",
+    "model=glove model.epochs=5 model.subwords=true",
     "model=gsg optimizer.lr=0.1 model.subsample=0.01",
     "model=gsg optimizer.lr=0.1 model.subsample=0.01 representation=bound",
-    "experiment=semantic",
     "experiment=semantic optimizer.lr=0.1 model.subsample=0.001",
     "experiment=syntactic",
 ]
@@ -28,8 +27,9 @@ ROWS = [f"model={model} model.subsample=0" for model in MODELS] + [
 
 def score(arguments: argparse.Namespace, *overrides: str) -> float:
     corpus = tokenised(lower_case(arguments, arguments.lines))
+    common = "task=[men]", "logger=csv", f"model.epochs={arguments.epochs}"
     try:
-        return train(arguments, *corpus, "task=[men]", "logger=csv", *overrides).scores["men"]
+        return train(arguments, *corpus, *common, *overrides).scores["men"]
     except Diverged:
         return float("nan")
 
@@ -44,6 +44,7 @@ def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--gpu", action="store_true", help="race on a real one")
-    parser.add_argument("--lines", type=int, default=37_500, help="of the text")
+    parser.add_argument("--lines", type=int, default=93_750, help="of the text")
+    parser.add_argument("--epochs", type=int, default=2, help="unless a row sets its own")
     parser.add_argument("rows", nargs="*", default=ROWS, help="quoted overrides")
     print_table("Settings | MEN, one thread | With races | Gap", rows(parser.parse_args()))

@@ -15,9 +15,7 @@ from synvec.optim.merging import Merger
 
 _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to the others
 _MOST_THREADS = 8  # that share a stretch's tokens; with shorter ones they would wait for the GIL
-_LEAST_ROUNDS = (
-    128  # examples a GPU program trains in each batch; fewer cost a small corpus quality
-)
+_LEAST_ROUNDS = 256  # a GPU program's examples in a batch; fewer harm a small corpus's vectors
 _ROUNDS_A_STRETCH = 4
 _MOST_STALE_RATE = 1.0  # the sum of the rates of all updates to one row that are in flight
 
