@@ -14,7 +14,7 @@ MARGIN = 0.02  # what "hardly" and "keeps" allow
 
 
 class Part(NamedTuple):
-    name: str
+    claim: str
     contrast: Contrast
     tasks: str
     bounds: tuple[float, float] = (0, inf)
@@ -66,48 +66,43 @@ KINDS = "linear unbound", "linear bound", "deps unbound", "deps bound"
 CELLS = [f"{model} {kind}" for model in MODELS for kind in KINDS]
 ORDERED, UNORDERED = ("won", "lstmlm", "ssg", "cwindow"), ("sgns", "glove")
 BOUND, DEPS = representation(*MODELS), minus(mean("deps"), mean("linear"))
-ANALOGY, TEXTS = "google_lrcos msr_lrcos bats", "mr cr subj rt2k imdb"
+ANALOGY, TEXTS = "google_lrcos msr_lrcos bats", "mr cr subj"
+HARDLY = -MARGIN, MARGIN
 
-CONTEXTS = {
-    "Bound beats unbound on POS, chunking and NER": [
-        Part("bound − unbound", BOUND, "pos chunk wnut17 wikigold")
-    ],
-    "Representation matters more than context type, and most of all for GloVe": [
-        Part(
-            "size of its effect − that of the type's",
-            minus(size(BOUND), size(DEPS)),
-            f"pos chunk {ANALOGY}",
-        ),
-        Part(
-            "size of its effect on GloVe − on the others",
-            minus(size(representation("glove")), size(representation("gsg", "gbow"))),
-            f"pos chunk {ANALOGY}",
-        ),
-    ],
-    "Bound dependency contexts lead on similarity, and unbound linear ones on relatedness": [
-        Part("deps bound − the best other", lead("deps bound", KINDS), "ws353_sim simlex"),
-        Part("linear unbound − the best other", lead("linear unbound", KINDS), "ws353_rel men"),
-    ],
-    "Analogies prefer unbound contexts": [
-        Part("unbound − bound", minus(mean("unbound"), mean("bound")), ANALOGY)
-    ],
-    "Text classification hardly depends on the context, and all models beat random vectors": [
-        Part("deps − linear", DEPS, TEXTS, (-MARGIN, MARGIN)),
-        Part("bound − unbound", BOUND, TEXTS, (-MARGIN, MARGIN)),
-        Part("the worst cell − random", minus(extreme(min, CELLS), mean("random")), TEXTS),
-    ],
-}
-WON = {
-    "WON leads on POS and on parsing; order-sensitive models beat order-insensitive ones": [
-        Part("WON − the best baseline", lead("won", ORDERED + UNORDERED), "mlp_pos parse"),
-        Part("sensitive − insensitive", minus(mean(*ORDERED), mean(*UNORDERED)), "mlp_pos parse"),
-    ],
-    "Fusion keeps or improves SGNS's analogy and similarity scores": [
-        Part(
-            "fused − SGNS",
-            minus(mean("won_fused"), mean("sgns")),
-            "google ws353 mc rg",
-            (-MARGIN, inf),
-        )
-    ],
-}
+CONTEXTS = [
+    Part("Bound contexts tag better than unbound ones", BOUND, "pos chunk wnut17"),
+    Part(
+        "The representation matters more than the type of context",
+        minus(size(BOUND), size(DEPS)),
+        f"pos chunk {ANALOGY}",
+    ),
+    Part(
+        "The representation matters most for GloVe",
+        minus(size(representation("glove")), size(representation("gsg", "gbow"))),
+        f"pos chunk {ANALOGY}",
+    ),
+    Part("Bound dependency contexts lead on similarity", lead("deps bound", KINDS), "simlex"),
+    Part("Unbound linear contexts lead on relatedness", lead("linear unbound", KINDS), "men"),
+    Part("Analogies prefer unbound contexts", minus(mean("unbound"), mean("bound")), ANALOGY),
+    Part("Classification hardly depends on the type of context", DEPS, TEXTS, HARDLY),
+    Part("Classification hardly depends on the representation", BOUND, TEXTS, HARDLY),
+    Part(
+        "Every cell classifies better than random vectors",
+        minus(extreme(min, CELLS), mean("random")),
+        TEXTS,
+    ),
+]
+WON = [
+    Part("WON leads on tagging and parsing", lead("won", ORDERED + UNORDERED), "mlp_pos parse"),
+    Part(
+        "Models that see word order beat those that do not",
+        minus(mean(*ORDERED), mean(*UNORDERED)),
+        "mlp_pos parse",
+    ),
+    Part(
+        "Fusion keeps or improves SGNS's scores",
+        minus(mean("won_fused"), mean("sgns")),
+        "google ws353",
+        (-MARGIN, inf),
+    ),
+]

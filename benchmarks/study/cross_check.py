@@ -7,7 +7,9 @@ The programs see numbers in place of words, since word2vecPM gives a meaning to 
 """
 
 import argparse
+import contextlib
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
@@ -74,14 +76,16 @@ def by_word2vecpm(data: Any, arguments: argparse.Namespace, single_pairs: bool) 
 
 def scores(vectors: synvec.WordVectors) -> Iterator[str]:
     for name in TASKS:
-        yield f"{synvec.task(name, vectors, f'task.{name}.split=dev').run(vectors).score:.3f}"
+        keys = [f"task.{name}.split=dev", *["task.pos.tol=1e-3"] * (name == "pos")]
+        yield f"{synvec.task(name, vectors, *keys).run(vectors).score:.3f}"
 
 
 def compared(cell: str, arguments: argparse.Namespace) -> Iterator[str]:
     job = f"corpus=conllu context.window=2 model.export=word optimizer.lr={RATE} {cell}".split()
     job += [f"corpus.path={arguments.conllu}", f"output_dir={arguments.work}", "task=[]"]
     job += [f"threads={arguments.threads}", "logger=csv"]
-    ours = synvec.train(*job).vectors
+    with contextlib.redirect_stdout(sys.stderr):
+        ours = synvec.train(*job).vectors
     training = assembly.training(compose("train", job))
     training.prepare()
     training.prepare_data()

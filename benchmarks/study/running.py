@@ -1,0 +1,63 @@
+"""What both studies share: one run on each core, and trials on dev data that choose settings."""
+
+import argparse
+import csv
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from math import prod
+from multiprocessing import get_context
+from pathlib import Path
+
+import synvec
+
+SEEDS = 1, 2, 3
+TRIALS = Path(__file__).parents[2] / "docs" / "results"
+_QUIET = "threads=1", "logger=csv", "trainer.enable_progress_bar=false"
+
+
+def argument_parser(description: str, study: str) -> argparse.ArgumentParser:
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=description, formatter_class=formatter)
+    parser.add_argument("--out", type=Path, default=Path(f"outputs/{study}"))
+    parser.add_argument("--workers", type=int, help="by default, one for each core")
+    parser.add_argument(
+        "--trials",
+        type=Path,
+        default=TRIALS / f"{study}_trials.csv",
+        help="the dev scores that choose the settings; the trials run if this file is missing",
+    )
+    return parser
+
+
+def train_all(arguments: argparse.Namespace, corpus: Path, jobs: Sequence[str]) -> list[synvec.Run]:
+    common = *_QUIET, f"corpus.path='{corpus}'", f"output_dir='{arguments.out}'"
+    with ProcessPoolExecutor(arguments.workers, get_context("spawn")) as pool:
+        started = [pool.submit(synvec.train, *common, *job.split()) for job in jobs]
+    return [future.result() for future in started]
+
+
+def choose(
+    arguments: argparse.Namespace, corpus: Path, candidates: dict[str, list[str]], dev: str
+) -> dict[str, str]:
+    """For each row, the candidate settings with the least product of the errors on the dev tasks.
+
+    A tenth fewer wrong tags then counts as much as a tenth less of 1 - correlation.
+    """
+    if not arguments.trials.exists():
+        trials = [(row, settings) for row, own in candidates.items() for settings in own]
+        runs = train_all(arguments, corpus, [" ".join([dev, *trial]) for trial in trials])
+        lines = [["row", "settings", *runs[0].scores]] + [
+            [*trial, *(f"{score:.4f}" for score in run.scores.values())]
+            for trial, run in zip(trials, runs, strict=True)
+        ]
+        with arguments.trials.open("w", newline="") as stream:
+            csv.writer(stream, lineterminator="\n").writerows(lines)
+    _, *lines = csv.reader(arguments.trials.read_text().splitlines())
+    lines.sort(key=lambda line: -prod(1 - float(score) for score in line[2:]))
+    best = {row: settings for row, settings, *_ in lines}
+    return {row: best[row] for row in candidates}
+
+
+def record(arguments: argparse.Namespace, table: str, runs: Sequence[synvec.Run]) -> None:
+    """List a table's runs for write_results.py, since the folder also holds the trials."""
+    (arguments.out / f"{table}.txt").write_text("".join(f"{run.path.name}\n" for run in runs))
