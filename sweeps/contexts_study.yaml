@@ -1,4 +1,4 @@
-# The twelve cells and random vectors, sized for 3M parsed tokens and two cores (docs/results.md):
+# The twelve cells and random vectors, untuned, and sized for 3M parsed tokens and two cores:
 #   synvec train -cd sweeps -cn contexts_study corpus.path=my.conllu
 defaults:
   - parallel

@@ -110,7 +110,9 @@ def generated(study: str, folder: Path) -> dict[str, str]:
     comparison = Comparison.of([folder / "runs" / name for name in names] or [folder])
     if len(comparison.rows) != ROWS[study] or any(row.status for row in comparison.rows):
         raise SystemExit(f"{folder} does not hold the {ROWS[study]} finished rows of its study.")
-    columns = {column.name: column for column in comparison.columns}
+    # A chosen trial is also its row's first seed, and keeps its dev scores.
+    tested = {c.name.split()[0]: c for c in comparison.columns if c.split != "dev"}
+    columns = {task: replace(column, name=task, title=task) for task, column in tested.items()}
     summary, contrasts = zip(*(judge(study, part, columns) for part in CLAIMS[study]), strict=True)
     return {
         f"{study} verdicts": SUMMARY_HEAD + "".join(summary),

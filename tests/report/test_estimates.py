@@ -61,7 +61,7 @@ def test_a_gap_of_five_standard_errors_is_found_among_thirteen_rows():
 
 
 def test_a_noisy_row_far_behind_is_told_from_the_best():
-    """The means and spreads are like those of SUBJ in docs/results.md."""
+    """The means and spreads are like those of the twelve cells and random vectors on SUBJ."""
     steps = np.array([-1, 0.1, 0.9])
     trained = [0.812 + 0.0025 * n + steps * 0.001 * (1 + n % 3) for n in range(12)]
     contenders = without_items([0.731 + steps * 0.016, *trained]).contenders
