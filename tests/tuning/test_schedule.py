@@ -38,6 +38,14 @@ def test_the_budget_holds_for_any_size_and_the_best_runs_longest(full_seconds, s
     assert winner.share == 1 if full_seconds < 300 else share < winner.share < 1
 
 
+def test_a_slow_task_does_not_count_against_a_short_trial():
+    first = Attempt(["x=0"], "short", 1 / 4, 1, "x=0", 0)
+    first.score, first.outcome, first.run, first.scoring_seconds = 0.5, "scored", "x=0", 70
+    schedule = Schedule(SearchPlan(300, None, 3, range(1, 4)), [first], 80)
+    limit = schedule.time_limit(Attempt(["x=1"], "short", 1 / 4, 1, "x=1", 1))
+    assert 10 + 70 < limit <= 1.05 * 300 - 80 - 70
+
+
 def test_only_the_promising_run_long_and_the_finalists_over_all_seeds():
     attempts, _ = simulate(SearchPlan(1e6, 20, 2, range(1, 4)), 10, 1 / 4)
     assert [attempt.stage for attempt in attempts] == ["short"] * 20 + ["long"] * (5 + 2 * 2)

@@ -12,6 +12,8 @@ _LAST_PART = 0.1  # of the budget, in which no short trial starts
 _PROMISING_PART = 0.25  # of the short trials
 _PATIENCE = 25  # short trials in a row that give no new score, as when a small space is used up
 _MARGIN = 1.2  # on an estimate of seconds
+_OVERRUN = 0.05  # of the budget, by which a run may end late before it is stopped
+_TRIAL_PART, _TRIAL_SECONDS = 0.15, 20  # a short trial may train for that part of it, or for these
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,15 @@ class Schedule:
         self._long = [attempt for attempt in attempts if attempt.stage == "long"]
         self._distinct = _corrected(_best_trials(attempts), self._long)
         self.has_score = bool(self._distinct)
-        test_seconds = self._distinct[0].scoring_seconds if self.has_score else 0
-        self.left = plan.seconds - spent - test_seconds
+        self._scoring = self._distinct[0].scoring_seconds if self.has_score else 0
+        self.left = plan.seconds - spent - self._scoring  # which the winner's test needs
+
+    def time_limit(self, attempt: Attempt) -> float | None:
+        if not self.has_score:
+            return None  # late is better than nothing
+        seconds = self.left + _OVERRUN * self._plan.seconds
+        training = max(_TRIAL_SECONDS, _TRIAL_PART * self._plan.seconds)
+        return min(seconds, training + 2 * self._scoring) if attempt.stage == "short" else seconds
 
     def wants_short_trial(self) -> bool:
         return self._may_try_more() and (not self.has_score or self.left > self._kept_for_long())

@@ -23,8 +23,6 @@ from synvec.tuning.space import RECIPE, Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command, Trials
 
-_OVERRUN = 0.05  # of the budget, by which a run may end late before it is stopped
-_SHORT_PART, _SHORT_SECONDS = 0.15, 20  # a short trial may take that part of the budget, or these
 _NAMING = ("model", "data", "optimizer", "postprocess", "callbacks", "seed", "shared_with")
 
 
@@ -79,7 +77,7 @@ class Search:
             time.sleep(0.5 * is_busy)
             return is_busy
         try:
-            self._trials.run(attempt, self._seconds_for(attempt, schedule))
+            self._trials.run(attempt, schedule.time_limit(attempt))
         except BaseException:
             study.let_go()
             raise
@@ -108,13 +106,6 @@ class Search:
             trial = self._study.draw(space.distributions, {RECIPE: due} if due else {}, seed)
             setting = space.setting(trial.params, compose)
         return Attempt(setting, "short", self._share, seed, trial.params[RECIPE], trial.number)
-
-    def _seconds_for(self, attempt: Attempt, schedule: Schedule) -> float | None:
-        if not schedule.has_score:
-            return None  # late is better than nothing
-        seconds = schedule.left + _OVERRUN * self._plan.seconds
-        usual = max(_SHORT_SECONDS, _SHORT_PART * self._plan.seconds)
-        return min(seconds, usual) if attempt.stage == "short" else seconds
 
 
 def _plan(config: DictConfig, recipes: int) -> SearchPlan:
