@@ -93,7 +93,7 @@ def test_sentences_in_memory_are_never_parsed(tmp_path, search):
 
 def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypatch):
     monkeypatch.setattr("synvec.tuning.schedule._TRIAL_SECONDS", 0.5)
-    monkeypatch.setattr("synvec.tuning.search._SHORT_PART", 0)
+    monkeypatch.setattr("synvec.tuning.schedule._TRIAL_PART", 0)
     space = {"recipes": ["model.epochs=4", "model.epochs=400000"]}
     overrides = [o for o in search(space, "trials=2", "minutes=1e6") if "epochs" not in o]
     assert synvec.tune(*overrides).record["settings"]["data.epochs"] == 4
