@@ -1,14 +1,14 @@
-"""What both studies share: one run on each core, and trials on dev data that choose settings."""
+"""Running a study: one run on each core, and trials on dev data that choose settings."""
 
 import argparse
 import csv
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import wait
 from math import prod
-from multiprocessing import get_context
 from pathlib import Path
 
 import synvec
+from synvec.threads import process_pool, usable_cores
 
 SEEDS = 1, 2, 3
 TRIALS = Path(__file__).parents[2] / "docs" / "results"
@@ -19,7 +19,7 @@ def argument_parser(description: str, study: str) -> argparse.ArgumentParser:
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=description, formatter_class=formatter)
     parser.add_argument("--out", type=Path, default=Path(f"outputs/{study}"))
-    parser.add_argument("--workers", type=int, help="by default, one for each core")
+    parser.add_argument("--workers", type=int, default=usable_cores(), help="runs at once")
     parser.add_argument(
         "--trials",
         type=Path,
@@ -31,8 +31,9 @@ def argument_parser(description: str, study: str) -> argparse.ArgumentParser:
 
 def train_all(arguments: argparse.Namespace, corpus: Path, jobs: Sequence[str]) -> list[synvec.Run]:
     common = *_QUIET, f"corpus.path='{corpus}'", f"output_dir='{arguments.out}'"
-    with ProcessPoolExecutor(arguments.workers, get_context("spawn")) as pool:
+    with process_pool(arguments.workers) as pool:
         started = [pool.submit(synvec.train, *common, *job.split()) for job in jobs]
+        wait(started)  # a failed run does not stop the others
     return [future.result() for future in started]
 
 

@@ -62,9 +62,8 @@ def verdict(part: Part, found: Estimate) -> str:
     return FAILS if found.high < least or found.low > most else UNKNOWN
 
 
-def needs(part: Part, column: Column) -> str:
+def needs(part: Part, column: Column, weights: dict[Row, float], found: Estimate) -> str:
     """What would bring the interval to one side of its bounds, if the estimate stayed as it is."""
-    found = column.contrast(weights := weigh(part, column))
     allowed = min(abs(found.value - bound) for bound in part.bounds) ** 2
     items = 1.96**2 * column.evidence.item_variance(
         np.array([weights.get(r, 0) for r in column.cells])
@@ -82,8 +81,9 @@ def judge(study: str, part: Part, columns: dict[str, Column]) -> tuple[str, str]
     lines, tasks = "", {HOLDS: [], FAILS: [], UNKNOWN: []}
     for task in part.tasks.split():
         column, theirs = columns[task], published(study, task)
-        found = verdict(part, ours := column.contrast(weigh(part, column)))
-        wanting = f" ({needs(part, column)})" if found == UNKNOWN else ""
+        weights = weigh(part, column)
+        found = verdict(part, ours := column.contrast(weights))
+        wanting = f" ({needs(part, column, weights, ours)})" if found == UNKNOWN else ""
         tasks[found].append(f"`{task}`{wanting}")
         figures = f"{ours.value:+.4f} ({ours.low:+.4f} to {ours.high:+.4f})"
         paper = f"{value(part.contrast(theirs), theirs):+.4f}"
