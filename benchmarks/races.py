@@ -20,6 +20,7 @@ ROWS = [f"model={model} model.subsample=0" for model in MODELS] + [
     "model=glove model.epochs=5 model.subwords=true",
     "model=gsg optimizer.lr=0.1 model.subsample=0.01",
     "model=gsg optimizer.lr=0.1 model.subsample=0.01 representation=bound",
+    "experiment=semantic",
     "experiment=semantic optimizer.lr=0.1 model.subsample=0.001",
     "experiment=syntactic",
 ]

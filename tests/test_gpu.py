@@ -20,7 +20,7 @@ def final_loss(folder, *overrides):
 @needs_gpu
 @pytest.mark.parametrize("subwords", ["false", "true"])
 @pytest.mark.parametrize("model", TRAINED_MODELS)
-def test_a_gpu_reaches_the_loss_of_a_cpu(tmp_path, model, subwords):
+def test_a_gpu_reaches_the_loss_of_a_cpu(tmp_path, model, subwords, many_in_flight):
     job = f"model={model}", f"model.subwords={subwords}", *CROWDED
     on_cpu, on_gpu = (final_loss(tmp_path, *job, f"trainer={name}") for name in ("cpu", "gpu"))
     assert on_gpu == pytest.approx(on_cpu, rel=0.1)
