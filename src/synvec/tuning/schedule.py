@@ -13,7 +13,8 @@ _PROMISING_PART = 0.25  # of the short trials
 _PATIENCE = 25  # short trials in a row that give no new score, as when a small space is used up
 _MARGIN = 1.2  # on an estimate of seconds
 _OVERRUN = 0.05  # of the budget, by which a run may end late before it is stopped
-_TRIAL_PART, _TRIAL_SECONDS = 0.15, 20  # a short trial may train for that part of it, or for these
+# A short trial may train for this part of the budget, or for these seconds if that is longer.
+_TRIAL_PART, _TRIAL_SECONDS = 0.15, 20
 
 
 @dataclass(frozen=True)
