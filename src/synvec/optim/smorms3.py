@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.optim.optimizer import ParamsT
 
 from synvec.errors import check_number
+from synvec.kernels.smorms3 import update_rows
 
 _STATE = {"memory": 1.0, "mean": 0.0, "square": 0.0}
 
@@ -50,10 +52,19 @@ class SMORMS3(torch.optim.Optimizer):
             return
         gradient = gradient.coalesce()
         rows = gradient.indices()[0]
+        if _suits_kernel(parameter):  # copying the rows out and back costs more than the update
+            arrays = (t.detach().numpy() for t in (*tensors, rows, gradient.values()))
+            update_rows(*arrays, np.float32(group["lr"]), np.float32(group["eps"]))
+            return
         slices = [tensor.index_select(0, rows) for tensor in tensors]
         _update(slices, gradient.values(), group)
         for tensor, updated in zip(tensors, slices, strict=True):
             tensor.index_copy_(0, rows, updated)
+
+
+def _suits_kernel(parameter: Tensor) -> bool:
+    is_table = parameter.ndim == 2 and parameter.is_contiguous()
+    return is_table and parameter.is_cpu and parameter.dtype == torch.float32
 
 
 def _update(tensors: list[Tensor], gradient: Tensor, group: dict[str, Any]) -> None:
