@@ -11,9 +11,9 @@ from pathlib import Path
 from running import SEEDS, argument_parser, choose, record, train_all
 
 COMMON = "corpus=text corpus.tokenizer=whitespace"
-# The epochs fall with the square root of the corpus's size, and are the same for both models.
+# The epochs halve from one size to the next, and are the same for both models.
 SIZES = {
-    "1M": "corpus.max_sentences=37500 model.epochs=10",
+    "1M": "corpus.max_sentences=37500 model.epochs=8",
     "5M": "corpus.max_sentences=187500 model.epochs=4",
     "20M": "model.epochs=2",
 }
@@ -28,6 +28,8 @@ GERMAN = (
 )
 
 SUBWORDS = "model.subwords=true model.min_n=2 model.max_n=5"
+# The defaults would hide up to a fifth of the tokens from the LSTMs, while their rivals see all.
+WHOLE_TEXT = "data.max_length=80 data.held_out=300"
 WON_TRIALS = [
     f"model.hidden={hidden} optimizer.lr={rate} optimizer.table_lr={table_rate}"
     for hidden, rate, table_rate in (
@@ -49,8 +51,8 @@ SSG_TRIALS = [
     )
 ]
 CANDIDATES = {
-    f"model=won model.name=won_subwords {SUBWORDS}": WON_TRIALS,
-    "model=won": WON_TRIALS,
+    f"model=won model.name=won_subwords {WHOLE_TEXT} {SUBWORDS}": WON_TRIALS,
+    f"model=won {WHOLE_TEXT}": WON_TRIALS,
     f"model=ssg model.name=ssg_subwords {SUBWORDS}": SSG_TRIALS,
     "model=ssg": SSG_TRIALS,
 }
@@ -58,7 +60,7 @@ CANDIDATES = {
 SAMPLED = "model.epochs=4 model.subsample=1e-3 optimizer.lr=0.1"
 SGNS = f"model=sgns {SAMPLED}"
 BASELINES = [
-    "model=lstmlm",
+    f"model=lstmlm {WHOLE_TEXT} model.hidden=64 model.epochs=2",  # an epoch costs three of WON's
     SGNS,
     f"model=cwindow {SAMPLED}",
     "model=glove model.epochs=15 context.weighting=harmonic context.close_gaps=true",
@@ -69,7 +71,8 @@ BASELINES = [
 def tables(chosen: dict[str, str], treebank: Path) -> dict[str, list[str]]:
     tuned = [" ".join(row) for row in chosen.items()]
     pretraining = ",".join(f"'{setting}'" for setting in SGNS.split())
-    fused = f"model=won_fused {chosen['model=won']} model.pretrain=[{pretraining}] {MEANING}"
+    won = f"{WHOLE_TEXT} {chosen[f'model=won {WHOLE_TEXT}']}"
+    fused = f"model=won_fused {won} model.pretrain=[{pretraining}] {MEANING}"
     paths = " ".join(f"task.{task}.path='{treebank}'" for task in ("mlp_pos", "parse_frozen"))
     at_5m = [*(f"{row} {EVERY_TASK}" for row in tuned + BASELINES), fused]
     return {
