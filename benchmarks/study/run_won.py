@@ -89,7 +89,8 @@ if __name__ == "__main__":
     parser.add_argument("german", type=Path)
     parser.add_argument("treebank", type=Path, help="a folder of German train and test trees")
     given = parser.parse_args()
-    chosen = choose(given, given.english, CANDIDATES, f"{COMMON} {SIZES['1M']} {DEV}")
+    # A gap in the fourth decimal place is noise, and not worth an LSTM that takes twice as long.
+    chosen = choose(given, given.english, CANDIDATES, f"{COMMON} {SIZES['1M']} {DEV}", digits=3)
     for name, rows in tables(chosen, given.treebank).items():
         jobs = [f"{COMMON} {row} seed={seed}" for row in rows for seed in SEEDS]
         corpus = given.german if name == "German" else given.english

@@ -38,11 +38,16 @@ def train_all(arguments: argparse.Namespace, corpus: Path, jobs: Sequence[str]) 
 
 
 def choose(
-    arguments: argparse.Namespace, corpus: Path, candidates: dict[str, list[str]], dev: str
+    arguments: argparse.Namespace,
+    corpus: Path,
+    candidates: dict[str, list[str]],
+    dev: str,
+    digits: int = 4,
 ) -> dict[str, str]:
     """For each row, the candidate settings with the least product of the errors on the dev tasks.
 
-    A tenth fewer wrong tags then counts as much as a tenth less of 1 - correlation.
+    A tenth fewer wrong tags then counts as much as a tenth less of 1 - correlation. Of the
+    candidates whose scores agree to `digits` places, the last is chosen.
     """
     if not arguments.trials.exists():
         trials = [(row, settings) for row, own in candidates.items() for settings in own]
@@ -54,7 +59,7 @@ def choose(
         with arguments.trials.open("w", newline="") as stream:
             csv.writer(stream, lineterminator="\n").writerows(lines)
     _, *lines = csv.reader(arguments.trials.read_text().splitlines())
-    lines.sort(key=lambda line: -prod(1 - float(score) for score in line[2:]))
+    lines.sort(key=lambda line: -prod(1 - round(float(score), digits) for score in line[2:]))
     best = {row: settings for row, settings, *_ in lines}
     return {row: best[row] for row in candidates}
 
