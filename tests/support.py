@@ -62,6 +62,10 @@ def runs_in(folder):
     return [synvec.Run(path) for path in sorted((folder / "runs").glob("*"))]
 
 
+def has_logged_a_loss(folder):
+    return any("train/loss" in file.read_text() for file in folder.glob("runs/*/history.csv"))
+
+
 def wandb_runs(run):
     """What the W&B client wrote for a run directory: one entry each time it was started."""
     return [_read_wandb(file) for file in sorted(run.path.glob("wandb/offline-run-*/*.wandb"))]

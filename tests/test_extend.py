@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 
-from tests.support import REPOSITORY, command, runs_in
+from tests.forking import forked
+from tests.support import REPOSITORY, runs_in
 
 
 @pytest.fixture
 def synvec_in_example(tmp_path):
     shutil.copytree(REPOSITORY / "docs" / "example", tmp_path, dirs_exist_ok=True)
-    return lambda line: command(*line.split(), cwd=tmp_path, PYTHONPATH=".")
+    return lambda line: forked(*line.split(), cwd=tmp_path, PYTHONPATH=".")
 
 
 def test_an_outside_context_model_and_task_work_together(tmp_path, synvec_in_example):

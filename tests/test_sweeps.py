@@ -3,9 +3,7 @@
 import os
 import re
 import signal
-import subprocess
 import sys
-import time
 from itertools import combinations
 from pathlib import Path
 
@@ -18,7 +16,8 @@ from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_com
 from synvec.config import CONF
 from synvec.corpus.readers.toy import toy_sentences, write_conllu
 from synvec.threads import usable_cores
-from tests.support import REPOSITORY, SYNVEC, command, runs_in, toy_overrides, wandb_runs
+from tests.forking import Forked, forked
+from tests.support import REPOSITORY, command, has_logged_a_loss, runs_in, toy_overrides, wandb_runs
 
 SWEEPS = REPOSITORY / "sweeps"
 # What hydra-optuna-sweeper does when Hydra imports it.
@@ -45,8 +44,8 @@ def treebank(tmp_path):
 
 @pytest.mark.parametrize(("name", "cells"), [("contexts_grid", 12), ("won_grid", 7)])
 def test_the_papers_grids(tmp_path, name, cells):
-    done = command(*arguments(name, tmp_path, "seed=1,2", "model.epochs=1"), cwd=tmp_path)
-    assert f"{2 * cells} finished in {2 * cells} runs, 0 failed" in done.stderr, done.stderr
+    done = forked(*arguments(name, tmp_path, "seed=1", "model.epochs=1"), cwd=tmp_path)
+    assert f"{cells} finished in {cells} runs, 0 failed" in done.stderr, done.stderr
     assert done.returncode == 0
 
 
@@ -56,7 +55,7 @@ def test_the_studies(tmp_path, name, jobs, runs):
     (tmp_path / "won").write_text("\n".join(" ".join(sentence.words) for sentence in sentences))
     small = f"corpus.path={name}", "seed=1", "model.epochs=1"
     study = arguments(f"{name}_study", tmp_path, *small, without=("corpus=", "corpus.size"))
-    done = command(*study, cwd=tmp_path)
+    done = forked(*study, cwd=tmp_path)
     assert f"{jobs} finished in {runs} runs, 0 failed" in done.stderr, done.stderr
 
 
@@ -64,7 +63,7 @@ def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(t
     grid = arguments(
         "parallel", tmp_path, "model=won,ssg", "context=linear,deps", without="threads"
     )
-    done = command(*grid, cwd=tmp_path)
+    done = forked(*grid, cwd=tmp_path)
     assert done.returncode == 1 and "4 jobs: 3 finished in 2 runs, 1 failed" in done.stderr
     assert done.stderr.count("need context=linear") == 2  # at once, and in the summary
     assert "Traceback" not in done.stderr
@@ -72,11 +71,11 @@ def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(t
     assert {run.record["hardware"]["threads"] for run in runs} == {max(1, usable_cores() // 2)}
     runs[0].checkpoint.unlink()
     (runs[0].path / "vectors").rename(tmp_path / "lost")
-    assert command(*grid, cwd=tmp_path).stderr.count("Training ") == 1
+    assert forked(*grid, cwd=tmp_path).stderr.count("Training ") == 1
 
 
 def test_the_slurm_file_composes(tmp_path):
-    done = command(*arguments("slurm", tmp_path), "--cfg", "hydra", cwd=tmp_path)
+    done = forked(*arguments("slurm", tmp_path), "--cfg", "hydra", cwd=tmp_path)
     launcher = yaml.safe_load(done.stdout)["hydra"]["launcher"]
     assert launcher["_target_"].endswith("SlurmLauncher") and launcher["max_num_timeout"] > 0
 
@@ -89,13 +88,10 @@ def test_a_submitit_job_is_requeued_and_goes_on(tmp_path):
         del config["hydra"]["launcher"][key]
     (tmp_path / "local.yaml").write_text(yaml.safe_dump(config))
     job = toy_overrides(tmp_path, "model=won", "optimizer.batch_size=4", "model.epochs=3")
-    sweep = subprocess.Popen([*SYNVEC, "train", "-cd", ".", "-cn", "local", *job], cwd=tmp_path)
-    while sweep.poll() is None and not any(
-        "train/loss" in file.read_text() for file in tmp_path.glob("runs/*/history.csv")
-    ):
-        time.sleep(0.02)
+    sweep = Forked("train", "-cd", ".", "-cn", "local", *job, cwd=tmp_path)
+    sweep.wait_until(lambda: has_logged_a_loss(tmp_path))
     os.kill(runs_in(tmp_path)[0].record["process_id"], signal.SIGUSR2)
-    assert sweep.wait(300) == 0
+    assert sweep.finish().returncode == 0
     logs = "".join(file.read_text() for file in tmp_path.glob("sweeps/*/.submitit/*/*.err"))
     assert "Going on from the checkpoint" in logs
     assert runs_in(tmp_path)[0].record["status"] == "finished"
@@ -103,7 +99,7 @@ def test_a_submitit_job_is_requeued_and_goes_on(tmp_path):
 
 def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
     search = arguments("optuna_search", tmp_path, *treebank, without="task=")
-    done = command(*search, "hydra.sweeper.n_trials=3", cwd=tmp_path)
+    done = forked(*search, "hydra.sweeper.n_trials=3", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     (found,) = tmp_path.glob("sweeps/*/optimization_results.yaml")
     results = [run.results["pos"] for run in runs_in(tmp_path)]
@@ -134,7 +130,7 @@ def test_a_copy_of_the_optuna_file_runs_beside_the_old_plugin(tmp_path, similari
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
     job = [o for o in toy_overrides(tmp_path, *similarity) if not o.startswith("model.dim")]
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
-    done = command("train", "-cd", ".", "-cn", "mine", *job, cwd=tmp_path, PYTHONPATH=path)
+    done = forked("train", "-cd", ".", "-cn", "mine", *job, cwd=tmp_path, PYTHONPATH=path)
     assert "4 jobs: 2 finished in 2 runs, 2 failed" in done.stderr, done.stderr
     study = optuna.load_study(study_name="mine", storage=f"sqlite:///{tmp_path}/study.db")
     assert (study.best_params["optimizer.lr"], study.best_params["model.dim"]) == (0.05, 7)

@@ -1,5 +1,6 @@
 """A rank above 0, as `Cluster` starts it: `python -m synvec.rank CONFIG SOCKET`."""
 
+import gc
 import os
 import signal
 import socket
@@ -20,10 +21,13 @@ def _end_with_rank_zero(loss: str, is_frozen: bool) -> None:
 
 
 def _train(config: str, links: Links) -> None:
+    gc.disable()  # or it would walk the libraries' many objects again and again
     from omegaconf import DictConfig, OmegaConf
 
     from synvec import assembly  # this takes seconds, in which rank 0 wants signs of life
 
+    gc.freeze()
+    gc.enable()
     training = assembly.training(cast(DictConfig, OmegaConf.load(config)))
     training.cluster.links = links
     with suppress(Exception), training.cluster.job():  # rank 0 hears of an error, and reports it

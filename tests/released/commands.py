@@ -1,5 +1,7 @@
 """The commands whose results each release is pinned to. They run in a copy of this folder."""
 
+from functools import cache
+
 from omegaconf import OmegaConf
 
 import synvec
@@ -86,11 +88,13 @@ def choices():
 def defaults(choice):
     """The values that a command, or one option of a group, sets. Classes are free to move."""
     command, *overrides = choice.split()
-    flat = _flat(OmegaConf.to_container(compose(command, overrides)))
-    if overrides:
-        plain = _flat(OmegaConf.to_container(compose(command, [])))
-        flat = {key: value for key, value in flat.items() if plain.get(key, ...) != value}
-    return flat
+    flat, plain = _composed(command, *overrides), _composed(command) if overrides else {}
+    return {key: value for key, value in flat.items() if plain.get(key, ...) != value}
+
+
+@cache
+def _composed(command, *overrides):
+    return _flat(OmegaConf.to_container(compose(command, overrides)))
 
 
 def _flat(node, prefix=""):

@@ -10,7 +10,8 @@ import pytest
 import synvec
 from benchmarks.imitations import imitate
 from synvec.report.comparison import Comparison
-from tests.support import command, runs_in, train, wandb_runs
+from tests.forking import forked
+from tests.support import runs_in, train, wandb_runs
 
 UNBOUND, BOUND = "gsg linear unbound", "gsg linear bound"
 AWKWARD = "=1+1 <b>a&b_[red]%|$x$.txt"
@@ -88,7 +89,7 @@ def test_a_result_without_items_is_compared_by_its_seeds_alone(grid):
 def test_the_command_writes_every_format_and_outside_names_stay_text(grid, tasks, tmp_path):
     (tmp_path / AWKWARD).write_text("dog 1 0\nfox 1 .2\nin 0 1\nhorse 1 .4\n")
     evaluate(grid, tmp_path / AWKWARD, *tasks)
-    done = command("compare", cwd=tmp_path, COLUMNS="150")
+    done = forked("compare", cwd=tmp_path, COLUMNS="150")
     assert done.returncode == 0 and AWKWARD in done.stdout and "Warning" not in done.stderr
     texts = {file.name: file.read_text("utf-8") for file in (tmp_path / "report").iterdir()}
     assert f"'{AWKWARD}" in [

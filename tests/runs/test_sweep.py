@@ -1,10 +1,11 @@
 from synvec.runs.summary import print_summary
-from tests.support import command, runs_in, toy_overrides, train
+from tests.forking import forked
+from tests.support import runs_in, toy_overrides, train
 
 
 def test_a_multirun_says_little_about_each_job_and_ends_with_a_ranking(tmp_path, similarity):
     grid = toy_overrides(tmp_path, *similarity, "context.window=1,2,3", "model.epochs=4")
-    done = command("train", "-m", *grid, cwd=tmp_path)
+    done = forked("train", "-m", *grid, cwd=tmp_path)
     said = [line for line in done.stderr.splitlines() if line and not line.startswith("warning")]
     assert done.returncode == 0 and len(said) == 1 + 3 * 2 + 1, done.stderr  # reading, jobs, total
     assert said[2].startswith("#0 context.window=1: similarity ")

@@ -5,16 +5,15 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from tests.forking import Forked, forked
 from tests.support import (
     REPOSITORY,
-    SYNVEC,
-    command,
+    has_logged_a_loss,
     runs_in,
     text_corpus,
     toy_overrides,
@@ -88,7 +87,7 @@ def test_a_multirun_works_under_torchrun_though_exports_are_slow(tmp_path, simil
 
 def test_a_multirun_gives_one_run_a_job_though_one_of_them_fails(tmp_path):
     grid = "trainer=ddp_cpu", "logger=wandb", "optimizer.lr=0.025,1e30,0.05"
-    done = command("train", "-m", *toy_overrides(tmp_path, *grid), cwd=tmp_path)
+    done = forked("train", "-m", *toy_overrides(tmp_path, *grid), cwd=tmp_path)
     assert done.returncode == 1 and "2 finished in 2 runs, 1 failed" in done.stderr
     assert "Traceback" not in done.stderr and "diverged" in done.stderr
     ids = [logged["id"] for run in runs_in(tmp_path) for logged in wandb_runs(run)]
@@ -96,14 +95,10 @@ def test_a_multirun_gives_one_run_a_job_though_one_of_them_fails(tmp_path):
 
 
 def test_sigterm_saves_and_the_ranks_resume_exactly(tmp_path):
-    job = "trainer=ddp_cpu", "model=won", "optimizer.batch_size=4"
-    process = subprocess.Popen([*SYNVEC, "train", *toy_overrides(tmp_path, *job)], cwd=tmp_path)
-    while process.poll() is None and not any(
-        "train/loss" in file.read_text() for file in tmp_path.glob("runs/*/history.csv")
-    ):
-        time.sleep(0.02)
-    process.send_signal(signal.SIGTERM)
-    assert process.wait(120) == 128 + signal.SIGTERM
+    job = "trainer=ddp_cpu", "model=won", "optimizer.batch_size=8"
+    begun = Forked("train", *toy_overrides(tmp_path, *job), cwd=tmp_path)
+    begun.wait_until(lambda: has_logged_a_loss(tmp_path))
+    assert begun.finish(sending=signal.SIGTERM).returncode == 128 + signal.SIGTERM
     (run,) = runs_in(tmp_path)
     assert run.checkpoint.exists() and not run.has_vectors
     resumed, whole = train(tmp_path, *job), train(tmp_path / "whole", *job)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import time
 
 import numpy as np
@@ -11,7 +10,8 @@ import torch
 
 from synvec.training.checkpoints import Stopped, read_checkpoint
 from synvec.training.links import RankLost
-from tests.support import REPOSITORY, SYNVEC, command, runs_in, toy_overrides, train
+from tests.forking import Forked, forked
+from tests.support import REPOSITORY, runs_in, toy_overrides, train
 from tests.training.test_cluster import free_port
 
 JOB = "trainer=ddp_cpu", "+callbacks.fault._target_=tests.training.faults.Fault"
@@ -60,7 +60,7 @@ def test_no_fault_changes_the_vectors_of_the_same_command(tmp_path, monkeypatch,
 
 
 def test_a_frozen_rank_zero_is_ended_by_the_others(tmp_path):
-    done = command("train", *toy_overrides(tmp_path, *JOB), cwd=tmp_path, FAULT="0 SIGSTOP 3")
+    done = forked("train", *toy_overrides(tmp_path, *JOB), cwd=tmp_path, FAULT="0 SIGSTOP 3")
     assert done.returncode == -signal.SIGKILL and "Traceback" not in done.stderr
     assert "Rank 0 froze" in done.stderr and "same command resumes" in done.stderr
 
@@ -68,21 +68,9 @@ def test_a_frozen_rank_zero_is_ended_by_the_others(tmp_path):
 def test_under_srun_a_job_trains_and_the_next_names_a_rank_that_fails_alone(tmp_path):
     srun = {"SLURM_STEP_ID": "0", "SLURM_NTASKS": "2", "SLURM_NODEID": "0", "FAULT": "1 error 40"}
     srun |= {"SLURM_STEP_NODELIST": "127.0.0.1", "MASTER_PORT": str(free_port())}
-    tasks = [
-        subprocess.Popen(
-            [*SYNVEC, "train", "-m", *toy_overrides(tmp_path, *JOB, "model.epochs=1,2")],
-            env=os.environ | srun | {"SLURM_PROCID": rank, "SLURM_LOCALID": rank},
-            stderr=subprocess.PIPE,
-            text=True,
-            cwd=tmp_path,
-        )
-        for rank in "01"
-    ]
-    try:
-        errors = [task.communicate(timeout=300)[1] for task in tasks]
-    finally:
-        for task in tasks:
-            task.kill()
-    assert [task.returncode for task in tasks] == [1, 1]
-    assert "Rank 1 failed" in errors[0] and "no room" in errors[0]
+    job = "train", "-m", *toy_overrides(tmp_path, *JOB, "model.epochs=1,2")
+    tasks = [Forked(*job, cwd=tmp_path, SLURM_PROCID=n, SLURM_LOCALID=n, **srun) for n in "01"]
+    first, second = (task.finish() for task in tasks)
+    assert first.returncode == second.returncode == 1
+    assert "Rank 1 failed" in first.stderr and "no room" in first.stderr
     assert sorted(run.record["status"] for run in runs_in(tmp_path)) == ["failed", "finished"]

@@ -1,9 +1,7 @@
 import csv
-import multiprocessing
 import os
 import random
 import signal
-import sys
 import time
 from pathlib import Path
 
@@ -11,10 +9,10 @@ import numpy as np
 import pytest
 import torch
 
-from synvec import cli
 from synvec.errors import SynvecError
 from synvec.models.progress import Progress
 from synvec.training.checkpoints import Stopped, read_checkpoint
+from tests.forking import Forked
 from tests.support import TRAINED_MODELS, runs_in, toy_overrides, train, wandb_runs
 
 SMALL_BATCHES = "optimizer.batch_size=24"
@@ -106,15 +104,8 @@ def test_a_changed_world_size_is_named(tmp_path, monkeypatch):
         train(tmp_path, "trainer=ddp_cpu")
 
 
-def run_command_line(arguments):
-    sys.argv = ["synvec", *arguments]
-    cli.main()
-
-
 @pytest.mark.parametrize("job", ["model=gbow model.epochs=6", f"model=won {SMALL_BATCHES}"])
 def test_sigkill_at_any_moment_loses_nothing(tmp_path, job):
-    processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["synvec.jobs", __name__])
     overrides = *job.split(), "checkpoint_seconds=0"
     arguments = ["train", *toy_overrides(tmp_path / "killed", *overrides)]
 
@@ -122,17 +113,10 @@ def test_sigkill_at_any_moment_loses_nothing(tmp_path, job):
         return [path.stat().st_mtime_ns for path in tmp_path.glob("killed/runs/*/*/last.ckpt")]
 
     for delay in random.Random(0).sample(range(40), 2):
-        before, process = (
-            checkpoints(),
-            processes.Process(target=run_command_line, args=[arguments]),
-        )
-        process.start()
-        while process.is_alive() and checkpoints() == before:
-            time.sleep(0.005)
+        before, doomed = checkpoints(), Forked(*arguments, cwd=tmp_path)
+        doomed.wait_until(lambda before=before: checkpoints() != before)
         time.sleep(delay / 1000)
-        process.kill()
-        process.join()
-        assert process.exitcode == -signal.SIGKILL
+        assert doomed.finish(sending=signal.SIGKILL).returncode == -signal.SIGKILL
     assert not runs_in(tmp_path / "killed")[0].has_vectors
     resumed, whole = train(tmp_path / "killed", *job.split()), train(tmp_path, *job.split())
     assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)

@@ -1,6 +1,5 @@
 import shlex
 import signal
-import subprocess
 import time
 from itertools import combinations
 from types import SimpleNamespace
@@ -16,7 +15,8 @@ from synvec.tuning.length import Length, short_share
 from synvec.tuning.space import Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
-from tests.support import SYNVEC, prepared, runs_in, toy_overrides, wandb_runs
+from tests.forking import Forked
+from tests.support import prepared, runs_in, toy_overrides, wandb_runs
 
 KINDS = [["dog", "fox", "horse", "owl"], ["quickly", "often"], ["oslo", "quito"], ["rice", "apple"]]
 RATES = {"params": {"optimizer.lr": "tag(log, interval(0.01, 0.1))"}}
@@ -104,19 +104,16 @@ def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypa
 def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
     overrides = search(RATES, "trials=6", "model.epochs=16")
 
-    def started(process, trials):
-        while process.poll() is None and len(list(tmp_path.glob("runs/*/run.json"))) < trials:
-            time.sleep(0.01)
-        return process
+    def started(trials):
+        tuner = Forked("tune", *overrides, cwd=tmp_path)
+        tuner.wait_until(lambda: len(list(tmp_path.glob("runs/*/run.json"))) >= trials)
+        return tuner
 
-    killed = started(subprocess.Popen([*SYNVEC, "tune", *overrides]), 2)
-    killed.kill()
-    killed.wait()
+    started(2).finish(sending=signal.SIGKILL)
     assert attempts_in(tmp_path)[-1].outcome == "running"
-    other = subprocess.Popen([*SYNVEC, "tune", *overrides], stdout=subprocess.PIPE, text=True)
-    started(other, 3)
+    other = started(3)
     winner = synvec.tune(*overrides)
-    assert f"The winner is {winner.path}" in other.communicate(timeout=300)[0]
+    assert f"The winner is {winner.path}" in other.finish().stdout
     attempts = attempts_in(tmp_path)
     short = [attempt for attempt in attempts if attempt.stage == "short"]
     assert sorted(attempt.starts for attempt in short) == [1, 1, 1, 1, 1, 2]

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from synvec.api import run
@@ -8,6 +5,7 @@ from synvec.corpus.parsers.shards import finished_shards
 from synvec.errors import SynvecError
 from synvec.vectors.word_vectors import WordVectors
 from tests.corpus.parsers.samples import SENTENCES, SHARD_WORDS, read_trees, read_words
+from tests.forking import forked
 
 
 @pytest.fixture
@@ -27,9 +25,8 @@ def settings(tmp_path, stanza_parser):
 
 def test_a_multirun_shares_the_shards(settings, tmp_path):
     parts = [f"out={tmp_path / 'parsed'}", "parts=2", "part=range(2)"]
-    command = [sys.executable, "-m", "synvec", "parse", "-m", *settings, *parts]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "2 of 3 shards are parsed" in done.stderr
+    done = forked("parse", "-m", *settings, *parts, cwd=tmp_path)
+    assert done.returncode == 0 and "2 of 3 shards are parsed" in done.stderr
     assert read_words(tmp_path / "parsed") == SENTENCES
 
 
