@@ -1,5 +1,5 @@
-# WON, its fusion, its baselines and random vectors, sized for 20M tokens and two cores
-# (docs/results/won.md):
+# WON, its fusion, its baselines and random vectors, sized for 20M tokens and two cores, with
+# no tuning:
 #   synvec train -cd sweeps -cn won_study corpus.path=my.txt
 defaults:
   - parallel
