@@ -92,17 +92,22 @@ CONTEXTS = [
         TEXTS,
     ),
 ]
+# The word-ordering study has several corpora, so a task's name ends in that of its corpus.
+SYNTAX = "mlp_pos@5M parse_frozen@5M"
+EVERY_CORPUS = f"mlp_pos@1M {SYNTAX} mlp_pos@20M mlp_pos@German parse_frozen@German"
+RIVALS = ("won", "ssg"), ("won_subwords", "ssg_subwords")
+
 WON = [
-    Part("WON leads on tagging and parsing", lead("won", ORDERED + UNORDERED), "mlp_pos parse"),
+    Part("WON leads its five baselines", lead("won", ORDERED + UNORDERED), SYNTAX),
     Part(
         "Models that see word order beat those that do not",
         minus(mean(*ORDERED), mean(*UNORDERED)),
-        "mlp_pos parse",
+        SYNTAX,
     ),
     Part(
         "Fusion keeps or improves SGNS's scores",
         minus(mean("won_fused"), mean("sgns")),
-        "google ws353",
+        "google@5M ws353@5M",
         (-MARGIN, inf),
     ),
 ]

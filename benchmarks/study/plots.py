@@ -21,11 +21,11 @@ _STYLE = {
 }
 
 
-def bars(rows: list[Row], column: Column) -> str:
+def bars(column: Column) -> str:
     """A model is a group of bars, and the rest of a row's name is a colour."""
     with matplotlib.rc_context(_STYLE):
         figure, text = Figure(figsize=(4.6, 3.2), layout="constrained"), io.StringIO()
-        _draw(axes := figure.subplots(), list(dict.fromkeys(map(_variant, rows))), column)
+        _draw(axes := figure.subplots(), list(dict.fromkeys(map(_variant, column.cells))), column)
         handles, labels = axes.get_legend_handles_labels()
         if legend := dict(zip(labels, handles, strict=True)):
             figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=2)
