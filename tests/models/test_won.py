@@ -174,7 +174,8 @@ class Operations(TorchDispatchMode):
 
 
 @pytest.mark.parametrize("job", ["model=won", "model=won model.feed=argmax", "model=lstmlm"])
-def test_a_step_has_no_operation_that_makes_a_host_wait_for_its_gpu(tmp_path, job):
+def test_a_step_has_no_operation_that_makes_a_host_wait_for_its_gpu(tmp_path, monkeypatch, job):
+    monkeypatch.setattr("synvec.optim.smorms3._suits_kernel", lambda _: False)  # as on a GPU
     training = prepared(tmp_path, *job.split(), "optimizer.weight_decay=1e-6")
     model, batch = training.model, training.data.batch(0, 0)
     optimizer, before = model.recipe.optimizer(model), model.table.detach().clone()
