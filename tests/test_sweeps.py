@@ -54,6 +54,7 @@ def test_the_studies(tmp_path, name, jobs, runs):
     write_conllu(sentences := list(toy_sentences(6000, 0)), tmp_path / "contexts")
     (tmp_path / "won").write_text("\n".join(" ".join(sentence.words) for sentence in sentences))
     small = f"corpus.path={name}", "seed=1", "model.epochs=1"
+    small += ("hydra.launcher.n_jobs=1",)  # workers are slow to start, and the next test has them
     study = arguments(f"{name}_study", tmp_path, *small, without=("corpus=", "corpus.size"))
     done = forked(*study, cwd=tmp_path)
     assert f"{jobs} finished in {runs} runs, 0 failed" in done.stderr, done.stderr
