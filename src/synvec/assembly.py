@@ -159,7 +159,8 @@ def _start(config: DictConfig, model: EmbeddingModel) -> Start | None:
         return None
     if node.freeze and postprocess_settings(config):
         log.warning("Post-processing is left out, since it would move the frozen vectors.")
-    return read_start(resolve_run(str(node.init_from), output_dir(config)), node.freeze)
+    path = resolve_run(str(node.init_from), output_dir(config))
+    return read_start(path, node.freeze, type(model))
 
 
 def _callbacks(config: DictConfig, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:

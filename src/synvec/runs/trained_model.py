@@ -1,28 +1,35 @@
 """The model behind a run's vectors, from its last checkpoint."""
 
 import inspect
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
+from synvec.models.cwindow import CWindow
+from synvec.models.gbow import GBOW
+from synvec.models.glove import GloVe
+from synvec.models.gsg import GSG
+from synvec.models.lstmlm import LSTMLM
+from synvec.models.won import WON
 from synvec.runs.directory import Run
 from synvec.training.checkpoints import read_checkpoint
 from synvec.vectors.formats.fasttext import read_output_matrix
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
+_OWN_MODELS = (GSG, GBOW, GloVe, CWindow, WON, LSTMLM)
 
-def load_model(run: Run) -> EmbeddingModel | None:
-    """None unless the run trained a model, kept its checkpoint, and its class can be imported."""
+
+def load_model(run: Run, configured: type | None = None) -> EmbeddingModel | None:
+    """None unless the run kept a checkpoint, of one of our models or of the `configured` class.
+
+    A run may come from anyone, so it can only choose among classes that are at hand already.
+    """
     if not (run.has_vectors and run.checkpoint.is_file()):
         return None
-    settings = run.record["settings"]
-    module, _, name = settings["model._target_"].rpartition(".")
-    try:
-        kind = getattr(import_module(module), name)
-    except (ImportError, AttributeError):
+    at_hand = {f"{k.__module__}.{k.__qualname__}": k for k in (*_OWN_MODELS, configured) if k}
+    if (kind := at_hand.get(run.record["settings"]["model._target_"])) is None:
         return None
     checkpoint = read_checkpoint(run.checkpoint)
     if "tables" in checkpoint:
@@ -37,10 +44,10 @@ def load_model(run: Run) -> EmbeddingModel | None:
     return model
 
 
-def read_start(path: Path, freeze: bool) -> Start:
+def read_start(path: Path, freeze: bool, configured: type) -> Start:
     """What `model.init_from` names: a run, a fastText model, or any other vectors."""
     vectors = WordVectors.load(path)
-    model = load_model(Run(path)) if path.is_dir() else None
+    model = load_model(Run(path), configured) if path.is_dir() else None
     if model is not None:
         weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
         # The other tables belong with the vectors as they were before any post-processing.
