@@ -32,10 +32,10 @@ HEADER = (
 def measure(overrides: list[str], store: Path, threads: int) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
 
-    from synvec.config import build
+    from synvec.config.composing import build
     from synvec.corpus.encode.spans import Spans
     from synvec.corpus.encode.type_table import TypeTable
-    from synvec.store import Store
+    from synvec.disk.store import Store
 
     with initialize_config_dir(str(CONF), version_base="1.3"):
         corpus = build(compose(overrides=overrides).corpus)

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from synvec.bootstrap import resampled_scores
 from synvec.report.estimates import Evidence
 from synvec.runs.finding import find_runs
+from synvec.tasks.bootstrap import resampled_scores
 
 SHAPES = (2, 1), (12, 1), (2, 3), (4, 3)  # rows, and seeds in each
 # The variances of a run's score: by setting and items, by seed, and by seed and items together.

@@ -24,8 +24,8 @@ from pathlib import Path
 
 import numpy as np
 
-from synvec.files import replacing
-from synvec.text import read_lines
+from synvec.disk.files import replacing
+from synvec.disk.text import read_lines
 
 NEVER_SWAPPED, NEVER_RESPELLED = 100, 2_000
 TOKENS_A_WRITE = 1 << 18

@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 from scipy.stats import spearmanr
 
-from synvec.store import digest
+from synvec.disk.store import digest
 
 _IN_DATA = {"context.window": "data.context.window", "model.subsample": "data.subsample"}
 

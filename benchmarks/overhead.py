@@ -16,8 +16,9 @@ from pathlib import Path
 
 from measuring import argument_parser, job, lower_case, print_table, timed, tokenised
 
-from synvec import Run, assembly
-from synvec.config import compose
+from synvec import Run
+from synvec.config.composing import compose
+from synvec.jobs import assembly
 
 SYNVEC = sys.executable, "-m", "synvec"
 JOBS = 8

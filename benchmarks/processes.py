@@ -15,9 +15,9 @@ from measuring import argument_parser, job, print_table, tokenised, train
 from simulated_ranks import on_ranks, simulate
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
 from synvec.data.bags import keep_chances
+from synvec.jobs import assembly
 from synvec.optim.merging import FULL_MERGE_STEPS, Merger
 
 WORDS, WIDTH, TOKENS, GPUS = 1_700_000, 304, 500_000, 8
@@ -57,7 +57,9 @@ def score_processes(arguments: argparse.Namespace) -> None:
         overrides = sgns(arguments, f"optimizer.merge={rule}")
         model, optimizer = simulate(size, overrides)[0]
         config, vectors = compose("train", overrides), model.word_vectors()
-        scores = (assembly.scoring(config, split=x).glance(vectors)["men"] for x in ("dev", "test"))
+        scores = (
+            assembly.scoring(config, split=x).scores_of(vectors)["men"] for x in ("dev", "test")
+        )
         tokens = model.data.corpus.n_tokens * model.data.epochs / size
         sent = optimizer.merger.reduced_bytes / tokens
         return [size, f"`{rule}`" * (size > 1), *(f"{x:.3f}" for x in scores), f"{sent:.0f}"]

@@ -25,8 +25,8 @@ from pathlib import Path
 
 from encoding import stages
 
-from synvec.files import replacing
-from synvec.text import read_chunks, read_lines
+from synvec.disk.files import replacing
+from synvec.disk.text import read_chunks, read_lines
 
 NEVER_RESPELLED = 2_000
 SENTENCES_A_PARAGRAPH = 4

@@ -23,8 +23,8 @@ SETTINGS = "corpus.min_count=10", "context.close_gaps=true", "model.epochs=1", "
 
 
 def prepare(arguments: argparse.Namespace, *overrides: str) -> tuple[float, int]:
-    from synvec import assembly
-    from synvec.config import compose
+    from synvec.config.composing import compose
+    from synvec.jobs import assembly
 
     for corpus in (["corpus=toy"], [o for o in overrides if o.startswith("corpus")]):
         others = [o for o in overrides if not o.startswith("corpus")]

@@ -11,8 +11,8 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
-from synvec.batches import BagBatch
-from synvec.optim.recipes import Fused
+from synvec.data.batches import BagBatch
+from synvec.optim.update_rules import Fused
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import torch.distributed as dist
 
-from synvec import assembly
-from synvec.config import compose
-from synvec.optim.recipes import SCHEDULES
+from synvec.config.composing import compose
+from synvec.jobs import assembly
+from synvec.optim.update_rules import SCHEDULES
 
 
 def on_ranks(size: int, work: Callable[[Any], Any]) -> list[Any]:
@@ -37,11 +37,11 @@ def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
     def train(group: Any) -> tuple[Any, Any]:
         rank = group.rank() if group else 0
         model, data = trainings[rank].model, first.data
-        optimizer: Any = model.recipe.optimizer(model)
+        optimizer: Any = model.update_rule.optimizer(model)
         optimizer.merger.group = group
         for done, batch in enumerate(data.batches(rank=rank)):
-            share = SCHEDULES[model.recipe.schedule](done / data.total_steps)
-            optimizer.param_groups[0]["lr"] = model.recipe.lr * share
+            share = SCHEDULES[model.update_rule.schedule](done / data.total_steps)
+            optimizer.param_groups[0]["lr"] = model.update_rule.lr * share
             optimizer.descend(batch)
             model.restore_frozen_rows()
             optimizer.merger.merge(done + 1, ends_epoch=(done + 1) % data.steps_per_epoch == 0)

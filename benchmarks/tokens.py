@@ -17,7 +17,7 @@ from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
 from synvec.corpus.tokenize.prose import tokenize_prose
-from synvec.text import read_lines
+from synvec.disk.text import read_lines
 
 
 def gold_sentences(path: Path) -> Iterator[tuple[str, list[str]]]:

@@ -15,7 +15,7 @@ from subprocess import CompletedProcess
 from synvec import cli
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "synvec.jobs", "sklearn.linear_model", "wandb"])
+_FORKS.set_forkserver_preload([__name__, "synvec.jobs.steps", "sklearn.linear_model", "wandb"])
 
 
 class Forked:

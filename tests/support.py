@@ -9,8 +9,8 @@ import zlib
 from pathlib import Path
 
 import synvec
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
+from synvec.jobs import assembly
 
 REPOSITORY = Path(__file__).parents[1]
 SYNVEC = [sys.executable, "-m", "synvec"]

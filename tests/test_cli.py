@@ -20,7 +20,7 @@ def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
     subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     variables = {"PYTHONPATH": str(tmp_path / "site"), "SYNVEC_DATA": str(tmp_path / "empty")}
-    where = "import synvec.config as config; print(config.CONF)"
+    where = "import synvec.config.composing as config; print(config.CONF)"
     found = command("-c", where, cwd=tmp_path, launcher=[sys.executable], **variables)
     assert found.stdout.startswith(str(tmp_path / "site"))
     done = command("train", cwd=tmp_path, **variables)

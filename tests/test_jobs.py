@@ -8,9 +8,9 @@ from filelock import FileLock
 from pytorch_lightning import Callback
 
 import synvec
-from synvec import assembly
-from synvec.config import CONF, compose
+from synvec.config.composing import CONF, compose
 from synvec.errors import SynvecError
+from synvec.jobs import assembly
 from synvec.models.progress import Mean
 from synvec.tasks.similarity import Similarity
 from tests.support import runs_in, text_corpus, train

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
 
-from synvec.config import CONF
+from synvec.config.composing import CONF
 from synvec.corpus.readers.toy import toy_sentences, write_conllu
 from synvec.threads import usable_cores
 from tests.forking import Forked, forked

@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 
 import synvec
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
+from synvec.jobs import assembly
 
 DIM, GLOVE_EPOCHS, BAG_EPOCHS, RATE = 100, 15, 3, 0.05
 TASKS = "pos", "men", "msr"

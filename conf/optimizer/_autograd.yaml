@@ -1,4 +1,4 @@
-_target_: synvec.optim.recipes.Autograd
+_target_: synvec.optim.update_rules.Autograd
 _shared_: [batch_size]
 algorithm:
   _partial_: true

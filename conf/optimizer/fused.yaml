@@ -1,5 +1,5 @@
 # The model's own kernel: SGD one bag at a time, or for GloVe AdaGrad one cell at a time.
-_target_: synvec.optim.recipes.Fused
+_target_: synvec.optim.update_rules.Fused
 _shared_: [batch_size, table_lr, clip_norm]
 lr: 0.025
 schedule: linear # to zero; or constant

@@ -15,9 +15,9 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from synvec.config import compose, output_dir
+from synvec.config.composing import compose, output_dir
+from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
-from synvec.quoting import keep_as_typed, literal
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -94,7 +94,7 @@ def build(
     *overrides: str, sentences: Iterable[Any] | None = None
 ) -> "tuple[EmbeddingModel, TrainingData]":
     """The model and the prepared data of a `train` command, for a Trainer of your own."""
-    from synvec import assembly
+    from synvec.jobs import assembly
 
     with _explained("train"):
         training = assembly.training(compose("train", _with_corpus(overrides, sentences)))
@@ -106,7 +106,7 @@ def build(
 
 def task(name: str, vectors: Any, *overrides: str) -> "Task":
     """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
-    from synvec import assembly
+    from synvec.jobs import assembly
     from synvec.vectors.loading import as_word_vectors
 
     with _explained("evaluate"):

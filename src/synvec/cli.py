@@ -15,9 +15,9 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from synvec.api import config_error, execute
-from synvec.config import CONF
+from synvec.config.composing import CONF
+from synvec.config.quoting import keep_as_typed
 from synvec.errors import SynvecError
-from synvec.quoting import keep_as_typed
 from synvec.runs import sweep
 
 COMMANDS = {

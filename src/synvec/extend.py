@@ -1,7 +1,7 @@
 """What a context type, a model or a task of your own is built from. See docs/extending.md."""
 
-from synvec.batches import BagBatch
 from synvec.contexts.base import ContextBags, ContextType
+from synvec.data.batches import BagBatch
 from synvec.models.gsg import GSG
 from synvec.tasks.base import Task
 from synvec.tasks.result import Scores

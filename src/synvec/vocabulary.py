@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from synvec.files import read_json, write_json
+from synvec.disk.files import read_json, write_json
 
 FORMAT_VERSION = 1
 UNKNOWN = -1  # the id of any word outside the vocabulary

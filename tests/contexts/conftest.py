@@ -2,9 +2,9 @@ import zlib
 
 import pytest
 
-from synvec.config import build, compose
+from synvec.config.composing import build, compose
 from synvec.contexts.extractor import Extractor
-from synvec.store import Store
+from synvec.disk.store import Store
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 import pytest
 
-from synvec import text
 from synvec.corpus.encode import arrays
 from synvec.corpus.tokenize import passages
+from synvec.disk import text
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from pathlib import Path
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
 
-from synvec.config import settings as plain
-from synvec.store import Store
+from synvec.config.composing import settings as plain
+from synvec.disk.store import Store
 from synvec.vocabulary import UNKNOWN
 
 CONF = Path(__file__).parents[2] / "conf"

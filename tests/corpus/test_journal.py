@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from synvec import store
 from synvec.corpus import base
 from synvec.corpus.readers import running_text, wikitext
 from synvec.corpus.tokenize.prose import tokenize_prose
+from synvec.disk import store
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 

@@ -9,7 +9,7 @@ import torch
 
 import synvec
 from synvec.errors import SynvecError
-from synvec.runs.trained_model import load_model
+from synvec.training.trained_model import load_model
 from synvec.vectors.export import export
 from tests.support import TRAINED_MODELS, prepared, text_corpus, train
 

@@ -178,7 +178,7 @@ def test_a_step_has_no_operation_that_makes_a_host_wait_for_its_gpu(tmp_path, mo
     monkeypatch.setattr("synvec.optim.smorms3._suits_kernel", lambda _: False)  # as on a GPU
     training = prepared(tmp_path, *job.split(), "optimizer.weight_decay=1e-6")
     model, batch = training.model, training.data.batch(0, 0)
-    optimizer, before = model.recipe.optimizer(model), model.table.detach().clone()
+    optimizer, before = model.update_rule.optimizer(model), model.table.detach().clone()
     model.trainer = SimpleNamespace(optimizers=[optimizer])
     with Operations() as seen:
         model.training_step(batch, 0).backward()

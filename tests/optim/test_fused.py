@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from benchmarks.simulated_gpu import SimulatedGPU
-from synvec.batches import BagBatch, Cooccurrences
+from synvec.data.batches import BagBatch, Cooccurrences
 from synvec.optim.fused_bags import FusedBagOfWords
 from tests.support import prepared
 
@@ -39,7 +39,7 @@ def randomised(folder, overrides, backend):
     twin = copy.deepcopy(model, {id(model.data): model.data})
     if backend == "triton" and torch.cuda.is_available():
         model.cuda()
-    optimizer = model.recipe.optimizer(model)
+    optimizer = model.update_rule.optimizer(model)
     optimizer.uses_triton = backend == "triton"
     optimizer.param_groups[0]["lr"] = RATE
     return model, optimizer, twin
@@ -114,27 +114,27 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
         batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
     optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
     found = optimizer.descend(batch)
-    plain = twin.recipe.optimizer(twin)
+    plain = twin.update_rule.optimizer(twin)
     plain.param_groups[0]["lr"] = RATE
-    assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
+    assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
 @pytest.mark.parametrize("model", ["gsg", "gbow", "cwindow"])
 def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
     pytest.importorskip("triton")
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "triton")
-    plain, batch = twin.recipe.optimizer(twin), random_bags(6, sizes=[3, 1, 4])
+    plain, batch = twin.update_rule.optimizer(twin), random_bags(6, sizes=[3, 1, 4])
     shares = [torch.rand(len(table)) for table in plain.tables]
     plain.param_groups[0]["lr"], plain.shares = RATE, lambda *_: shares
     optimizer.shares = lambda *_: [share.to(model.device) for share in shares]
     found = optimizer.descend(batch)
-    assert_same(model, twin, SimulatedGPU(**vars(twin.recipe)).loss(twin, plain, batch), found)
+    assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
 @pytest.mark.parametrize("model", ["gsg", "gbow"])
 def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, model):
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
-    before, plain = [table.clone() for table in optimizer.tables], twin.recipe.optimizer(twin)
+    before, plain = [table.clone() for table in optimizer.tables], twin.update_rule.optimizer(twin)
     plain.param_groups[0]["lr"], optimizer.threads, optimizer.private_rows = RATE, 3, 10
     batch = random_bags(6, sizes=[4])  # one bag, so that the threads cannot race
     batch.contexts[:] = torch.tensor([30, 9, 10, 2])

@@ -5,8 +5,8 @@ from functools import cache
 from omegaconf import OmegaConf
 
 import synvec
-from synvec import assembly
-from synvec.config import CONF, compose
+from synvec.config.composing import CONF, compose
+from synvec.jobs import assembly
 
 PLACES = "data_dir=data logger=csv threads=1 trainer.enable_progress_bar=false"
 SIZES = "corpus=toy corpus.size=2000 corpus.min_count=2 model.dim=8 model.hidden=8 model.epochs=2"

@@ -11,7 +11,7 @@ import pytest
 
 import synvec
 from synvec.api import run as run_command
-from synvec.config import settings
+from synvec.config.composing import settings
 from tests.released import commands
 from tests.support import runs_in
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.false_positives import simulated
-from synvec.bootstrap import resampled_scores
 from synvec.report.estimates import ALPHA, Evidence, holm
+from synvec.tasks.bootstrap import resampled_scores
 
 
 def without_items(scores):

@@ -11,8 +11,8 @@ from benchmarks.imitations import imitate, imitate_search
 from synvec import Run, SynvecError
 from synvec.api import run
 from synvec.commands.runs import results
-from synvec.config import compose
-from synvec.quoting import keep_as_typed
+from synvec.config.composing import compose
+from synvec.config.quoting import keep_as_typed
 from synvec.runs.listing import print_ranking, resolve_run
 from synvec.runs.sweep import Sweep
 

@@ -4,7 +4,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from synvec import Run
-from synvec.config import compose
+from synvec.config.composing import compose
 from synvec.runs.typed import overrides_for, read_config
 
 

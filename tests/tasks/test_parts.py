@@ -3,16 +3,16 @@
 import pytest
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.parts import in_part
+from synvec.tasks.datasets.dev_test import in_split
 from tests.tasks.making import make_task, random_vectors, write
 from tests.tasks.test_analogy import related
 
-PARTS = ("all", "dev", "test")
+SPLITS = ("all", "dev", "test")
 
 
 def test_the_parts_never_move():
     """Stored dev and test scores would stop being comparable."""
-    assert in_part("dev", "abcdef").tolist() == [False, False, True, True, False, True]
+    assert in_split("dev", "abcdef").tolist() == [False, False, True, True, False, True]
 
 
 def test_similarity_has_two_halves_whatever_the_order_of_rows_and_words(tmp_path):
@@ -31,7 +31,7 @@ def test_similarity_has_two_halves_whatever_the_order_of_rows_and_words(tmp_path
 def test_an_analogys_parts_share_out_its_outcomes(name, tmp_path):
     pairs = [(f"a{i}", f"b{i}") for i in range(20)]
     path = write(tmp_path / "pairs", "\n".join(map(" ".join, pairs)))
-    tasks = [make_task(name, split=part, path=path) for part in PARTS]
+    tasks = [make_task(name, split=part, path=path) for part in SPLITS]
     whole, dev, test = (task.run(related(pairs, noise=2)) for task in tasks)
     assert dev.total == test.total == whole.total / 2 == len(dev.items["hits"])
     assert sum(dev.items["hits"]) + sum(test.items["hits"]) == sum(whole.items["hits"]) > 0
@@ -64,7 +64,7 @@ def test_dev_comes_from_the_training_texts_unless_there_is_a_dev_split(tmp_path)
     assert (rest | dev, len(rest), len(dev)) == (train, 16, 4)
     before = make_task("classification", path=tmp_path).fingerprint()
     table(tmp_path / "dev.tsv", 40)
-    found = [trained_and_scored(tmp_path, split) for split in PARTS]
+    found = [trained_and_scored(tmp_path, split) for split in SPLITS]
     assert found == [[train, test], [train, own_dev], [train, test]]
     assert make_task("classification", path=tmp_path).fingerprint() == before
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
+from synvec.jobs import assembly
 from tests.support import toy_overrides
 
 folder, jobs = Path(sys.argv[1]), sys.argv[2:]

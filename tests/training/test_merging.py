@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from benchmarks.simulated_ranks import on_ranks, simulate
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
+from synvec.jobs import assembly
 from synvec.optim import merging
 from synvec.optim.curvature import Curvature
 from tests.support import prepared, text_corpus, toy_overrides
@@ -31,7 +31,7 @@ def merged_plainly(folder, job, rule):
     training = prepared(folder, *job)
     model, data = training.model, training.data
     data.prepare(training.encoded, training.store, 1, 2)
-    optimizer = model.recipe.optimizer(model)
+    optimizer = model.update_rule.optimizer(model)
     for batches in zip(data.batches(rank=0), data.batches(rank=1), strict=True):
         starts, changes = [x.clone() for x in state(optimizer)], []
         for batch in batches:
@@ -107,7 +107,7 @@ def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
     job += f"output_dir={tmp_path}", f"data_dir={real_data}"
     dev = assembly.scoring(compose("train", job), split="dev")
     one, two, four = (
-        dev.glance(simulate(size, [*job, f"optimizer.merge={rule}"])[0][0].word_vectors())["men"]
+        dev.scores_of(simulate(size, [*job, f"optimizer.merge={rule}"])[0][0].word_vectors())["men"]
         for size, rule in [(1, "agreement"), (2, "agreement"), (4, "curvature")]
     )
     assert one > 0.25 and min(two, four) > one - 0.02

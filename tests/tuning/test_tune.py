@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import synvec
-from synvec.config import CONF
+from synvec.config.composing import CONF
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import Length, short_share

@@ -75,7 +75,7 @@ def test_a_word_with_spaces_is_found_again_after_its_export(tmp_path, vectors_of
 def test_the_next_export_removes_what_a_killed_one_left(tmp_path, vectors_of):
     killed = """if True:
         import os, pathlib, sys
-        from synvec.files import replacing
+        from synvec.disk.files import replacing
         with replacing(pathlib.Path(sys.argv[1])) as draft:
             draft.touch()
             os._exit(9)"""

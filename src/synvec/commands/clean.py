@@ -4,7 +4,7 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config import as_texts
+from synvec.config.composing import as_texts
 from synvec.errors import SynvecError, check_flag, counted
 from synvec.runs.directory import Run
 from synvec.runs.finding import run_folders

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config import as_texts, build
+from synvec.config.composing import as_texts, build
+from synvec.disk.files import replacing
 from synvec.errors import check_number
-from synvec.files import replacing
 from synvec.report.comparison import EFFECT_FIELDS, Comparison
 from synvec.report.page import as_html
 from synvec.report.text_formats import as_latex, as_markdown, print_comparison

@@ -2,9 +2,9 @@
 
 from omegaconf import DictConfig
 
-from synvec import jobs
+from synvec.jobs import steps
 from synvec.runs.directory import Run
 
 
 def run(config: DictConfig, vectors: object = None) -> Run:
-    return jobs.evaluate(config, vectors)
+    return steps.evaluate(config, vectors)

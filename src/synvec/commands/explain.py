@@ -3,7 +3,7 @@
 from omegaconf import DictConfig
 
 from synvec.commands.contexts import make_extractor
-from synvec.config import as_texts
+from synvec.config.composing import as_texts
 from synvec.contexts.overlap import SharedContext, shared_contexts
 from synvec.errors import SynvecError, check_integer
 

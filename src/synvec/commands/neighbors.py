@@ -2,7 +2,7 @@
 
 from omegaconf import DictConfig
 
-from synvec.config import as_texts
+from synvec.config.composing import as_texts
 from synvec.errors import SynvecError
 from synvec.runs.listing import resolve_run
 from synvec.runs.printing import printable

@@ -2,12 +2,12 @@
 
 from omegaconf import DictConfig
 
-from synvec.config import output_dir
+from synvec.config.composing import output_dir
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.listing import resolve_run
-from synvec.runs.trained_model import load_model
 from synvec.tasks.ordering import Orderer
+from synvec.training.trained_model import load_model
 
 
 def run(config: DictConfig) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config import build, thread_count
+from synvec.config.composing import build, thread_count
 from synvec.errors import SynvecError
 
 

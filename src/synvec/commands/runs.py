@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
 
-from synvec.config import as_texts
+from synvec.config.composing import as_texts
 from synvec.errors import check_choice, check_integer
 from synvec.runs.finding import find_runs
 from synvec.runs.listing import Listing

@@ -7,9 +7,9 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from synvec import jobs
-from synvec.config import compose, output_dir
+from synvec.config.composing import compose, output_dir
 from synvec.errors import SynvecError
+from synvec.jobs import steps
 from synvec.normalize import ENGLISH, language_of
 from synvec.runs.directory import Run
 from synvec.runs.listing import resolve_run
@@ -34,8 +34,8 @@ def run(
                 "model.pretrain trains vectors for WON to fuse with, and this model cannot fuse. "
                 "To go on from other vectors, train them first and set model.init_from=RUN."
             )
-        config.model.fuse_with = str(jobs.train(_pretraining(config)).path)
-    return jobs.train(config, None if overrides is None else list(overrides), callbacks)
+        config.model.fuse_with = str(steps.train(_pretraining(config)).path)
+    return steps.train(config, None if overrides is None else list(overrides), callbacks)
 
 
 def _without_foreign_tasks(config: DictConfig, overrides: Sequence[str]) -> DictConfig:

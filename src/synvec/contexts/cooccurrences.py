@@ -10,8 +10,8 @@ import numpy as np
 from synvec.contexts.counting import KeyCounter
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import pack
+from synvec.disk.store import Store
 from synvec.kernels import hashing
-from synvec.store import Store
 
 FORMAT_VERSION = 1
 WEIGHTINGS = ("flat", "harmonic")

@@ -12,9 +12,9 @@ from synvec.contexts.base import ContextBags, ContextType
 from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.representations import Representation
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
-from synvec.store import Store
 from synvec.threads import map_ahead
 from synvec.vocabulary import UNKNOWN, Vocabulary
 

@@ -14,9 +14,9 @@ from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.journal import Journal, journal_in
+from synvec.disk.store import Store, digest, digest_files, stamp_files
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
-from synvec.store import Store, digest, digest_files, stamp_files
 from synvec.threads import map_ahead
 
 if TYPE_CHECKING:

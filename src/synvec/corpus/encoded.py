@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from synvec.disk.store import Entry
 from synvec.normalize import Normalization
-from synvec.store import Entry
 from synvec.vocabulary import Vocabulary
 
 NO_HEAD = -1

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.store import digest
 from synvec.threads import map_in_processes
 
 Item = TypeVar("Item")

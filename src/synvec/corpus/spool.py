@@ -12,8 +12,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from synvec.disk.files import replacing, writing_to
 from synvec.errors import SynvecError
-from synvec.files import replacing, writing_to
 
 log = logging.getLogger(__name__)
 

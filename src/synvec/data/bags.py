@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from synvec.batches import BagBatch
 from synvec.contexts.extractor import split_evenly
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
+from synvec.disk.store import Store
 from synvec.errors import check_flag, check_integer, check_number
 from synvec.kernels import sampling
-from synvec.store import Store
 
 
 class BagData(ContextData):

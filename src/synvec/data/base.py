@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
 
-from synvec.batches import Batch
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.data.batches import Batch
+from synvec.disk.store import Store
 from synvec.errors import check_integer
-from synvec.store import Store
 from synvec.threads import map_ahead
 from synvec.vocabulary import Vocabulary
 
@@ -81,7 +81,9 @@ class TrainingData(LightningDataModule, ABC):
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
         model: Any = self.trainer and self.trainer.lightning_module
-        return super().transfer_batch_to_device(batch, model.recipe.batch_device(device), index)
+        return super().transfer_batch_to_device(
+            batch, model.update_rule.batch_device(device), index
+        )
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, len(purpose), *purpose])

@@ -5,8 +5,8 @@ from synvec.contexts.extractor import Extractor, contexts_are_words
 from synvec.contexts.representations import Representation
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.base import TrainingData
+from synvec.disk.store import Store
 from synvec.errors import check_integer
-from synvec.store import Store
 
 
 class ContextData(TrainingData):

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from synvec.batches import Cooccurrences
 from synvec.contexts.cooccurrences import WEIGHTINGS, CooccurrenceFile
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.data.batches import Cooccurrences
 from synvec.data.contexts import ContextData
+from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice, check_number
-from synvec.store import Store
 
 
 class CooccurrenceData(ContextData):

@@ -6,11 +6,11 @@ from threading import Lock
 import numpy as np
 import torch
 
-from synvec.batches import ShuffledSentences
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.base import TrainingData
+from synvec.data.batches import ShuffledSentences
+from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_integer
-from synvec.store import Store
 from synvec.vocabulary import UNK, UNKNOWN
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 """A vocabulary and nothing to train on, for random vectors."""
 
-from synvec.batches import Batch
 from synvec.data.base import TrainingData
+from synvec.data.batches import Batch
 
 
 class WordsOnly(TrainingData):

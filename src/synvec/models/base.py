@@ -17,7 +17,7 @@ from synvec.errors import SynvecError, check_integer
 from synvec.models.merges import Merges
 from synvec.models.progress import Progress
 from synvec.models.tables import TableOwner
-from synvec.optim.recipes import Recipe
+from synvec.optim.update_rules import UpdateRule
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -36,15 +36,19 @@ class EmbeddingModel(TableOwner, LightningModule):
     progress: Progress
 
     def __init__(
-        self, *, dim: int, recipe: Recipe | None = None, ngrams: Sequence[int] | None = None
+        self,
+        *,
+        dim: int,
+        update_rule: UpdateRule | None = None,
+        ngrams: Sequence[int] | None = None,
     ) -> None:
         LightningModule.__init__(self)
         check_integer("model.dim", dim, maximum=_MOST_DIMENSIONS)
         TableOwner.__init__(self, dim, ngrams)
-        self.save_hyperparameters(ignore="recipe")
+        self.save_hyperparameters(ignore="update_rule")
         for name in [name for name, value in self.hparams.items() if not _is_plain(value)]:
             del self.hparams[name]  # torch's safe loader would refuse the whole checkpoint
-        self.recipe = recipe or Recipe(lr=1, schedule="constant")
+        self.update_rule = update_rule or UpdateRule(lr=1, schedule="constant")
         self.follows_trainer = True  # whether a Trainer's limits take the place of model.epochs
 
     def check_data(self, data: Any) -> None:
@@ -95,7 +99,7 @@ class EmbeddingModel(TableOwner, LightningModule):
 
     @property
     def training_path(self) -> str:
-        return self.recipe.path if self.has_steps else "none"
+        return self.update_rule.path if self.has_steps else "none"
 
     def word_vectors(self) -> WordVectors:
         """The vectors as they stand now."""
@@ -128,16 +132,16 @@ class EmbeddingModel(TableOwner, LightningModule):
         trainer.callbacks = ours + [c for c in trainer.callbacks if not isinstance(c, kinds)]  # type: ignore[attr-defined]
 
     def on_fit_start(self) -> None:
-        # The recipe keeps the ranks equal. DDP's wrapper would add sparse gradients a second time.
+        # The update rule keeps the ranks equal. DDP's wrapper would add sparse gradients twice.
         self.trainer.strategy.model = self
 
     def configure_optimizers(self) -> Any:
-        optimizer = self.recipe.optimizer(self)
-        scheduler = self.recipe.scheduler(optimizer, self.planned_steps)
+        optimizer = self.update_rule.optimizer(self)
+        scheduler = self.update_rule.scheduler(optimizer, self.planned_steps)
         return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
 
     def training_step(self, batch: Any, batch_index: int) -> Tensor:
-        loss = self.recipe.loss(self, self.trainer.optimizers[0], batch)
+        loss = self.update_rule.loss(self, self.trainer.optimizers[0], batch)
         self.step_loss = loss.detach()
         return loss
 
@@ -146,10 +150,10 @@ class EmbeddingModel(TableOwner, LightningModule):
             super().backward(loss, *args, **kwargs)
 
     def on_after_backward(self) -> None:
-        self.recipe.share_gradients(self.parameters())
+        self.update_rule.share_gradients(self.parameters())
 
     def configure_gradient_clipping(self, optimizer: Optimizer, *args: Any, **kwargs: Any) -> None:
-        self.recipe.adjust_gradients(self.parameters())
+        self.update_rule.adjust_gradients(self.parameters())
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)

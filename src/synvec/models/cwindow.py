@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from synvec.batches import BagBatch
 from synvec.contexts.linear import Linear
 from synvec.data.bags import BagData
+from synvec.data.batches import BagBatch
 from synvec.errors import SynvecError, check_choice
 from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer

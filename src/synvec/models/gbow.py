@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from synvec.batches import BagBatch
+from synvec.data.batches import BagBatch
 from synvec.errors import check_choice
 from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer

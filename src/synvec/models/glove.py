@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from synvec.batches import Cooccurrences
+from synvec.data.batches import Cooccurrences
 from synvec.data.cooccurrences import CooccurrenceData
 from synvec.errors import check_number
 from synvec.models.sparse import SparseModel

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from synvec.batches import BagBatch
+from synvec.data.batches import BagBatch
 from synvec.models.sparse import BagModel, negative_sampling_loss
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedSkipGram

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synvec.batches import ShuffledSentences
+from synvec.data.batches import ShuffledSentences
 from synvec.data.sentences import SentenceData
 from synvec.errors import check_choice
 from synvec.models.recurrent import RecurrentModel

@@ -8,7 +8,7 @@ from pytorch_lightning import Callback
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synvec.batches import ShuffledSentences
+from synvec.data.batches import ShuffledSentences
 from synvec.data.sentences import SentenceData
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
 from synvec.models.base import EmbeddingModel

@@ -7,8 +7,8 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synvec.batches import BagBatch
 from synvec.data.bags import BagData
+from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
 from synvec.kernels.lanes import CACHE_LINE

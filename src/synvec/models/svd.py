@@ -9,8 +9,8 @@ import torch
 from scipy.sparse import csr_array
 
 from synvec.data.cooccurrences import CooccurrenceData
+from synvec.disk.files import writing_to
 from synvec.errors import SynvecError, check_number
-from synvec.files import writing_to
 from synvec.models.base import EmbeddingModel
 
 _BYTES_A_CELL = 128  # while a piece of M-bar is worked on

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synvec.batches import ShuffledSentences
+from synvec.data.batches import ShuffledSentences
 from synvec.data.sentences import SentenceData
+from synvec.disk.files import read_json, write_json
 from synvec.errors import check_choice, check_flag, check_number
-from synvec.files import read_json, write_json
 from synvec.models import decoding
 from synvec.models.continuing import set_vectors
 from synvec.models.fusion import Fusion

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synvec.batches import BagBatch
+from synvec.data.batches import BagBatch
 from synvec.kernels import negative_sampling
 from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require

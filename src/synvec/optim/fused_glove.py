@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synvec.batches import Cooccurrences
 from synvec.contexts.representations import pack
+from synvec.data.batches import Cooccurrences
 from synvec.kernels import glove
 from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require

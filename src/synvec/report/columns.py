@@ -6,10 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
-from synvec.bootstrap import RESAMPLES, resampled_scores
 from synvec.report.estimates import Estimate, Evidence
 from synvec.report.rows import Row
 from synvec.runs.finding import Result, Test, titled_tests
+from synvec.tasks.bootstrap import RESAMPLES, resampled_scores
 
 
 @dataclass(frozen=True)

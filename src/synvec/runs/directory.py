@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 from omegaconf import DictConfig, OmegaConf
 
+from synvec.disk.files import read_json, remove_drafts, replacing, write_json, writing_to
 from synvec.errors import SynvecError
-from synvec.files import read_json, remove_drafts, replacing, write_json, writing_to
 from synvec.runs.identity import Identity
 from synvec.runs.sweep import in_sweep
 from synvec.threads import usable_cores

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.printing import shown
 from synvec.runs.typed import Flat, absent_settings, corpus_settings, read_config, typed_settings
-from synvec.store import digest
 
 log = logging.getLogger(__name__)
 Result = dict[str, Any]

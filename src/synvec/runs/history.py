@@ -8,7 +8,7 @@ from typing import Any
 
 from pytorch_lightning.loggers import Logger
 
-from synvec.files import replacing, writing_to
+from synvec.disk.files import replacing, writing_to
 from synvec.runs.directory import Run
 from synvec.vectors.word_vectors import WordVectors
 

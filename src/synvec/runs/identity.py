@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from synvec.store import digest
+from synvec.disk.store import digest
 
 # These change how a job is run, and not what it computes.
 _INCIDENTAL = {"memory_gb", "devices", "num_nodes", "enable_progress_bar"}

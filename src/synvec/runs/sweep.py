@@ -13,8 +13,8 @@ from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from synvec.disk.files import read_json, write_json
 from synvec.errors import counted
-from synvec.files import read_json, write_json
 from synvec.runs.printing import printable
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from omegaconf import OmegaConf
 
-from synvec.config import CONF, compose
-from synvec.quoting import literal
+from synvec.config.composing import CONF, compose
+from synvec.config.quoting import literal
 from synvec.runs.directory import Run
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self, TypedDict
 from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import Logger
 
+from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.store import digest
 from synvec.tasks.datasets.catalogue import dataset_named
 from synvec.tasks.datasets.data_files import Encoding
 from synvec.tasks.datasets.download import obtain

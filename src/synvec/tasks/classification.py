@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, language_of
 from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
+from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.table import Column, check_column
 from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
@@ -85,7 +85,7 @@ class Classification(Task):
         check_number(f"{self.key}.c", c, positive=True)
         check_integer(f"{self.key}.max_iter", max_iter)
         check_integer(f"{self.key}.seed", seed, 0)
-        check_choice(f"{self.key}.split", split, PARTS)
+        check_choice(f"{self.key}.split", split, SPLITS)
         code = language_of(language) if isinstance(language, str) else None
         if code is None:
             raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
@@ -136,7 +136,7 @@ class Classification(Task):
         if self.tokenize and self.language != ENGLISH:
             settings["language"] = self.language
         folds = {} if self.has_split else {"folds": self.folds, "seed": self.seed}
-        return settings | folds | part_protocol(self.split)
+        return settings | folds | split_protocol(self.split)
 
     def needed_words(self) -> list[str]:
         return self.bags.words
@@ -179,7 +179,7 @@ class Classification(Task):
         labels, drawn = np.array([text.label for text in self.all_texts]), np.zeros_like(among)
         for label in np.unique(labels):
             own = np.flatnonzero(among & (labels == label))
-            drawn[own] = in_part(part, [self.all_texts[index].text for index in own], dev_share)
+            drawn[own] = in_split(part, [self.all_texts[index].text for index in own], dev_share)
         return drawn
 
     def _token_shares(self, counts: csr_array) -> dict[str, float]:

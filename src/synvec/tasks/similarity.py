@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torchmetrics.functional import pearson_corrcoef
 
-from synvec.bootstrap import centred_ranks, spearman_interval
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
+from synvec.tasks.bootstrap import centred_ranks, spearman_interval
+from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.ratings import read_pairs
 from synvec.tasks.datasets.table import Column, check_column
 from synvec.tasks.lookup import rows_of
@@ -35,7 +35,7 @@ class Similarity(Task):
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
-        check_choice(f"{self.key}.split", split, PARTS)
+        check_choice(f"{self.key}.split", split, SPLITS)
         self.words = (None, None) if words is None else words
         if not isinstance(self.words, list | tuple) or len(self.words) != 2:
             raise SynvecError(
@@ -47,7 +47,7 @@ class Similarity(Task):
 
     def read(self, path: Path) -> list[str]:
         self.pairs, notes = read_pairs(path, self.encoding, self.column, self.words, self.key)
-        chosen = in_part(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
+        chosen = in_split(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
         self.scored = list(compress(self.pairs, chosen))
         self.ratings = np.array([pair.rating for pair in self.scored])
         return notes
@@ -56,7 +56,7 @@ class Similarity(Task):
         return self.pairs
 
     def protocol(self) -> dict[str, Any]:
-        return {"unknown": self.unknown} | part_protocol(self.split)
+        return {"unknown": self.unknown} | split_protocol(self.split)
 
     def needed_words(self) -> list[str]:
         return [word for pair in self.scored for word in pair[:2]]

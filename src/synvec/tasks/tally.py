@@ -9,7 +9,7 @@ from torch import Tensor
 from torchmetrics import Metric
 from torchmetrics.utilities import dim_zero_cat
 
-from synvec.bootstrap import ratio_interval
+from synvec.tasks.bootstrap import ratio_interval
 
 
 class Tally(Metric):

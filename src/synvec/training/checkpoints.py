@@ -12,8 +12,8 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.plugins.io import CheckpointIO
 
+from synvec.disk.files import replacing
 from synvec.errors import SynvecError
-from synvec.files import replacing
 from synvec.models.merges import are_ranks_equal
 from synvec.models.progress import is_check_step
 

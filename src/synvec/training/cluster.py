@@ -1,7 +1,7 @@
 """The processes that train a job: how they start, meet for it, and part.
 
 Each other rank says "ready", and rank 0 answers "meet". The others say "done" when they are, and
-rank 0 says "part" once the vectors are safe. Any rank says "failed" if it meets an error.
+rank 0 says "disband" once the vectors are safe. Any rank says "failed" if it meets an error.
 """
 
 import logging
@@ -59,9 +59,9 @@ class Cluster:
             yield
         except BaseException as error:
             with suppress(RankLost):
-                self.part(error)
+                self.disband(error)
             raise
-        self.part()
+        self.disband()
 
     def start_ranks(self, config: Path) -> None:
         """On rank 0, start the other ranks of this machine on a saved config."""
@@ -82,7 +82,7 @@ class Cluster:
             self._gather(self.links, run.path.name)
             return True
         self.links.say("ready", run.path.name)
-        self.links.wait("meet", "part")
+        self.links.wait("meet", "disband")
         if port := self.links.heard("meet").get(0):
             self._store = dist.TCPStore(self._address, int(port))
         return bool(self.links.heard("meet"))
@@ -99,21 +99,21 @@ class Cluster:
         with nullcontext() if self.links is None else self.links.guarding(on_trouble):
             yield
 
-    def part(self, error: BaseException | None = None) -> None:
+    def disband(self, error: BaseException | None = None) -> None:
         """All ranks leave the group together, as NCCL requires. Rank 0 only warns if that fails."""
         if (links := self.links) is None:
             return
         self.links = None
         if error is not None and not isinstance(error, _MET_BY_ALL):
-            links.say("failed", self._account(error))
+            links.say("failed", self._failure_message(error))
             self._end_children(0)
         try:
             if self.rank == 0:
-                links.say("part", "" if error is None else self._account(error))
+                links.say("disband", "" if error is None else self._failure_message(error))
             else:
                 links.say("done")
-                links.wait("part")
-                if failure := links.heard("part")[0]:
+                links.wait("disband")
+                if failure := links.heard("disband")[0]:
                     raise RankLost(failure)
         finally:
             self._leave_group()
@@ -160,7 +160,7 @@ class Cluster:
             with suppress(subprocess.TimeoutExpired):  # one that hangs in a driver cannot die
                 child.wait(1)
 
-    def _account(self, error: BaseException | None) -> str:
+    def _failure_message(self, error: BaseException | None) -> str:
         if isinstance(error, RankLost):
             return str(error)
         is_unseen = self.rank > 0 and not isinstance(error, SynvecError)
@@ -174,7 +174,7 @@ class Cluster:
 
 def _start(rank: int, config: Path, link: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-m", "synvec.rank", str(config), str(link)],
+        [sys.executable, "-m", "synvec.commands.rank", str(config), str(link)],
         env=os.environ | {OWN_RANK: str(rank), "PYTHONPATH": os.pathsep.join(sys.path)},
         pass_fds=[link],
         stdin=subprocess.DEVNULL,

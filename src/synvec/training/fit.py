@@ -19,12 +19,12 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from synvec.corpus.base import Corpus
 from synvec.corpus.parsers.base import TreeParser
 from synvec.data.base import TrainingData
+from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
 from synvec.runs.directory import Run
 from synvec.runs.identity import Identity
-from synvec.store import Store
 from synvec.tasks.quiet import quiet_lightning
 from synvec.training.callbacks import EpochBar
 from synvec.training.checkpoints import AtomicCheckpoints, Checkpoints, read_checkpoint

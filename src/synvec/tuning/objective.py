@@ -7,8 +7,8 @@ from omegaconf import DictConfig
 
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.errors import SynvecError
+from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
-from synvec.runs.scoring import Scoring
 from synvec.runs.summary import flat_metrics
 from synvec.vectors.word_vectors import WordVectors
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec import assembly
-from synvec.config import CONF, build, output_dir, settings
+from synvec.config.composing import CONF, build, output_dir, settings
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_integer, check_number
+from synvec.jobs import assembly
 from synvec.runs.directory import Run
-from synvec.store import digest
 from synvec.training.fit import Training
-from synvec.tuning import account
+from synvec.tuning import messages
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import short_share
 from synvec.tuning.objective import Objective
@@ -52,17 +52,17 @@ class Search:
         self._trials = Trials(command, self._objective, corpus, self._study)
 
     def run(self) -> Run:
-        account.announce(self._objective, self._study, self._plan, self._share)
+        messages.announce(self._objective, self._study, self._plan, self._share)
         while self._step():
             pass
         attempts = self._study.attempts()
         if not (contenders := ranking(attempts)):
             causes = "\n".join(dict.fromkeys(f"  {attempt.error}" for attempt in attempts[:5]))
             raise SynvecError(f"No trial gave a score. The first ones ended so:\n{causes}")
-        account.print_ranking(contenders, attempts, self._objective)
+        messages.print_ranking(contenders, attempts, self._objective)
         with self._study.deciding:
             winner = self._trials.test(contenders[0].best)
-        account.print_winner(winner, contenders[0].best, self._command, self._study)
+        messages.print_winner(winner, contenders[0].best, self._command, self._study)
         return winner
 
     def _step(self) -> bool:
@@ -82,7 +82,7 @@ class Search:
             study.let_go()
             raise
         study.end(attempt)
-        account.announce_attempt(attempt, study.seconds())
+        messages.announce_attempt(attempt, study.seconds())
         return True
 
     def _next(self, schedule: Schedule) -> Attempt | None:

@@ -10,8 +10,8 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from optuna.distributions import CategoricalDistribution
 
+from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
-from synvec.quoting import keep_as_typed, literal
 from synvec.tuning.ranges import Ranges, key_of, parsed, split_ranges
 
 Setting = list[str]  # the overrides that a search adds to those that the user typed

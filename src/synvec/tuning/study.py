@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
+from synvec.disk.files import writing_to
 from synvec.errors import SynvecError
-from synvec.files import writing_to
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.ranges import Ranges
 

@@ -12,13 +12,13 @@ from functools import cache
 
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from synvec import assembly
-from synvec.config import compose
+from synvec.config.composing import compose
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import digest
 from synvec.errors import Diverged, SynvecError
+from synvec.jobs import assembly
 from synvec.runs.directory import Run
 from synvec.runs.sweep import brief_jobs
-from synvec.store import digest
 from synvec.training.fit import Training
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import Length

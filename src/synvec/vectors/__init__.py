@@ -1,1 +1,1 @@
-"""Word vectors, and the files that hold them. Nothing here imports torch."""
+"""Word vectors, and the files that hold them. Only `to_torch` imports torch."""

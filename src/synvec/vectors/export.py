@@ -10,8 +10,8 @@ from typing import IO
 import numpy as np
 from xopen import xopen
 
+from synvec.disk.files import remove_drafts, replacing
 from synvec.errors import SynvecError, check_choice
-from synvec.files import remove_drafts, replacing
 from synvec.vectors.formats.fasttext import write_fasttext
 from synvec.vectors.formats.row_buffer import listing
 from synvec.vectors.formats.word2vec_binary import write_binary

@@ -5,16 +5,15 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
-from synvec.store import digest
 from synvec.vectors import interop
 from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
@@ -183,8 +182,9 @@ class WordVectors:
 
     def to_torch(self, freeze: bool = True) -> Any:
         """A copy as an `nn.Embedding` that takes `ids`, and gives zeros for an unknown word."""
-        # Imported by name and on first use, since no module of this package may need torch.
-        return import_module("synvec.embedding").WordEmbedding.of(self.matrix, freeze)
+        from synvec.vectors.embedding import WordEmbedding
+
+        return WordEmbedding.of(self.matrix, freeze)
 
     @classmethod
     def _with_inferred_rule(cls, contents: Contents) -> "WordVectors":

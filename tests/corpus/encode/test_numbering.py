@@ -12,8 +12,8 @@ from synvec.corpus.encode.numbering import encode
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.encode.transcript import Transcriber
 from synvec.corpus.encoded import Block, EncodedCorpus
+from synvec.disk.store import Entry, Store
 from synvec.errors import SynvecError
-from synvec.store import Entry, Store
 from synvec.vocabulary import EOS, UNK, Vocabulary
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from synvec.corpus.parsers.shards import finished_shards
 from synvec.corpus.readers.toy import toy_sentences
-from synvec.store import digest
+from synvec.disk.store import digest
 
 GOLD = list(toy_sentences(600, seed=3))
 SENTENCES = [sentence.words for sentence in GOLD]

@@ -8,8 +8,8 @@ import pytest
 
 from synvec.corpus.parsers.shards import ShardFolder, finished_shards
 from synvec.corpus.parsers.stanza_parser import StanzaParser, StanzaPipeline
+from synvec.disk.store import Store
 from synvec.errors import SynvecError
-from synvec.store import Store
 from tests.corpus.parsers.samples import (
     SENTENCES,
     Listed,

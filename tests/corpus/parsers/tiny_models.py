@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from synvec.corpus.readers import grammar
 from synvec.corpus.readers.toy import toy_sentences
-from synvec.store import Store, digest_files
+from synvec.disk.store import Store, digest_files
 
 STANZA_FILES = {
     "tokenize": "tokenizer",

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec import text
 from synvec.corpus.readers import pair_files
+from synvec.disk import text
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, decoded, prepare, written
 

@@ -13,9 +13,9 @@ from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import Types
 from synvec.corpus.encode.type_table import TypeTable
 from synvec.corpus.encoded import NO_HEAD, Block
+from synvec.disk.store import Entry
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
-from synvec.store import Entry
 from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
 
 _TYPES_AT_ONCE = 1 << 16

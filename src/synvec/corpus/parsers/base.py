@@ -16,8 +16,8 @@ from synvec.corpus.parsers.planning import Passage, check_not_foreign, planned_s
 from synvec.corpus.parsers.processes import call_in_processes
 from synvec.corpus.parsers.shards import FORMAT_VERSION, Plan, ShardFolder
 from synvec.corpus.parsers.worker import Worker
+from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError, check_flag, check_integer
-from synvec.store import Store, digest
 
 log = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from synvec.corpus.parsers.pipeline import Tokens
 from synvec.corpus.parsers.shards import PLAN, Plan, ShardFolder
+from synvec.disk.files import replacing, writing_to
+from synvec.disk.text import open_binary
 from synvec.errors import SynvecError
-from synvec.files import replacing, writing_to
-from synvec.text import open_binary
 
 log = logging.getLogger(__name__)
 

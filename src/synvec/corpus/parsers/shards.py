@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from synvec.disk.files import read_json, write_json
 from synvec.errors import SynvecError
-from synvec.files import read_json, write_json
 
 FORMAT_VERSION = 1
 PLAN = "parse.json"

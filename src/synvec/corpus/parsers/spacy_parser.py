@@ -6,8 +6,8 @@ from typing import Any
 
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.parsers.pipeline import Tokens, Tree, Word
+from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
-from synvec.store import digest_files
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,8 +10,8 @@ from typing import Any
 
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.parsers.pipeline import Tokens, Tree, Word
+from synvec.disk.store import digest_files
 from synvec.errors import SynvecError, check_flag
-from synvec.store import digest_files
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from synvec.corpus.parsers.pipeline import Pipeline, Tokens, Tree, as_conllu
 from synvec.corpus.parsers.planning import read_waiting_text
 from synvec.corpus.parsers.shards import Counts, ShardFolder
-from synvec.files import remove_drafts, replacing, writing_to
+from synvec.disk.files import remove_drafts, replacing, writing_to
 
 
 @dataclass(frozen=True)

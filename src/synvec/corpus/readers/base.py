@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from synvec.corpus.base import Corpus
 from synvec.corpus.readers import sources
+from synvec.disk.text import check_encoding
 from synvec.errors import SynvecError
-from synvec.text import check_encoding
 
 ENCODING_KEY = "corpus.encoding"
 

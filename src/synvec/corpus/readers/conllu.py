@@ -13,8 +13,8 @@ from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, OVERLONG_SENTENCE, Flaws
 from synvec.corpus.parsers.shards import PLAN, finished_shards
 from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
 from synvec.corpus.readers.conllu_rows import parse_rows
+from synvec.disk.text import read_line_groups
 from synvec.errors import SynvecError
-from synvec.text import read_line_groups
 
 _MAX_SENTENCE_LINES = 2 * MAX_SENTENCE_TOKENS  # leaves room for comments and multiword ranges
 

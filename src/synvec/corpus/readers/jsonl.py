@@ -8,7 +8,7 @@ from typing import Any
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.documents import Documents
-from synvec.text import read_lines
+from synvec.disk.text import read_lines
 
 
 class JsonlCorpus(Documents):

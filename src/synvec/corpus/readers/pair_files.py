@@ -24,9 +24,9 @@ from synvec.corpus.flaws import (
     Flaws,
 )
 from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
+from synvec.disk.store import Store
+from synvec.disk.text import read_line_groups
 from synvec.errors import SynvecError
-from synvec.store import Store
-from synvec.text import read_line_groups
 
 MAX_JOINED_PAIRS = 64  # or a sorted file would give one giant bag for each word
 WORD_MARK = "\n"  # a word's span takes in the line end before it, which tells it from a context

@@ -11,8 +11,8 @@ from synvec.corpus.readers.hints import hint_for_file
 from synvec.corpus.readers.pair_files import PairCorpus
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import passages, without_overlong_tokens
-from synvec.store import Store
-from synvec.text import read_chunks
+from synvec.disk.store import Store
+from synvec.disk.text import read_chunks
 
 
 class TextCorpus(RunningText):

@@ -16,9 +16,9 @@ from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
 from synvec.corpus.tokenize.passages import passages
 from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
 from synvec.corpus.tokenize.whitespace import split_passages
+from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
 from synvec.normalize import ENGLISH
-from synvec.store import Store
 
 if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser

@@ -10,8 +10,8 @@ from typing import Any
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.documents import Documents
+from synvec.disk.text import MAX_LINE_CHARACTERS, open_binary, read_lines
 from synvec.errors import SynvecError, check_choice
-from synvec.text import MAX_LINE_CHARACTERS, open_binary, read_lines
 
 _DELIMITERS = ",\t;|"
 _LINES_TO_HEADER = 20  # a title and notes may stand above it

@@ -11,7 +11,7 @@ from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.documents import LONE_SURROGATE
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.whitespace import DIVIDED
-from synvec.text import read_line_groups
+from synvec.disk.text import read_line_groups
 
 
 class TokenLists(RunningText):

@@ -14,8 +14,8 @@ from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.readers.wikitext import Articles
 from synvec.corpus.tokenize.passages import in_groups, without_overlong_tokens
+from synvec.disk.text import read_chunks
 from synvec.errors import SynvecError
-from synvec.text import read_chunks
 from synvec.threads import map_in_processes
 
 _ARTICLE_NAMESPACE, _FILE_AND_CATEGORY_NAMESPACES = "0", ("6", "14")

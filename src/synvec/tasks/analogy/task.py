@@ -12,7 +12,7 @@ from synvec.tasks.analogy.lrcos import answer_by_lrcos
 from synvec.tasks.analogy.offsets import answer_by_offset
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.analogies import Pair, Relation, read_analogies
-from synvec.tasks.datasets.parts import PARTS, in_part, part_protocol
+from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Category, Scores
 from synvec.tasks.tally import Tally, ratio
@@ -47,7 +47,7 @@ class Analogy(Task):
         self.method = str(method).lower()
         check_choice(f"{self.key}.method", self.method, ("3cosadd", "3cosmul", "lrcos"))
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
-        check_choice(f"{self.key}.split", split, PARTS)
+        check_choice(f"{self.key}.split", split, SPLITS)
         check_integer(f"{self.key}.seed", seed, 0)
         if max_words is not None:
             check_integer(f"{self.key}.max_words", max_words)
@@ -58,7 +58,7 @@ class Analogy(Task):
         self.relations, notes = read_analogies(path, self.encoding)
         self.pairs = [pair for relation in self.relations for pair in relation.pairs()]
         words = [pair.word for pair in self.pairs]
-        self.asked_words = set(compress(words, in_part(self.split, words)))
+        self.asked_words = set(compress(words, in_split(self.split, words)))
         return notes
 
     def contents(self) -> list[Any]:
@@ -68,7 +68,9 @@ class Analogy(Task):
 
     def protocol(self) -> dict[str, Any]:
         settings = {"method": self.method, "unknown": self.unknown, "max_words": self.max_words}
-        return settings | ({"seed": self.seed} if self.by_pairs else {}) | part_protocol(self.split)
+        return (
+            settings | ({"seed": self.seed} if self.by_pairs else {}) | split_protocol(self.split)
+        )
 
     def needed_words(self) -> list[str]:
         return [word for pair in self.pairs for word in (pair.word, *pair.answers)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from synvec.corpus.readers.sources import is_visible, walk
+from synvec.disk.text import check_encoding, read_lines
 from synvec.errors import SynvecError
-from synvec.text import check_encoding, read_lines
 
 _PAPERWORK = ("readme", "license", "licence", "contributing", "metadata", "thumbs", "desktop")
 _NOT_DATA = {".md", ".json", ".xml", ".pdf", ".log", ".py", ".ini", ".db"}

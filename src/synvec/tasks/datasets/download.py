@@ -10,8 +10,8 @@ from zipfile import BadZipFile
 
 from requests import RequestException
 
+from synvec.disk.files import replacing
 from synvec.errors import SynvecError
-from synvec.files import replacing
 from synvec.tasks.datasets.catalogue import DataFile, Dataset, dataset_named, stored_copy
 
 log = logging.getLogger(__name__)

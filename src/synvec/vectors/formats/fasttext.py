@@ -8,8 +8,8 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
+from synvec.disk.text import open_binary
 from synvec.errors import SynvecError
-from synvec.text import open_binary
 from synvec.vectors.formats.row_buffer import MAX_WORD_BYTES, Contents, RowBuffer
 from synvec.vectors.subwords import NGrams, Subwords
 

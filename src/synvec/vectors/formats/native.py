@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from synvec.disk.files import read_json, replacing, write_json
 from synvec.errors import SynvecError
-from synvec.files import read_json, replacing, write_json
 from synvec.normalize import Normalization
 from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vocabulary import Vocabulary

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from synvec.disk.text import check_encoding, open_binary
 from synvec.errors import SynvecError
-from synvec.text import check_encoding, open_binary
 from synvec.vectors.formats import fasttext
 from synvec.vectors.formats.foreign import CONTROL_BYTE, refuse_by_signature, refuse_raw_bytes
 from synvec.vectors.formats.row_buffer import Contents, RowBuffer

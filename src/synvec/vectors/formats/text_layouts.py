@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
+from synvec.disk.text import read_lines
 from synvec.errors import SynvecError
-from synvec.text import read_lines
 from synvec.vectors.formats.row_buffer import MAX_DIM, MAX_WORD_BYTES, RowBuffer
 from synvec.vectors.formats.word2vec_text import Line, is_number, read_text, usual_dim
 

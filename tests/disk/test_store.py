@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from synvec.disk.files import read_json, replacing
+from synvec.disk.store import Store, digest_files
 from synvec.errors import SynvecError
-from synvec.files import read_json, replacing
-from synvec.store import Store, digest_files
 
 
 def write_note(folder):

@@ -7,7 +7,7 @@ from hydra.errors import OverrideParseException
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.quoting import keep_as_typed, literal
+from synvec.config.quoting import keep_as_typed, literal
 
 
 def read(*arguments):

@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata, spearmanr
 
-from synvec import bootstrap
-from synvec.bootstrap import centred_ranks, ratio_interval, resampled_scores, spearman_interval
+from synvec.tasks import bootstrap
+from synvec.tasks.bootstrap import (
+    centred_ranks,
+    ratio_interval,
+    resampled_scores,
+    spearman_interval,
+)
 from synvec.tasks.tally import Tally
 
 

@@ -1,4 +1,4 @@
-"""Word vectors as a layer of a torch model. It stands apart, so that `vectors/` needs no torch."""
+"""Word vectors as a layer of a torch model."""
 
 import numpy as np
 import torch

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from synvec.disk.files import read_json, remove_drafts, replacing, write_json, writing_to
 from synvec.errors import SynvecError
-from synvec.files import read_json, remove_drafts, replacing, write_json, writing_to
 
 FORMAT_VERSION = 1
 SETTLED_SECONDS = 2  # a file system's clock may be too coarse to show a change sooner than this

@@ -14,7 +14,7 @@ from omegaconf import DictConfig, open_dict
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
-from synvec.config import (
+from synvec.config.composing import (
     as_texts,
     build,
     compose,
@@ -24,20 +24,20 @@ from synvec.config import (
     settings,
     thread_count,
 )
+from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.jobs.scoring import Scoring
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.identity import describe, flatten
 from synvec.runs.listing import resolve_run
-from synvec.runs.scoring import Scoring
-from synvec.runs.trained_model import read_start
-from synvec.store import digest
 from synvec.training.callbacks import ScoreCurves
 from synvec.training.cluster import Cluster
 from synvec.training.fit import Training
 from synvec.training.options import trainer_options
+from synvec.training.trained_model import read_start
 from synvec.vectors.postprocessing import check_postprocessing
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
@@ -141,8 +141,8 @@ def _what_triton_lacks() -> str | None:
 def _model(config: DictConfig) -> EmbeddingModel:
     node, extra = config.model, {}
     check_flag("model.subwords", node.subwords)
-    if "recipe" in (keywords := keywords_of(node._target_)):
-        extra["recipe"] = build(config.optimizer)
+    if "update_rule" in (keywords := keywords_of(node._target_)):
+        extra["update_rule"] = build(config.optimizer)
     if node.subwords and "ngrams" in keywords:
         extra["ngrams"] = [node[key] for key in _NGRAM_KEYS]
     return build(node, **extra)
@@ -179,7 +179,7 @@ def _callbacks(config: DictConfig, given: Sequence[Callback], cluster: Cluster) 
     if not config.get("task"):
         raise SynvecError("score_every needs tasks to score, such as 'task=[men]'.")
     dev, finish = scoring(config, split="dev"), postprocessing(config)
-    return [ScoreCurves(config.score_every, lambda x: dev.glance(finish(x))), *named, *given]
+    return [ScoreCurves(config.score_every, lambda x: dev.scores_of(finish(x))), *named, *given]
 
 
 def _callback_nodes(config: DictConfig) -> dict[str, Any]:

@@ -10,13 +10,13 @@ import torch
 from pytorch_lightning.loggers import Logger
 from threadpoolctl import threadpool_limits
 
+from synvec.disk.files import read_json, write_json
+from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.files import read_json, write_json
 from synvec.runs.directory import FORMAT_VERSION, Run
-from synvec.runs.trained_model import load_model
-from synvec.store import digest
 from synvec.tasks.base import Task
 from synvec.tasks.result import Result
+from synvec.training.trained_model import load_model
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Scoring:
                 self.failures[name] = error
         return is_new
 
-    def glance(self, vectors: WordVectors) -> dict[str, float]:
+    def scores_of(self, vectors: WordVectors) -> dict[str, float]:
         """The scores alone, kept nowhere."""
         scores = {name: self._run(task, vectors, []).score for name, task in self.tasks.items()}
         return {name: score for name, score in scores.items() if score is not None}

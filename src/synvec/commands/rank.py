@@ -1,4 +1,4 @@
-"""A rank above 0, as `Cluster` starts it: `python -m synvec.rank CONFIG SOCKET`."""
+"""A rank above 0, as `Cluster` starts it: `python -m synvec.commands.rank CONFIG SOCKET`."""
 
 import gc
 import os
@@ -24,7 +24,7 @@ def _train(config: str, links: Links) -> None:
     gc.disable()  # or it would walk the libraries' many objects again and again
     from omegaconf import DictConfig, OmegaConf
 
-    from synvec import assembly  # this takes seconds, in which rank 0 wants signs of life
+    from synvec.jobs import assembly  # this takes seconds, in which rank 0 wants signs of life
 
     gc.freeze()
     gc.enable()

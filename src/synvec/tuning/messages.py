@@ -4,8 +4,8 @@ import logging
 import shlex
 from collections import Counter
 
-from synvec import assembly
 from synvec.errors import SynvecError, counted
+from synvec.jobs import assembly
 from synvec.runs.directory import Run
 from synvec.runs.printing import aligned, printable
 from synvec.runs.typed import overrides_for, read_config

@@ -10,14 +10,14 @@ from omegaconf import DictConfig
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
-from synvec import assembly
-from synvec.config import output_dir
+from synvec.config.composing import output_dir
 from synvec.errors import SynvecError
+from synvec.jobs import assembly
+from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.identity import Identity
 from synvec.runs.listing import resolve_run
-from synvec.runs.scoring import Scoring
 from synvec.runs.summary import print_summary
 from synvec.training.fit import Training
 from synvec.vectors.loading import load_vectors
@@ -49,7 +49,7 @@ def train(
                 _export(training, finish)
             else:
                 log.info(f"{run.path.name} is already trained.")
-            training.cluster.part()
+            training.cluster.disband()
             _score_and_report(run, run.vectors, run, scoring, history, loggers, is_new)
     return run
 

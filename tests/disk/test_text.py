@@ -11,9 +11,9 @@ from backports import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec import text
+from synvec.disk import text
+from synvec.disk.text import open_binary, read_lines
 from synvec.errors import SynvecError
-from synvec.text import open_binary, read_lines
 
 CHECKED = {zstd.CompressionParameter.checksum_flag: 1}  # as the zstd program writes
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, partial(zstd.compress, options=CHECKED)]

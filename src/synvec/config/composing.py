@@ -14,11 +14,11 @@ from hydra.errors import InstantiationException
 from omegaconf import DictConfig, ListConfig, OmegaConf
 from platformdirs import user_cache_dir
 
+from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_integer
-from synvec.store import Store
 from synvec.threads import usable_cores
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 # Users' own YAML files may name a class by the module that it had in an earlier release.

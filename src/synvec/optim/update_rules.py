@@ -22,8 +22,8 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """A model asks its recipe at each part of a step. This one is a loaded model's: it has none."""
+class UpdateRule:
+    """A model asks its rule at each part of a step. A loaded model's trains nothing."""
 
     path: ClassVar[str] = "none"
     lr: float
@@ -56,7 +56,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fused(Recipe):
+class Fused(UpdateRule):
     """The model's own kernel."""
 
     path = "fused"
@@ -84,7 +84,7 @@ class Fused(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Autograd(Recipe):
+class Autograd(UpdateRule):
     """Any torch optimizer, on the gradient of the model's `loss`."""
 
     path = "autograd"

@@ -1,0 +1,1 @@
+"""Hydra: composing a config, quoting overrides, and building objects from nodes."""

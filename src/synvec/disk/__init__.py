@@ -1,0 +1,1 @@
+"""Reading and writing files: users' text, atomic writes, and the store of prepared data."""

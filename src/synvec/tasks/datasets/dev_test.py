@@ -1,0 +1,26 @@
+"""A dev split and a test split for a data set that comes without them."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+SPLITS = ("all", "dev", "test")
+
+
+def in_split(split: str, keys: Sequence[str], dev_share: float = 1 / 2) -> np.ndarray:
+    """Which items are in the split. Those with the same key stay together.
+
+    The keys are shuffled by their hashes, so no seed, order of rows or library can move an item.
+    """
+    if split == "all":
+        return np.ones(len(keys), bool)
+    shuffled = sorted(set(keys), key=lambda key: hashlib.sha256(key.encode()).digest())
+    dev = set(shuffled[: math.ceil(dev_share * len(shuffled))])
+    return np.array([(key in dev) == (split == "dev") for key in keys], bool)
+
+
+def split_protocol(split: str) -> dict[str, str]:
+    """The whole data set has no such setting, which its stored results depend on."""
+    return {} if split == "all" else {"split": split}
