@@ -28,7 +28,7 @@ from measuring import (
 
 import synvec
 
-ROWS = "model=fasttext", "experiment=semantic", "experiment=syntactic"
+ROWS = "model=fasttext model.epochs=5", "experiment=semantic", "experiment=syntactic"
 SYNVEC = sys.executable, "-m", "synvec"
 
 

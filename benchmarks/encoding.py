@@ -32,7 +32,7 @@ HEADER = (
 def measure(overrides: list[str], store: Path, threads: int) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
 
-    from synvec.config.composing import build
+    from synvec.config.building import build
     from synvec.corpus.encode.spans import Spans
     from synvec.corpus.encode.type_table import TypeTable
     from synvec.disk.store import Store

@@ -2,37 +2,28 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from scipy.stats import spearmanr
 
+from synvec import Run
 from synvec.disk.store import digest
-
-_IN_DATA = {"context.window": "data.context.window", "model.subsample": "data.subsample"}
 
 
 def imitate(real: Path, folder: Path, settings: dict[str, Any], seed: int, skill: float) -> Path:
     """A higher `skill`, from 0 to 1, gives higher scores."""
-    record = json.loads((real / "run.json").read_text("utf-8"))
-    config = yaml.safe_load((real / "config.yaml").read_text("utf-8")) | {"seed": seed}
-    config["data"]["seed"] = seed
-    for key, value in settings.items():
-        _put(config, key, value)
-        if key.startswith("corpus."):
-            record["settings"]["corpus.digest"] = digest(config["corpus"])
-        else:
-            record["settings"][_IN_DATA.get(key, key)] = value
-            _put(config, _IN_DATA.get(key, key), value)
-    group = f"{record['group'][:-10]}{digest(record['settings'])[:10]}"
-    record |= {"group": group, "name": f"{group}-seed{seed}", "seed": seed}
-    record["metrics"]["train/seconds"] = config["model"]["dim"] * config["context"]["window"] / 50
+    record, state = Run(real).read()
+    settings = record.settings | settings
+    corpus = digest({key: x for key, x in settings.items() if key.startswith("corpus.")})
+    record = replace(record, settings=settings, inputs={"corpus": corpus}, seed=seed)
+    state |= record.to_json() | {"group": record.group, "name": record.name, "id": record.name}
+    state["metrics"]["train/seconds"] = settings["model.dim"] * settings["context.window"] / 50
 
-    (run := folder / "runs" / record["name"]).joinpath("results").mkdir(parents=True)
-    (run / "run.json").write_text(json.dumps(record), "utf-8")
-    (run / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
+    (run := folder / "runs" / record.name).joinpath("results").mkdir(parents=True)
+    (run / "run.json").write_text(json.dumps(state), "utf-8")
     (run / "vectors").symlink_to(real.resolve() / "vectors")
     shutil.copy(real / "history.csv", run)
     random = np.random.default_rng(list(run.name.encode()))
@@ -52,13 +43,6 @@ def imitate_search(real: Path, folder: Path, runs: int) -> None:
         settings["model.subsample"] = float(random.choice([1e-5, 1e-4]))
         settings["corpus.min_count"] = int(random.choice([2, 5]))
         imitate(real, folder, settings, 1, 0.85 + np.log10(rate) / 3 + window / 80)
-
-
-def _put(config: dict[str, Any], key: str, value: Any) -> None:
-    *parents, name = key.split(".")
-    for parent in parents:
-        config = config[parent]
-    config[name] = value
 
 
 def _rescored(result: dict[str, Any], skill: float, random: np.random.Generator) -> dict[str, Any]:

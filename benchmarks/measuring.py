@@ -18,6 +18,8 @@ from typing import Any
 import synvec
 
 FAST = "optimizer.private_rows=256", "model.negative_span=4"
+# What the peers do by default, where ours differ.
+AS_PEERS = "context.window=5", "model.subsample=1e-4", "postprocess.center=false"
 
 
 def argument_parser(description: str) -> argparse.ArgumentParser:
@@ -53,6 +55,17 @@ def job(arguments: argparse.Namespace, *overrides: str) -> list[str]:
 def train(arguments: argparse.Namespace, *overrides: str) -> synvec.Run:
     with contextlib.redirect_stdout(io.StringIO()):
         return synvec.train(*job(arguments, *overrides))
+
+
+def prepared(*overrides: str) -> Any:
+    """A job's source of vectors, with its data ready."""
+    from synvec.config.composing import invoke
+    from synvec.jobs.steps import assemble
+
+    parts = assemble(*invoke("train", overrides))
+    parts.read_corpus()
+    parts.prepare_source()
+    return parts.source
 
 
 def train_afresh(arguments: argparse.Namespace, *overrides: str) -> dict[str, Any]:

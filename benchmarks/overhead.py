@@ -14,11 +14,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import argument_parser, job, lower_case, print_table, timed, tokenised
+from measuring import argument_parser, job, lower_case, prepared, print_table, timed, tokenised
 
 from synvec import Run
-from synvec.config.composing import compose
-from synvec.jobs import assembly
 
 SYNVEC = sys.executable, "-m", "synvec"
 JOBS = 8
@@ -48,12 +46,8 @@ def commands(scratch: Path) -> Iterator[tuple[str, float]]:
 def batch_rates(arguments: argparse.Namespace) -> Iterator[list[str]]:
     corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
     for subsample in (1e-4, 0):
-        training = assembly.training(
-            compose("train", job(arguments, *corpus, f"model.subsample={subsample}"))
-        )
-        training.prepare()
-        training.prepare_data()
-        data = training.data
+        settings = "context.window=5", f"model.subsample={subsample}"
+        data = prepared(*job(arguments, *corpus, *settings)).data
         data.batch(0, 0)
         start = time.perf_counter()
         tokens = sum(data.batch(0, index).n_tokens for index in range(data.n_batches))

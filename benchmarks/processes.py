@@ -11,7 +11,7 @@ import time
 from typing import Any
 
 import torch
-from measuring import argument_parser, job, print_table, tokenised, train
+from measuring import AS_PEERS, argument_parser, job, print_table, tokenised, train
 from simulated_ranks import on_ranks, simulate
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -28,7 +28,7 @@ def sgns(arguments: argparse.Namespace, *overrides: str) -> list[str]:
     size = f"model.dim={arguments.dim}", f"corpus.min_count={arguments.min_count}"
     quiet = "logger=csv", "trainer.enable_progress_bar=false"
     common = *tokenised(arguments.text), "model=sgns", "model.epochs=2", "task=[men]", "threads=1"
-    return job(arguments, *common, *size, *quiet, *arguments.set, *overrides)
+    return job(arguments, *AS_PEERS, *common, *size, *quiet, *arguments.set, *overrides)
 
 
 def time_processes(arguments: argparse.Namespace) -> None:
@@ -42,8 +42,7 @@ def time_processes(arguments: argparse.Namespace) -> None:
 
     measure("+trainer.max_steps=1")  # prepares the corpus, and compiles the kernels
     found = {"one, two threads": measure("threads=2")}
-    for rule in arguments.rules:
-        found[f"two, `{rule}`"] = measure("trainer=ddp_cpu", f"optimizer.merge={rule}")
+    found["two, one thread each"] = measure("trainer=ddp_cpu")
     one = found["one, two threads"]
     rows = (
         (name, f"{steps:.1f}", f"{steps / one[0]:.2f}", f"{whole:.1f}", f"{score:.3f}")
@@ -53,8 +52,8 @@ def time_processes(arguments: argparse.Namespace) -> None:
 
 
 def score_processes(arguments: argparse.Namespace) -> None:
-    def measure(size: int, rule: str) -> list[Any]:
-        overrides = sgns(arguments, f"optimizer.merge={rule}")
+    def measure(size: int) -> list[Any]:
+        overrides = sgns(arguments)
         model, optimizer = simulate(size, overrides)[0]
         config, vectors = compose("train", overrides), model.word_vectors()
         scores = (
@@ -62,11 +61,10 @@ def score_processes(arguments: argparse.Namespace) -> None:
         )
         tokens = model.data.corpus.n_tokens * model.data.epochs / size
         sent = optimizer.merger.reduced_bytes / tokens
-        return [size, f"`{rule}`" * (size > 1), *(f"{x:.3f}" for x in scores), f"{sent:.0f}"]
+        return [size, *(f"{x:.3f}" for x in scores), f"{sent:.0f}"]
 
-    rules = {size: arguments.rules if size > 1 else ["sum"] for size in arguments.processes}
-    rows = (measure(size, rule) for size in rules for rule in rules[size])
-    print_table("Processes | Merge | MEN dev | MEN test | Bytes a rank's token", rows)
+    rows = map(measure, arguments.processes)
+    print_table("Processes | MEN dev | MEN test | Bytes a rank's token", rows)
 
 
 class Traffic(TorchDispatchMode):
@@ -87,11 +85,11 @@ class Traffic(TorchDispatchMode):
         return result
 
 
-def count_passes(rule: str) -> float:
+def count_passes() -> float:
     """The bytes that a rank reads and writes in its own memory for each byte that it merges."""
 
     def rank(group: Any) -> float:
-        merger, tables = Merger(rule), [torch.randn(16_000, WIDTH) for _ in range(2)]
+        merger, tables = Merger(), [torch.randn(16_000, WIDTH) for _ in range(2)]
         merger.group = group
         merger.watch(tables, [], [16_000] * 2)
         for step in (1000, 1001):  # the second has its estimate of the curvature already
@@ -104,7 +102,7 @@ def count_passes(rule: str) -> float:
     return on_ranks(2, rank)[0]
 
 
-def count_rows(rule: str) -> float:
+def count_rows() -> float:
     """The rows that are merged at a mean step, where words follow Zipf's law."""
     counts = 1 / torch.arange(1, WORDS + 1, dtype=torch.float64)
     kept = counts / counts.sum() * torch.from_numpy(keep_chances((counts * 1e8).numpy(), 1e-4))
@@ -112,10 +110,10 @@ def count_rows(rule: str) -> float:
     means, ids = [x.float() * TOKENS * GPUS for x in (kept, kept + noise)], torch.arange(WORDS)
 
     def rank(group: Any) -> float:  # one rank stands for all: only their total uses matter
-        merger, tables = Merger(rule), [torch.zeros(WORDS, 1) for _ in means]
+        merger, tables = Merger(), [torch.zeros(WORDS, 1) for _ in means]
         merger.group = group
         merger.watch(tables, [], [WORDS] * 2)
-        steps = FULL_MERGE_STEPS if rule == "curvature" else 2
+        steps = FULL_MERGE_STEPS
         for step in range(1, steps + 1):
             merger.expect([(ids, CONTEXTS * torch.poisson(mean)) for mean in means], 0.025)
             merger.merge(step, ends_epoch=False)
@@ -126,19 +124,19 @@ def count_rows(rule: str) -> float:
 
 
 def project(arguments: argparse.Namespace) -> None:
-    def measure(rule: str) -> list[Any]:
-        rows, passes = count_rows(rule), count_passes(rule)
+    def measure() -> list[Any]:
+        rows, passes = count_rows(), count_passes()
         sent = 4 * (rows * WIDTH + 2 * WORDS)  # the counts of uses travel too
         memory_ms = sent * passes / arguments.memory_gbs / 1e6
         link_ms = [2 * (GPUS - 1) / GPUS * sent / rate / 1e6 for rate in arguments.link_gbs]
         fixed_ms = arguments.kernel_ms + arguments.fixed_ms
         gains = (GPUS * arguments.kernel_ms / (fixed_ms + memory_ms + ms) for ms in link_ms)
         figures = f"{rows:,.0f}", f"{sent / TOKENS:,.0f}", f"{passes:.1f}"
-        return [f"`{rule}`", *figures, *(f"{gain:.1f}×" for gain in gains)]
+        return [*figures, *(f"{gain:.1f}×" for gain in gains)]
 
     links = " | ".join(f"At {rate:g} GB/s" for rate in arguments.link_gbs)
-    header = f"Merge | Rows a step | Bytes a token | Passes | {links}"
-    print_table(header, map(measure, arguments.rules))
+    header = f"Rows a step | Bytes a token | Passes | {links}"
+    print_table(header, [measure()])
 
 
 if __name__ == "__main__":
@@ -146,7 +144,6 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__)
     add = parser.add_argument
     add("--parts", nargs="+", choices=parts, default=list(parts))
-    add("--rules", nargs="+", default=["curvature", "agreement"], help="of optimizer.merge")
     add("--processes", nargs="+", type=int, default=[1, 2, 4, 8], help="each takes 2 GB")
     add("--dim", type=int, default=300)
     add("--min-count", type=int, default=1)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measuring import (
+    AS_PEERS,
     FAST,
     argument_parser,
     lower_case,
@@ -23,20 +24,22 @@ from measuring import (
 from synvec.vectors.export import export
 
 SCORES = ("ws353", "simlex", "men", "google", "pos")
+FIVE_EPOCHS = " ".join([*AS_PEERS, "model.epochs=5"])
 # word2vec exports its input vectors, which here are the contexts'.
-AS_WORD2VEC = "context.close_gaps=true model.export=context"
+AS_WORD2VEC = f"{FIVE_EPOCHS} context.close_gaps=true model.export=context"
 ROWS = {
     "gsg": f"model=gsg {AS_WORD2VEC}",
-    "gsg-window-2": f"model=gsg context.window=2 {AS_WORD2VEC}",
+    "gsg-window-2": f"model=gsg {AS_WORD2VEC} context.window=2",
     "gbow": f"model=gbow {AS_WORD2VEC}",
     "gsg-fast": f"model=gsg {AS_WORD2VEC} {' '.join(FAST)}",
     "gbow-fast": f"model=gbow {AS_WORD2VEC} {' '.join(FAST)}",
-    "glove": "model=glove context.close_gaps=true context.weighting=harmonic",
-    "ssg": "model=ssg",
-    "cwindow": "model=cwindow",
-    "won": "model=won",
-    "gsg-defaults": "model=gsg",
-    "gbow-defaults": "model=gbow",
+    "glove": f"model=glove {FIVE_EPOCHS} model.epochs=15 context.close_gaps=true "
+    "context.weighting=harmonic",
+    "ssg": f"model=ssg {FIVE_EPOCHS} context.window=2",
+    "cwindow": f"model=cwindow {FIVE_EPOCHS} context.window=2",
+    "won": "model=won model.epochs=6 postprocess.center=false",
+    "gsg-as-li": f"model=gsg {FIVE_EPOCHS}",
+    "gbow-as-li": f"model=gbow {FIVE_EPOCHS}",
     "gsg-two-processes": f"model=gsg {AS_WORD2VEC} trainer=ddp_cpu threads=1",
 }
 

@@ -16,22 +16,26 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from encoding import grown
-from measuring import argument_parser, glove_counts, job, print_table, tokenised, train
+from measuring import (
+    AS_PEERS,
+    argument_parser,
+    glove_counts,
+    job,
+    prepared,
+    print_table,
+    tokenised,
+    train,
+)
 
 GLOVE = "model=glove", "context.weighting=harmonic"
 SETTINGS = "corpus.min_count=10", "context.close_gaps=true", "model.epochs=1", "logger=csv"
 
 
 def prepare(arguments: argparse.Namespace, *overrides: str) -> tuple[float, int]:
-    from synvec.config.composing import compose
-    from synvec.jobs import assembly
-
     for corpus in (["corpus=toy"], [o for o in overrides if o.startswith("corpus")]):
         others = [o for o in overrides if not o.startswith("corpus")]
-        training = assembly.training(compose("train", job(arguments, *corpus, *others)))
         start = time.perf_counter()  # the toy corpus only loads the kernels
-        training.prepare()
-        training.prepare_data()
+        training = prepared(*job(arguments, *corpus, *others))
     cells = training.data.cells.n_cells if hasattr(training.data, "cells") else 0
     return time.perf_counter() - start, cells
 
@@ -63,7 +67,7 @@ def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
     first: dict[str, float] = {}
     for size in arguments.sizes:
         text = grown(arguments.text, arguments.work / f"grown-{size}.text", size)
-        settings = *tokenised(text), *SETTINGS, f"memory_gb={arguments.memory_gb}"
+        settings = *tokenised(text), *AS_PEERS, *SETTINGS, f"memory_gb={arguments.memory_gb}"
         shutil.rmtree(arguments.work / "prepared", ignore_errors=True)
         apart(prepare, arguments, *settings, "model=random")  # encoding.py times this stage
         for stage, (function, overrides) in STAGES.items():

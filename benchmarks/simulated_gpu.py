@@ -46,8 +46,8 @@ def train_stretch(model, optimizer, rounds, rate, shares):
     values = {table: table.detach() for table in shares}
     if model.composition is None:
         return sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    table, composition = optimizer.composed.table, model.composition
-    side = int(table is not optimizer.param_groups[0]["params"][0])
+    side, composition = optimizer._side, model.composition
+    table = optimizer.param_groups[0]["params"][side]
     words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().long()
     members = composition.membership()[words.numpy()]
     parts = np.unique(members.indices)
@@ -74,6 +74,7 @@ def train_round(model, optimizer, batch, rate, shares, values):
     for (table, ids, _), slope in zip(reads, slopes, strict=True):
         step = rate * slope.flatten(0, -2)
         if (squares := optimizer.state[table].get("squares")) is not None:  # GloVe's AdaGrad
+            squares = squares[:, : table.shape[1]]
             seen = squares[ids]
             squares.index_add_(0, ids, step.square())
             step /= seen.sqrt()

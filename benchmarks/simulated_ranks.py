@@ -7,8 +7,8 @@ from typing import Any
 
 import torch.distributed as dist
 
-from synvec.config.composing import compose
-from synvec.jobs import assembly
+from synvec.config.composing import invoke
+from synvec.jobs.steps import assemble
 from synvec.optim.update_rules import SCHEDULES
 
 
@@ -26,10 +26,10 @@ def on_ranks(size: int, work: Callable[[Any], Any]) -> list[Any]:
 
 def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
     """Each rank's trained model and its optimizer."""
-    trainings = [assembly.training(compose("train", overrides)) for _ in range(size)]
-    first = trainings[0]
-    first.prepare()
-    first.data.prepare(first.encoded, first.store, 1, size)
+    jobs = [assemble(*invoke("train", overrides)) for _ in range(size)]
+    jobs[0].read_corpus()
+    trainings, first = [job.source for job in jobs], jobs[0].source
+    first.data.prepare(jobs[0].encoded, jobs[0].store, 1, size)
     for training in trainings:
         training.data = first.data
         training.build_model()

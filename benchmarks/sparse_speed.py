@@ -35,7 +35,8 @@ Rows = Iterator[list[object]]
 Figures = tuple[float, ...]
 LINES = 188_000
 WIDE = "model.dim=300", "model.epochs=1", "model.subsample=0", "context.close_gaps=true"
-NARROW = "model.dim=100", "corpus.min_count=10", "context.close_gaps=true"
+WIDE += ("context.window=5",)
+NARROW = "model.dim=100", "corpus.min_count=10", "context.close_gaps=true", "model.subsample=1e-4"
 
 
 def ours(arguments: argparse.Namespace, *overrides: str) -> Figures:
@@ -67,7 +68,7 @@ def total(record: dict[str, Any], what: str) -> float:
 def operations(record: dict[str, Any]) -> float:
     """For each element of a row: a context and a target take a product and two updates, or six."""
     pairs, settings = total(record, "pairs"), record["settings"]
-    predicting = 6 * (1 + settings.get("data.negatives", 0))
+    predicting = 6 * (1 + settings.get("model.negatives", 0))
     counts = {"gbow": 2 * pairs + predicting * total(record, "tokens"), "glove": 14 * pairs}
     return settings["model.dim"] * counts.get(record["labels"]["model"], predicting * pairs)
 
@@ -112,7 +113,13 @@ def beside_glove(arguments: argparse.Namespace) -> Rows:
         )
         return preparing, busy - idle
 
-    settings = "model=glove", "model.epochs=2", "context.weighting=harmonic", *NARROW
+    settings = (
+        "model=glove",
+        "model.epochs=2",
+        "context.window=5",
+        "context.weighting=harmonic",
+        *NARROW,
+    )
     yield from beside(arguments, "Stanford's GloVe", theirs, glove=(*tokenised(text), *settings))
 
 

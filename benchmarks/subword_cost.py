@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from measuring import argument_parser, lower_case, print_table, tokenised, train_afresh
 
 LINES = 188_000
-SPARSE = "sgns", "gsg", "gbow", "gbow model.export=context", "glove", "ssg", "cwindow"
-ROWS = [f"model={model} model.epochs=2" for model in SPARSE]
+SPARSE = "sgns", "gsg", "gbow", "gbow model.export=context", "glove"
+SPARSE = *(f"{model} context.window=5" for model in SPARSE), "ssg", "cwindow"
+ROWS = [f"model={model} model.epochs=2 model.subsample=1e-4" for model in SPARSE]
 ROWS += [f"model={model} +trainer.max_steps=100" for model in ("won", "lstmlm")]
 
 

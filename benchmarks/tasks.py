@@ -31,7 +31,7 @@ NEURAL = ("mlp_pos", "parse", "parse_frozen")
 def build_tasks(names: str, data_dir: Path) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
 
-    from synvec.config.composing import build
+    from synvec.config.building import build
 
     with initialize_config_dir(str(CONF), version_base="1.3"):
         config = compose(None, [f"+task=[{names}]", "+seed=1", f"+data_dir='{data_dir}'"])

@@ -3,7 +3,7 @@
 context:
   _shared_: [name, window, close_gaps, shrink_window, weighting, min_pair_count]
   name: null
-  window: 5 # words on each side
+  window: 10 # words on each side
   close_gaps: false # true drops rare and subsampled words before windows are taken
   shrink_window: false # true narrows each window at random, as word2vec does
   weighting: flat # of GloVe's counts; harmonic is 1/distance

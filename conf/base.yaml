@@ -6,6 +6,7 @@ defaults:
 
 output_dir: outputs # runs go to runs/<name>/, prepared data to prepared/
 data_dir: ${oc.env:SYNVEC_DATA,${user_cache:}} # benchmark files
+import_path: [] # folders in which Python finds your own classes, as with PYTHONPATH
 seed: 1
 threads: null # for each process; null shares the cores among this machine's jobs and ranks
 

@@ -5,8 +5,8 @@ recipes:
   - experiment=semantic
   - experiment=syntactic
   - model=svd
-  - [model=gbow, model.epochs=auto, postprocess.center=true]
-  - [model=gsg, model.epochs=auto, postprocess.center=true]
+  - model=gbow
+  - model=gsg
 
 # In Hydra's sweep syntax. A trial leaves out the keys that its model lacks.
 params:

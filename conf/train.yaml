@@ -24,7 +24,7 @@ model:
              buckets, init_from, freeze, negative_span]
   name: null
   dim: 100
-  epochs: ${oc.select:corpus.epochs,5} # or auto, which sizes them to the corpus
+  epochs: auto # sized to the corpus; or a number
   auto_epochs: 20 # what auto gives a corpus of a million tokens
   subwords: false # true makes a word the mean of its own row and its character n-grams' rows
   min_n: 3
@@ -36,12 +36,14 @@ model:
   independent_negatives: false # true draws them for each pair, not once for a word's bag
   negative_span: 1 # the bags in a row that have the same negatives; more is faster
   noise_exponent: 0.75
-  subsample: 1.0e-4 # 0 turns it off
+  subsample: 3.0e-4 # 0 turns it off
   x_max: 10
   hidden: 128
   export: auto # a sparse model's word or context table, or their sum; auto suits the model
-  pretrain: null # the overrides of a job to run first and to fuse with
   fallback_optimizer: sgd # in place of the fused one, on a GPU without Triton
+
+postprocess:
+  center: true
 
 callbacks: {} # any of Lightning's or your own: +callbacks.NAME._target_=CLASS
 score_every: null # epochs between scores on the tasks' dev parts, logged as val/TASK

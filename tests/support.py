@@ -9,13 +9,14 @@ import zlib
 from pathlib import Path
 
 import synvec
-from synvec.config.composing import compose
-from synvec.jobs import assembly
+from synvec.config.composing import invoke
+from synvec.jobs import steps
 
 REPOSITORY = Path(__file__).parents[1]
 SYNVEC = [sys.executable, "-m", "synvec"]
 TOY = ["corpus=toy", "corpus.size=6000", "corpus.min_count=2", "model.dim=12", "model.epochs=2"]
 TOY += ["model.hidden=16", "model.subsample=0", "threads=1", "trainer.enable_progress_bar=false"]
+TOY += ["postprocess.center=false"]
 TRAINED_MODELS = ["gsg", "gbow", "glove", "sgns", "ssg", "cwindow", "won", "lstmlm"]
 
 
@@ -31,13 +32,19 @@ def train(folder, *overrides, **objects):
     return synvec.train(*toy_overrides(folder, *overrides), **objects)
 
 
+def assembled(folder, *overrides):
+    """A job that has read its corpus, and so has its whole record."""
+    job = steps.assemble(*invoke("train", toy_overrides(folder, *overrides)))
+    job.read_corpus()
+    return job
+
+
 def prepared(folder, *overrides):
     """A job's data and model, ready to train."""
-    training = assembly.training(compose("train", toy_overrides(folder, *overrides)))
-    training.prepare()
-    training.prepare_data()
-    training.build_model()
-    return training
+    job = assembled(folder, *overrides)
+    job.prepare_source()
+    job.source.build_model()
+    return job.source
 
 
 def text_corpus(folder, text):

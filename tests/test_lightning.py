@@ -9,7 +9,11 @@ import numpy as np
 import pytest
 import torch
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
+from pytorch_lightning.callbacks import (
+    EarlyStopping,
+    GradientAccumulationScheduler,
+    ModelCheckpoint,
+)
 from pytorch_lightning.loggers import CSVLogger
 
 import synvec
@@ -89,7 +93,12 @@ def test_an_own_trainer_resumes_exactly():
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [({"accumulate_grad_batches": 2}, "optimizer.batch_size"), ({"precision": 64}, "float32")],
+    [
+        ({"accumulate_grad_batches": 2}, "optimizer.batch_size"),
+        ({"callbacks": [GradientAccumulationScheduler({0: 4})]}, "optimizer.batch_size"),
+        ({"gradient_clip_val": 1}, "optimizer.clip_norm"),
+        ({"precision": 64}, "float32"),
+    ],
 )
 def test_what_an_own_trainer_cannot_do_is_named(option, message):
     with pytest.raises(SynvecError, match=message):
@@ -163,9 +172,10 @@ def test_tensorboard_reads_a_runs_curves_and_scores(tmp_path, similarity):
         ("+ckpt_path=x", "model.init_from"),
     ],
 )
-def test_an_ignored_key_is_a_warning_that_names_ours(tmp_path, caplog, override, ours):
-    run = train(tmp_path, override)
-    assert ours in caplog.text and len(run.history["train/loss"]) == 64
+def test_a_key_that_cannot_be_honoured_is_refused_with_ours(tmp_path, override, ours):
+    with pytest.raises(SynvecError, match=ours):
+        train(tmp_path, override)
+    assert not (tmp_path / "runs").exists()
 
 
 @pytest.mark.parametrize("limit", ["max_steps=3", "fast_dev_run=true", "max_time={seconds:0}"])

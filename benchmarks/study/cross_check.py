@@ -19,8 +19,6 @@ from typing import Any
 import numpy as np
 
 import synvec
-from synvec.config.composing import compose
-from synvec.jobs import assembly
 
 DIM, GLOVE_EPOCHS, BAG_EPOCHS, RATE = 100, 15, 3, 0.05
 TASKS = "pos", "men", "msr"
@@ -83,16 +81,14 @@ def scores(vectors: synvec.WordVectors) -> Iterator[str]:
 def compared(cell: str, arguments: argparse.Namespace) -> Iterator[str]:
     job = f"corpus=conllu context.window=2 model.export=word optimizer.lr={RATE} {cell}".split()
     job += [f"corpus.path={arguments.conllu}", f"output_dir={arguments.work}", "task=[]"]
-    job += [f"threads={arguments.threads}", "logger=csv"]
+    job += [f"threads={arguments.threads}", "logger=csv", "postprocess.center=false"]
     with contextlib.redirect_stdout(sys.stderr):
         ours = synvec.train(*job).vectors
-    training = assembly.training(compose("train", job))
-    training.prepare()
-    training.prepare_data()
+    _, data = synvec.build(*job)
     if cell in GLOVE:
-        matrix = by_stanford(training.data, arguments)
+        matrix = by_stanford(data, arguments)
     else:
-        matrix = by_word2vecpm(training.data, arguments, single_pairs="gsg" in cell)
+        matrix = by_word2vecpm(data, arguments, single_pairs="gsg" in cell)
     theirs = replace(ours, matrix=matrix.astype(np.float32))
     return (" / ".join(pair) for pair in zip(scores(ours), scores(theirs), strict=True))
 

@@ -25,7 +25,9 @@ def bars(column: Column) -> str:
     """A model is a group of bars, and the rest of a row's name is a colour."""
     with matplotlib.rc_context(_STYLE):
         figure, text = Figure(figsize=(4.6, 3.2), layout="constrained"), io.StringIO()
-        _draw(axes := figure.subplots(), list(dict.fromkeys(map(_variant, column.cells))), column)
+        _draw(
+            axes := figure.subplots(), list(dict.fromkeys(map(_variant, column.standings))), column
+        )
         handles, labels = axes.get_legend_handles_labels()
         if legend := dict(zip(labels, handles, strict=True)):
             figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=2)
@@ -35,12 +37,12 @@ def bars(column: Column) -> str:
 
 def _draw(axes: Axes, variants: list[str], column: Column) -> None:
     groups = defaultdict(list)
-    for row in column.cells:
+    for row in column.standings:
         groups[row.settings["model"]].append(row)
     width = 0.8 / max(map(len, groups.values()))
     for place, rows in enumerate(groups.values()):
         for index, row in enumerate(rows):
-            mean, x = column.cells[row].mean, place + (index - (len(rows) - 1) / 2) * width
+            mean, x = column.standings[row].mean, place + (index - (len(rows) - 1) / 2) * width
             style = {"color": f"C{variants.index(_variant(row))}", "label": _variant(row)}
             axes.bar(x, mean.value, width * 0.92, yerr=mean.high - mean.value, capsize=2, **style)
     axes.set_xticks(range(len(groups)), list(groups), rotation=30 * (len(groups) > 4))
@@ -54,7 +56,7 @@ def _variant(row: Row) -> str:
 
 def _range_of(column: Column) -> tuple[float, float] | None:
     """Bars from zero would hide gaps of a point in 90, and their intervals."""
-    means = [cell.mean for cell in column.cells.values()]
+    means = [cell.mean for cell in column.standings.values()]
     low, high = min(mean.low for mean in means), max(mean.high for mean in means)
     spread = high - low
     return (low - spread / 4, high + spread / 20) if 0 < spread < low else None

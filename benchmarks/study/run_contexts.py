@@ -11,6 +11,7 @@ from pathlib import Path
 from running import SEEDS, argument_parser, choose, record, train_all
 
 COMMON = "corpus=conllu corpus.min_count=10 context.window=2 model.export=word"
+COMMON += " postprocess.center=false"
 DEV = "task=[chunk,men] task.chunk.split=dev task.chunk.tol=1e-3 task.men.split=dev"
 TEST = (
     "task=[pos,chunk,wnut17,simlex,rw,men,google_lrcos,msr_lrcos,bats,mr,cr,subj] "

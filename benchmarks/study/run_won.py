@@ -10,7 +10,7 @@ from pathlib import Path
 
 from running import SEEDS, argument_parser, choose, record, train_all
 
-COMMON = "corpus=text corpus.tokenizer=whitespace"
+COMMON = "corpus=text corpus.tokenizer=whitespace postprocess.center=false"
 # The epochs halve from one size to the next, and are the same for both models.
 SIZES = {
     "1M": "corpus.max_sentences=37500 model.epochs=8",
@@ -58,12 +58,13 @@ CANDIDATES = {
 }
 # What the contexts study chose for skip-gram and bag-of-words.
 SAMPLED = "model.epochs=4 model.subsample=1e-3 optimizer.lr=0.1"
-SGNS = f"model=sgns {SAMPLED}"
+SGNS = f"model=sgns {SAMPLED} context.window=5 postprocess.center=false"
 BASELINES = [
     f"model=lstmlm {WHOLE_TEXT} model.hidden=64 model.epochs=2",  # an epoch costs three of WON's
     SGNS,
     f"model=cwindow {SAMPLED}",
-    "model=glove model.epochs=15 context.weighting=harmonic context.close_gaps=true",
+    "model=glove model.epochs=15 context.window=5 context.weighting=harmonic "
+    "context.close_gaps=true",
     "model=random",
 ]
 

@@ -61,8 +61,8 @@ def interval(found: Estimate) -> str:
 
 
 def weigh(part: Part, column: Column) -> dict[Row, float]:
-    rows = {row.name: row for row in column.cells}
-    weights = part.contrast({name: column.cells[row].mean.value for name, row in rows.items()})
+    rows = {row.name: row for row in column.standings}
+    weights = part.contrast({name: column.standings[row].mean.value for name, row in rows.items()})
     return {rows[name]: weight for name, weight in weights.items()}
 
 
@@ -77,9 +77,9 @@ def needs(part: Part, column: Column, weights: dict[Row, float], found: Estimate
     """What would bring the interval to one side of its bounds, if the estimate stayed as it is."""
     allowed = min(abs(found.value - bound) for bound in part.bounds) ** 2
     items = 1.96**2 * column.evidence.item_variance(
-        np.array([weights.get(r, 0) for r in column.cells])
+        np.array([weights.get(r, 0) for r in column.standings])
     )
-    whole, seeds = (found.high - found.value) ** 2, min(column.cells[r].seeds for r in weights)
+    whole, seeds = (found.high - found.value) ** 2, min(column.standings[r].seeds for r in weights)
     if items < allowed / 2:
         return f"{ceil(seeds * (whole - items) / (allowed - items))} seeds"
     if (factor := whole / max(allowed, 1e-12)) > 100:
@@ -115,21 +115,21 @@ def gaps(columns: Columns) -> Iterator[str]:
     yield GAPS_HEAD
     for task in EVERY_CORPUS.split():
         column, entries = columns[task], [label(task)]
-        rows = {row.settings["model"]: row for row in column.cells}
+        rows = {row.settings["model"]: row for row in column.standings}
         for won, ssg in ([rows[model] for model in pair] for pair in RIVALS):
-            entries += [f"{column.cells[row].mean.value:.3f}" for row in (won, ssg)]
+            entries += [f"{column.standings[row].mean.value:.3f}" for row in (won, ssg)]
             entries.append(interval(column.contrast({won: 1, ssg: -1})))
         yield f"| {' | '.join(entries)} |\n"
 
 
 def score_table(columns: list[Column]) -> str:
-    rows = sorted({row for column in columns for row in column.cells}, key=lambda row: row.name)
+    rows = sorted({row for column in columns for row in column.standings}, key=lambda row: row.name)
     return markdown_table(Comparison(rows, columns, [], MARGIN).tables[0])
 
 
 def means(columns: list[Column]) -> Iterator[str]:
     scores = [
-        {row.settings["model"]: f"{cell.mean.value:.3f}" for row, cell in column.cells.items()}
+        {row.settings["model"]: f"{cell.mean.value:.3f}" for row, cell in column.standings.items()}
         for column in columns
     ]
     yield f"| Model | {' | '.join(f'`{column.name}`' for column in columns)} |\n"

@@ -10,3 +10,5 @@ corpus:
 context:
   min_pair_count: 100
   window: 2
+postprocess:
+  center: false

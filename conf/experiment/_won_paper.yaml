@@ -9,3 +9,5 @@ corpus:
   eos: true
 model:
   dim: 300
+postprocess:
+  center: false

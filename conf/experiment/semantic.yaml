@@ -9,7 +9,6 @@ model:
   max_n: 5
   noise_exponent: 0.75
   subsample: 3.0e-4
-  epochs: auto
   auto_epochs: 22
 context:
   window: 10

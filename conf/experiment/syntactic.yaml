@@ -10,7 +10,8 @@ model:
   min_n: 2
   max_n: 5
   subsample: 1.0e-3
-  epochs: auto
   auto_epochs: 20
 optimizer:
   lr: 0.05
+postprocess:
+  center: false

@@ -5,6 +5,7 @@ defaults:
   - _self_
 
 model:
+  epochs: 5
   negatives: 5
   subsample: 1.0e-3 # wang2vec's default
 context:

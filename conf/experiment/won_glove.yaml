@@ -5,6 +5,7 @@ defaults:
   - _self_
 
 model:
+  epochs: 15
   x_max: 100
 context:
   window: 15

@@ -5,6 +5,7 @@ defaults:
   - _self_
 
 model:
+  epochs: 5
   negatives: 5
   independent_negatives: true
   subsample: 1.0e-3 # gensim's default

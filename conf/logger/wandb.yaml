@@ -6,4 +6,3 @@ group: null # null groups the runs that differ only by seed, or the trials of a 
 mode: auto # what WANDB_MODE or `wandb offline` says, else online when logged in, else offline
 timeout: 20 # seconds to wait for the server at a run's start, and at its end
 artifact: false # true also uploads the vectors
-pretrain: ${oc.select:model.pretrain,null} # tells a job's first stage that it is not the sweep's run

@@ -5,7 +5,7 @@ defaults:
   - _self_
 
 model:
-  epochs: 3
+  auto_epochs: 7
   init_std: 0.01 # of the word table
   sparse: true # false updates, decays and penalizes the whole table at every step
   validate_every: null # steps; null is once an epoch

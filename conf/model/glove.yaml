@@ -5,7 +5,7 @@ defaults:
 
 model:
   _target_: synvec.models.glove.GloVe
-  epochs: 15
+  auto_epochs: 34
   fallback_optimizer: adagrad
   alpha: 0.75
 optimizer:

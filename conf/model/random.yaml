@@ -1,7 +1,6 @@
 # @package _global_
-defaults:
-  - override /data: words
-  - _self_
-
 model:
-  _target_: synvec.models.random.Random
+  _target_: synvec.sources.random.Random
+  seed: ${seed}
+postprocess:
+  center: false

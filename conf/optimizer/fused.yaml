@@ -6,4 +6,3 @@ schedule: linear # to zero; or constant
 batch_size: 500000 # tokens or cells between changes of the rate, and between merges of ranks
 private_rows: 0 # the most frequent words, whose rows each CPU thread trains on a copy of its own
 in_flight: 1024 # on a GPU, the examples that are trained at once
-merge: agreement # of ranks' changes; curvature is faster and scores better; or touched, mean, sum

@@ -15,18 +15,19 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from synvec.config.composing import compose, output_dir
+from synvec.config.composing import Invocation, compose, extend_import_path, invoke, output_dir
 from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
+from synvec.runs.printing import printable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
     from pytorch_lightning import Callback
 
-    from synvec.data.base import TrainingData
-    from synvec.models.base import EmbeddingModel
     from synvec.runs.directory import Run
     from synvec.tasks.base import Task
+
+_MAKING_RUNS = ("train", "tune", "evaluate")
 
 
 def train(
@@ -36,8 +37,7 @@ def train(
 
     `sentences` is a corpus in memory: lists of tokens, or strings of prose.
     """
-    given = _with_corpus(overrides, sentences)
-    return run("train", *given, overrides=given, callbacks=callbacks)
+    return run("train", *_with_corpus(overrides, sentences), callbacks=callbacks)
 
 
 def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]":
@@ -62,8 +62,7 @@ def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]"
 
 def tune(*overrides: str, sentences: Iterable[Any] | None = None) -> "Run":
     """`synvec tune`: for example, `tune("task=[men]", "minutes=5")`. Returns the winner."""
-    given = _with_corpus(overrides, sentences)
-    return run("tune", *given, overrides=given)
+    return run("tune", *_with_corpus(overrides, sentences))
 
 
 def evaluate(*overrides: str, vectors: Any = None) -> "Run":
@@ -90,18 +89,24 @@ def compare(*overrides: str) -> Path:
     return run("compare", *overrides)
 
 
-def build(
-    *overrides: str, sentences: Iterable[Any] | None = None
-) -> "tuple[EmbeddingModel, TrainingData]":
-    """The model and the prepared data of a `train` command, for a Trainer of your own."""
-    from synvec.jobs import assembly
+def build(*overrides: str, sentences: Iterable[Any] | None = None) -> tuple[Any, Any]:
+    """The model and the prepared data of a `train` command, for a Trainer of your own.
+
+    A model that takes no steps has no data module, and only its `word_vectors()` to call.
+    """
+    from synvec.jobs.steps import assemble
+    from synvec.training.fit import GradientTraining
 
     with _explained("train"):
-        training = assembly.training(compose("train", _with_corpus(overrides, sentences)))
-    training.prepare()
-    training.prepare_data()
-    training.build_model()
-    return training.model, training.data
+        config, invocation = invoke("train", _with_corpus(overrides, sentences))
+        extend_import_path(config)
+        job = assemble(config, invocation)
+    job.read_corpus()
+    job.prepare_source()
+    if not isinstance(source := job.source, GradientTraining):
+        return source, None
+    source.build_model()
+    return source.model, source.data
 
 
 def task(name: str, vectors: Any, *overrides: str) -> "Task":
@@ -111,6 +116,7 @@ def task(name: str, vectors: Any, *overrides: str) -> "Task":
 
     with _explained("evaluate"):
         config = compose("evaluate", [f"task=[{name}]", *_checked(overrides)])
+        extend_import_path(config)
         tasks = assembly.scoring(config).tasks
     if len(tasks) != 1:
         raise SynvecError(f"{name} is a list of tasks. Give one of them: {', '.join(tasks)}.")
@@ -119,12 +125,15 @@ def task(name: str, vectors: Any, *overrides: str) -> "Task":
 
 def run(command: str, /, *given: str, **objects: Any) -> Any:
     with _explained(command):
-        config = compose(command, _checked(given))
-    return execute(command, config, **objects)
+        config, invocation = invoke(command, _checked(given))
+    return execute(command, config, invocation, **objects)
 
 
-def execute(command: str, config: DictConfig, **objects: Any) -> Any:
+def execute(command: str, config: DictConfig, invocation: Invocation, **objects: Any) -> Any:
+    if command in _MAKING_RUNS:
+        objects["invocation"] = invocation
     with _explained(command):
+        extend_import_path(config)
         return import_module(f"synvec.commands.{command}").run(config, **objects)
 
 
@@ -149,7 +158,8 @@ def _with_corpus(overrides: Sequence[str], sentences: Iterable[Any] | None) -> l
         raise SynvecError("Give either sentences or a corpus, and not both.")
     with _explained("train"):
         place = compose("base", [o for o in given if o.startswith("output_dir=")])
-    return [*spool(sentences, output_dir(place) / "sentences"), *given]
+    kind, path = spool(sentences, output_dir(place) / "sentences")
+    return [f"corpus={kind}", f"corpus.path={literal(str(path))}", *given]
 
 
 @contextmanager
@@ -174,7 +184,7 @@ class _StandardError(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno == logging.WARNING else ""
-        print(prefix + self.format(record), file=sys.stderr, flush=True)
+        print(prefix + printable(self.format(record), keep="\n"), file=sys.stderr, flush=True)
 
 
 def show_messages() -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 import traceback
@@ -10,15 +11,17 @@ from importlib import import_module, metadata
 from typing import Any
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from synvec.api import config_error, execute
-from synvec.config.composing import CONF
+from synvec.config.composing import CONF, Invocation
 from synvec.config.quoting import keep_as_typed
 from synvec.errors import SynvecError
 from synvec.runs import sweep
+from synvec.runs.printing import muted, printable
 
 COMMANDS = {
     "train": "train word vectors, and score them",
@@ -59,17 +62,18 @@ def _run_app(command: str) -> int:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
-    try:
-        hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
-    except BrokenPipeError:  # Hydra's own output, as in `--cfg job | head`
-        _discard_output()
-    except (KeyboardInterrupt, SystemExit) as stop:
-        return _exit_status(stop)
-    except Exception as error:
-        if not _end_sweep():
-            _explain(command, error)
-        return 1
-    return 1 if _end_sweep() else 0
+    with sweep.watching_multiruns() as multiruns:
+        try:
+            hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
+        except BrokenPipeError:  # Hydra's own output, as in `--cfg job | head`
+            _discard_output()
+        except (KeyboardInterrupt, SystemExit) as stop:
+            return _exit_status(stop)
+        except Exception as error:
+            if not any(multirun.report() for multirun in multiruns):
+                _explain(command, error)
+            return 1
+    return int(any(multirun.report() for multirun in multiruns))
 
 
 class _Job:
@@ -80,10 +84,11 @@ class _Job:
 
     def __call__(self, config: DictConfig) -> float | None:
         _import_for_good(self._command)
-        if sweep.in_sweep():
-            return self._run_in_sweep(config)
+        invocation = Invocation.of(HydraConfig.get())
+        if invocation.is_one_of_many:
+            return self._run_in_sweep(config, invocation)
         try:
-            return _objective(execute(self._command, config), config)
+            return _objective(execute(self._command, config, invocation), config)
         except BrokenPipeError:  # as in `synvec contexts | head`
             _discard_output()
             return None
@@ -91,12 +96,12 @@ class _Job:
             _explain(self._command, error)
             sys.exit(1)
 
-    def _run_in_sweep(self, config: DictConfig) -> float | None:
+    def _run_in_sweep(self, config: DictConfig, invocation: Invocation) -> float | None:
         if "trainer" in config and not sys.stderr.isatty():
             config.trainer.enable_progress_bar = False  # in a log, each state of it would stay
         try:
-            with sweep.brief_jobs():
-                outcome = execute(self._command, config)
+            with muted("runs", "tasks", "jobs.scoring", below=logging.WARNING):
+                outcome = execute(self._command, config, invocation)
             objective = _objective(outcome, config)
         except Exception as error:
             sweep.announce_job("failed")
@@ -104,7 +109,8 @@ class _Job:
             sweep.record_outcome(None, str(error) or type(error).__name__)
             raise SynvecError(str(error)) from None
         sweep.announce_job(_scores_and_path(outcome, config))
-        sweep.record_outcome(getattr(outcome, "path", None), None, objective)
+        first_task = next(iter(config.get("task", ())), None)
+        sweep.record_outcome(getattr(outcome, "path", None), None, objective, first_task)
         return objective
 
 
@@ -113,15 +119,6 @@ def _scores_and_path(run: Any, config: DictConfig) -> str:
         return "done"
     scores = [(task, x) for task, x in run.scores.items() if task in config.get("task", ())]
     return ", ".join([*(f"{task} {x:.3f}" for task, x in scores if x is not None), str(run.path)])
-
-
-def _end_sweep() -> int:
-    """Rank the runs of a multirun, if there was one, and return the number of failed jobs."""
-    if outcomes := sweep.outcomes():
-        from synvec.runs.listing import print_ranking
-
-        print_ranking(outcomes)
-    return sweep.summarize()
 
 
 @cache
@@ -149,7 +146,7 @@ def _explain(command: str, error: Exception) -> None:
     if isinstance(error, HydraException | OmegaConfBaseException):
         error = config_error(command, error)
     if isinstance(error, SynvecError | PermissionError | NotADirectoryError):
-        print(f"error: {error}", file=sys.stderr, flush=True)
+        print(printable(f"error: {error}", keep="\n"), file=sys.stderr, flush=True)
     else:
         traceback.print_exception(error)
 

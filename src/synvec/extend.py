@@ -6,5 +6,6 @@ from synvec.models.gsg import GSG
 from synvec.tasks.base import Task
 from synvec.tasks.result import Scores
 from synvec.tasks.tally import Tally
+from synvec.vectors.reference import Reference
 
-__all__ = ["GSG", "BagBatch", "ContextBags", "ContextType", "Scores", "Tally", "Task"]
+__all__ = ["GSG", "BagBatch", "ContextBags", "ContextType", "Reference", "Scores", "Tally", "Task"]

@@ -45,7 +45,7 @@ class Normalization:
                 )
 
     def settings(self) -> dict[str, Any]:
-        """What is stored and digested. A default language is left out, so old digests hold."""
+        """What is stored and digested. English, the default, is left out."""
         settings = asdict(self)
         if self.language == ENGLISH:
             del settings["language"]

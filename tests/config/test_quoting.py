@@ -7,6 +7,7 @@ from hydra.errors import OverrideParseException
 from hypothesis import given
 from hypothesis import strategies as st
 
+from synvec.config.composing import compose
 from synvec.config.quoting import keep_as_typed, literal
 
 
@@ -98,3 +99,25 @@ def test_on_the_command_line(tmp_path):
     (tmp_path / "向量=2.txt").write_text("1.50 1 0\n1.5 0 1\nnear 1 .1\n")
     synvec("export", "vectors=向量=2.txt", "out=2024_06")
     assert synvec("neighbors", "vectors=2024_06", "words=[1.50]").startswith("1.50: near")
+
+
+@pytest.mark.parametrize("text", ["2024_06", "1.50", "007", "1e3", "nan", "True"])
+@pytest.mark.parametrize(
+    "key", ["logger.group", "logger.project", "model.name", "corpus.field", "space", "+x.filename"]
+)
+def test_a_name_stays_as_typed(key, text):
+    assert read(f"{key}={text}") == text
+
+
+def test_a_column_is_a_small_number_or_else_a_name():
+    assert (read("task.own.label=2"), read("task.own.label=2024_06")) == (2, "2024_06")
+
+
+@pytest.mark.parametrize("text", ["${x}.txt", "a\\${x}", "a b${x}"])
+def test_a_brace_in_a_literal_is_no_interpolation(text):
+    assert compose("export", keep_as_typed([f"out={literal(text)}"])).out == text
+
+
+def test_a_path_may_interpolate_a_key_and_nothing_else():
+    assert compose("export", keep_as_typed(["out=${x}-1.txt"])).out == "${x}-1.txt"
+    assert compose("export", keep_as_typed(["out=${seed}.txt"])).out == "1.txt"

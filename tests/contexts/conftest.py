@@ -2,7 +2,8 @@ import zlib
 
 import pytest
 
-from synvec.config.composing import build, compose
+from synvec.config.building import build
+from synvec.config.composing import compose
 from synvec.contexts.extractor import Extractor
 from synvec.disk.store import Store
 

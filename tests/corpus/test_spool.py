@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from synvec.config.composing import build, compose
+from synvec.config.building import build
+from synvec.config.composing import compose
 from synvec.corpus.spool import spool
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, written

@@ -64,3 +64,11 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "record.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(SynvecError, match="Upgrade synvec"):
         read_json(tmp_path / "record.json", newest_version=1)
+
+
+def test_two_writers_of_one_file_both_finish(tmp_path):
+    with replacing(tmp_path / "file") as slow:
+        slow.write_text("slow")
+        with replacing(tmp_path / "file") as quick:
+            quick.write_text("quick")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["slow"]

@@ -11,7 +11,7 @@ import synvec
 from synvec.errors import SynvecError
 from synvec.training.trained_model import load_model
 from synvec.vectors.export import export
-from tests.support import TRAINED_MODELS, prepared, text_corpus, train
+from tests.support import TRAINED_MODELS, assembled, prepared, text_corpus, train
 
 LINES = [
     f"the {a} in the {b} ." for a in ("dog", "wolfdog", "fox") for b in ("owl", "doggy", "yak")
@@ -70,6 +70,7 @@ def test_a_released_run_gives_both_its_tables(tmp_path):
     (stored,) = Path(__file__).parents[1].glob("released/411c012/finished/runs/gsg-*toy*")
     job = "corpus.size=2000", "model.dim=8", f"model.init_from={stored}"
     weights = torch.load(stored / "checkpoints" / "last.ckpt")["state_dict"]
+    weights = {name: padded[:, :8] for name, padded in weights.items()}
     torch.testing.assert_close(prepared(tmp_path, *job).model.state_dict(), weights)
 
 
@@ -102,13 +103,17 @@ def test_plain_vectors_start_a_subword_model_and_new_words_near_their_kin(tmp_pa
 def test_the_start_names_the_run_by_its_content(tmp_path):
     first, other = train(tmp_path), train(tmp_path, "seed=2")
     starts = first.path, shutil.copytree(first.path, tmp_path / "copy"), other.path
-    a, b, c = (prepared(tmp_path, f"model.init_from={path}").run.path for path in starts)
-    assert a == b != c != first.path
+    a, b, c = (assembled(tmp_path, f"model.init_from={path}").record.name for path in starts)
+    assert a == b != c != first.path.name
 
 
 @pytest.mark.parametrize(
     ("other", "message"),
-    [("model.dim=5", "model.dim=12"), ("corpus.lowercase=false", "corpus.lowercase=true")],
+    [
+        ("model.dim=5", "model.dim=12"),
+        ("corpus.digits=7", "corpus.digits=null"),
+        ("corpus.lowercase=false", "corpus.lowercase=true"),
+    ],
 )
 def test_vectors_that_do_not_suit_are_reported_before_the_corpus_is_read(tmp_path, other, message):
     start = f"model.init_from={train(tmp_path).path}"

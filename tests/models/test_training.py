@@ -1,5 +1,6 @@
 """Every model, end to end, on the synthetic treebank."""
 
+from copy import deepcopy
 from itertools import product
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 import torch
 from pytorch_lightning import Callback
 
+from synvec.config.composing import invoke
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.errors import Diverged, SynvecError
-from tests.support import prepared, runs_in, text_corpus, train
+from synvec.jobs.steps import assemble
+from tests.support import TRAINED_MODELS, assembled, prepared, runs_in, text_corpus, train
 
 GRID = product(["gsg", "gbow", "glove"], ["linear", "deps"], ["unbound", "bound"])
 RECURRENT = "optimizer.batch_size=16 model.epochs=6 optimizer.lr=0.01"
@@ -100,17 +103,16 @@ def test_a_huge_window_takes_memory_only_for_the_pairs_that_exist(tmp_path):
 
 def test_automatic_epochs_fall_with_the_corpus_and_name_the_run_as_their_number_does(tmp_path):
     auto = "model.epochs=auto", "model.auto_epochs=2"
-    small, large = (prepared(tmp_path, *auto, f"corpus.size={size}") for size in (2000, 20000))
-    assert (small.data.epochs, large.data.epochs) == (45, 14)
-    assert small.run.path == prepared(tmp_path, "corpus.size=2000", "model.epochs=45").run.path
+    small, large = (assembled(tmp_path, *auto, f"corpus.size={n}").record for n in (2000, 20000))
+    assert (small.settings["model.epochs"], large.settings["model.epochs"]) == (45, 14)
+    assert small.name == assembled(tmp_path, "corpus.size=2000", "model.epochs=45").record.name
 
 
-def test_an_undertrained_run_says_so_and_the_remedy_works(tmp_path, caplog):
-    job = "model.subsample=0.001", "model.auto_epochs=1"
-    train(tmp_path, *job, "model.epochs=auto")
-    assert "undertrained" not in caplog.text
-    train(tmp_path, *job, "model.epochs=3")
-    assert "undertrained" in caplog.text and "model.epochs=auto (13 epochs" in caplog.text
+@pytest.mark.parametrize("model", [*TRAINED_MODELS, "fasttext"])
+def test_every_model_trains_longer_on_a_smaller_corpus_by_default(model):
+    source = assemble(*invoke("train", [f"model={model}"])).source
+    small, large = (deepcopy(source.data).settle(n, source.auto_epochs) for n in (10**6, 10**7))
+    assert small["epochs"] > 2 * large["epochs"]
 
 
 def test_short_ngrams_that_many_words_share_do_not_overshoot(tmp_path):
@@ -143,7 +145,7 @@ def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
 )
 def test_which_table_is_exported(tmp_path, job, expected):
     model = prepared(tmp_path, *job.split()).model
-    assert torch.equal(torch.tensor(model.word_vectors().matrix), expected(model)[:, :12])
+    assert torch.equal(torch.tensor(model.word_vectors().matrix), expected(model))
 
 
 def test_bound_contexts_are_exported_by_name_and_never_summed(tmp_path):

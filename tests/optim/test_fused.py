@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks.compiled_races import CompiledRaces
 from benchmarks.simulated_gpu import SimulatedGPU
 from synvec.data.batches import BagBatch, Cooccurrences
 from synvec.optim.fused_bags import FusedBagOfWords
@@ -70,7 +71,7 @@ def assert_same(model, twin, loss, found):
     assert found.item() == pytest.approx(float(loss), rel=1e-4)
     for table, expected in zip(model.parameters(), twin.parameters(), strict=True):
         torch.testing.assert_close(table.cpu(), expected, rtol=1e-3, atol=2e-4)
-        assert not table[:, model.dim :].any()
+        assert table.shape[1] in (1, model.dim)
 
 
 @pytest.mark.parametrize("overrides", BAG_MODELS)
@@ -131,6 +132,18 @@ def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
     assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
+@pytest.mark.parametrize("subwords", ["false", "true"])
+@pytest.mark.parametrize("model", ["gsg", "sgns", "gbow", "gbow model.pooling=mean", "cwindow"])
+def test_both_simulations_of_races_agree(tmp_path, model, subwords, monkeypatch):
+    monkeypatch.setattr("synvec.optim.fused._LEAST_ROUNDS", 1)
+    job = f"model={model} model.subwords={subwords} model.buckets=50"
+    model, optimizer, twin = randomised(tmp_path, job, "numba")
+    plain, batch = twin.update_rule.optimizer(twin), random_bags(6, sizes=[3, 1, 4, 2] * 4)
+    plain.param_groups[0]["lr"], plain.in_flight, optimizer.in_flight = RATE, 3, 3
+    found = CompiledRaces(**vars(model.update_rule)).loss(model, optimizer, batch)
+    assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
+
+
 @pytest.mark.parametrize("model", ["gsg", "gbow"])
 def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, model):
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
@@ -188,8 +201,8 @@ def test_parallel_workers_train_each_example_once(tmp_path, backend, workers, ma
 
 @pytest.mark.parametrize(("divide_gradient", "expected"), [(True, 0.25), (False, 0.5)])
 def test_the_two_readings_of_cbow(divide_gradient, expected):
-    contexts, words = torch.zeros(2, 16), torch.eye(1, 16)
-    settings = {"dim": 2, "lr": 1, "threads": 1, "in_flight": 1, "merge": "mean"}
+    contexts, words = torch.zeros(2, 2), torch.eye(1, 2)
+    settings = {"lr": 1, "threads": 1, "in_flight": 1}
     optimizer = FusedBagOfWords(
         [contexts, words], average=True, divide_gradient=divide_gradient, **settings
     )

@@ -1,4 +1,4 @@
-"""Pin a release: check it out, and run `python -m tests.released.record COMMIT REAL_DATA`."""
+"""Store what a release makes: `PYTHONPATH=RELEASE/src python tests/released/record.py COMMIT`."""
 
 import contextlib
 import json
@@ -9,11 +9,10 @@ import sys
 from pathlib import Path
 from unittest.mock import patch
 
+import commands
+
 import synvec
 from synvec.models.progress import Progress
-from tests.corpus.parsers import tiny_models
-from tests.released import commands
-from tests.support import command
 
 
 def interrupt(overrides, step):
@@ -23,40 +22,30 @@ def interrupt(overrides, step):
             os.kill(os.getpid(), signal.SIGTERM)
 
     with patch.object(Progress, "_log", show), contextlib.suppress(SystemExit):
-        synvec.train(*overrides.split(), "output_dir=interrupted")
+        synvec.train(*overrides, "output_dir=interrupted")
 
 
-def store_runs():
-    runs = {}
-    for name, overrides in commands.STORED.items():
-        runs[name] = synvec.train(*overrides.split(), "output_dir=finished")
-        interrupt(overrides, step=15)
-    synvec.evaluate(f"vectors={runs['gsg'].path}", *commands.EVALUATE.split())
-    shutil.copytree(tiny_models.cached("spacy"), "tiny_parser")
-    assert command("parse", *commands.PARSE.split(), cwd=".").returncode == 0
-    synvec.train(*commands.ON_A_PARSE.split(), "output_dir=finished")
-
-
-def pins(real_data):
-    def digests(overrides):
-        shutil.rmtree("digests", ignore_errors=True)
-        return commands.task_digests(overrides)
-
-    return {
-        "names": {overrides: commands.run_name(overrides) for overrides in commands.NAMED},
-        "own_tasks": {overrides: digests(overrides) for overrides in commands.OWN_TASKS},
-        "public_tasks": digests(f"task=[all] data_dir={real_data}"),
-        "defaults": {choice: commands.defaults(choice) for choice in commands.choices()},
-    }
+def store():
+    names = {}
+    for key, line in commands.LATER.items():
+        overrides = commands.overrides(line.format(**names))
+        names[key] = synvec.train(*overrides, "output_dir=finished").path.name
+        if key in ("semantic", "adagrad"):
+            interrupt(overrides, step=15)
+    scored = f"vectors=finished/runs/{names['svd']}", commands.SIMILARITY
+    synvec.evaluate(*commands.overrides(*scored), "output_dir=finished")
+    names["winner"] = synvec.tune(
+        *commands.overrides(commands.SEARCH), "output_dir=searched"
+    ).path.name
+    return names
 
 
 if __name__ == "__main__":
-    here, real_data = Path(__file__).parent, Path(sys.argv[2]).resolve()
+    here = Path(__file__).parent
     shutil.copytree(here / "inputs", here / sys.argv[1] / "inputs")
     os.chdir(here / sys.argv[1])
-    store_runs()
-    Path("pins.json").write_text(json.dumps(pins(real_data), indent=1) + "\n")
-    for scratch in ("inputs", "tiny_parser", "named", "digests", "interrupted/prepared"):
+    Path("names.json").write_text(json.dumps(store(), indent=1) + "\n")
+    for scratch in (Path("inputs"), *Path().glob("*/prepared"), *Path().glob("*/studies/*/locks")):
         shutil.rmtree(scratch)
     for lock in Path().rglob("*.lock"):
         lock.unlink()

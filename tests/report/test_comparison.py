@@ -19,7 +19,7 @@ AWKWARD = "=1+1 <b>a&b_[red]%|$x$.txt"
 
 def cells(comparison, name):
     (column,) = (column for column in comparison.columns if column.name == name)
-    return {row.name: cell for row, cell in column.cells.items()}
+    return {row.name: cell for row, cell in column.standings.items()}
 
 
 def evaluate(folder, vectors, *overrides):
@@ -43,7 +43,7 @@ def test_rows_are_means_over_seeds_with_marks_and_effects(grid):
 def test_a_setting_that_differs_names_the_rows(grid, tasks):
     train(grid, *tasks, "model.epochs=10", "context.window=1")
     names = [row.name for row in Comparison.of([grid]).rows]
-    assert {f"{UNBOUND} context.window={n}" for n in (1, 5)} < set(names) and len(names) == 4
+    assert {f"{UNBOUND} context.window={n}" for n in (1, 10)} < set(names) and len(names) == 4
 
 
 def test_another_protocol_or_data_set_gets_a_column_of_its_own(grid, tasks, tmp_path):
@@ -54,7 +54,7 @@ def test_another_protocol_or_data_set_gets_a_column_of_its_own(grid, tasks, tmp_
     assert [c.name for c in comparison.columns] == [
         f"{task} #{n}" for task in ("similarity", "tagging") for n in (1, 2)
     ]
-    assert sorted(len(column.cells) for column in comparison.columns) == [1, 1, 3, 3]
+    assert sorted(len(column.standings) for column in comparison.columns) == [1, 1, 3, 3]
     assert any("c=9" in note for note in comparison.notes)
 
 
@@ -131,7 +131,7 @@ def test_scores_on_the_dev_split_the_test_split_and_shared_words_all_show(tmp_pa
     train(tmp_path, *tasks, "task.tagging.split=dev", f"shared_with=[{tmp_path / 'few.txt'}]")
     comparison = Comparison.of([tmp_path])
     (row,) = comparison.rows
-    scores = {column.title: column.cells[row].mean.value for column in comparison.columns}
+    scores = {column.title: column.standings[row].mean.value for column in comparison.columns}
     assert (scores["tagging (dev)"], scores["tagging (test)"]) == (on_dev, on_test)
     assert sum("shared_with" in title for title in scores) == 2 and len(scores) == 5
 

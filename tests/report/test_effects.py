@@ -25,7 +25,7 @@ def test_in_a_grid_every_key_has_its_mean_difference(real, tmp_path):
     windows = [("context.window", "5 - 2"), ("context.window", "10 - 2")]
     assert list(effects) == [*windows, ("corpus.min_count", "5 - 1")]
     wide, narrow = (
-        np.mean([c.mean.value for row, c in column.cells.items() if f"window={n} " in row.name])
+        np.mean([c.mean.value for row, c in column.standings.items() if f"window={n} " in row.name])
         for n in (10, 2)
     )
     assert effects[windows[1]]["value"] == pytest.approx(wide - narrow)
@@ -51,8 +51,8 @@ def test_a_regressions_effect_is_that_of_plain_least_squares(real, tmp_path):
     imitate_search(real, tmp_path, 20)
     (column,) = Comparison.of([tmp_path]).columns
     keys = ["corpus.min_count", "model.subsample"]
-    design = [[*(row.settings[key] for key in keys), 1] for row in column.cells]
-    slope = np.linalg.lstsq(design, [cell.mean.value for cell in column.cells.values()])[0][0]
+    design = [[*(row.settings[key] for key in keys), 1] for row in column.standings]
+    slope = np.linalg.lstsq(design, [cell.mean.value for cell in column.standings.values()])[0][0]
     assert Regression(column, keys).difference(keys[0], "5", "2").value == pytest.approx(3 * slope)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from synvec import Run, SynvecError
 from synvec.api import run
+from tests.support import train
 
 
 def files():
@@ -33,9 +34,8 @@ def test_unfinished_busy_and_named_runs_keep_theirs(released, gsg):
 
 
 def test_a_run_that_another_starts_from_keeps_its_checkpoint(released, gsg):
-    config = next(released.glob("runs/glove*/config.yaml"))
-    config.write_text(config.read_text().replace("\nmodel:\n", f"\nmodel:\n  init_from: {gsg}\n"))
-    assert models(run("clean")) == ["glove-linear", "gsg-deps"]
+    train(released, "model=gbow", "model.dim=8", f"model.init_from={gsg}")
+    assert models(run("clean")) == ["gbow-linear", "glove-linear", "gsg-deps"]
 
 
 def test_a_misspelt_run_to_keep_stops_it(released):

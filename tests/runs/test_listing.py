@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.imitations import imitate, imitate_search
+from benchmarks.imitations import imitate_search
 from synvec import Run, SynvecError
 from synvec.api import run
 from synvec.commands.runs import results
 from synvec.config.composing import compose
 from synvec.config.quoting import keep_as_typed
-from synvec.runs.listing import print_ranking, resolve_run
-from synvec.runs.sweep import Sweep
+from synvec.runs.best import resolve_run
+from synvec.runs.sweep import Multirun
 
 
 @pytest.fixture
@@ -85,11 +85,8 @@ def test_best_is_not_led_astray_by_one_runs_score_on_another_split(search):
 
 
 def test_a_key_that_a_run_predates_has_its_default_and_one_that_it_ignores_has_none(gsg):
-    imitate(gsg, Path("outputs"), {"corpus.eos": True}, 1, 0.5)
-    config = gsg / "config.yaml"
-    config.write_text(config.read_text().replace("  eos: false\n", ""))
     runs = frame("where=[model=gsg,context=linear]").set_index("run")
-    assert runs["corpus.eos"].to_dict()[str(gsg)] is False and runs["corpus.eos"].sum() == 1
+    assert runs["model.subwords"].to_dict() == {str(gsg): False}
     assert "model.x_max" not in runs and frame()["model.x_max"].count() == 1
 
 
@@ -105,11 +102,11 @@ def test_a_copy_is_listed_once(released):
 
 
 @pytest.mark.parametrize(("objective", "winner"), [("men/score", 11), ("val/loss", 0)])
-def test_a_sweep_with_an_objective_names_its_best_job(
-    search, capsys, monkeypatch, objective, winner
-):
-    monkeypatch.setattr(Sweep, "objective", objective)
-    paths = enumerate(search.glob("runs/*"))
-    jobs = [{"job": job, "run": str(path), "objective": job / 10} for job, path in paths]
-    print_ranking([*jobs, {"job": 12, "run": None, "objective": None}])
-    assert capsys.readouterr().out.endswith(f"job #{winner}: {jobs[winner]['run']}\n")
+def test_a_sweep_with_an_objective_names_its_best_job(search, capsys, objective, winner):
+    runs = [*map(str, search.glob("runs/*")), None]
+    for job, path in enumerate(runs):
+        outcome = {"job": job, "run": path, "objective": job / 10, "error": not path and "no"}
+        outcome |= {"format_version": 1, "overrides": [], "task": None}
+        Path(f"job-{job}.json").write_text(json.dumps(outcome))
+    assert Multirun(Path(), objective).report() == 1
+    assert capsys.readouterr().out.endswith(f"job #{winner}: {runs[winner]}\n")

@@ -6,7 +6,7 @@ import numpy as np
 from hydra import compose, initialize_config_dir
 from omegaconf import open_dict
 
-from synvec.config.composing import build
+from synvec.config.building import build
 from synvec.normalize import Normalization
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary

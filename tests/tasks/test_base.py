@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from synvec.config.composing import build
+from synvec.config.building import build
 from synvec.errors import SynvecError
 from tests.tasks.making import CONF, PROTOCOLS, make_task, random_vectors, task_nodes, write
 

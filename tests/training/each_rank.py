@@ -5,20 +5,19 @@ from pathlib import Path
 
 import torch
 
-from synvec.config.composing import compose
-from synvec.jobs import assembly
-from tests.support import toy_overrides
+from synvec import Run
+from tests.support import assembled
 
 folder, jobs = Path(sys.argv[1]), sys.argv[2:]
-for number, job in enumerate(jobs):
-    training = assembly.training(compose("train", toy_overrides(folder, *job.split())))
-    training.prepare()
-    training.prepare_data()
+for number, line in enumerate(jobs):
+    job = assembled(folder, *line.split())
+    job.prepare_source()
+    training = job.source
     data, rank = training.data, training.cluster.rank
     training.build_model()
     before = {key: value.clone() for key, value in training.model.state_dict().items()}
     with training.cluster.job():
-        training.fit()
+        training.train(Run(job.runs / job.record.name))
     seen = set()
     for batch in data.batches(rank=rank):
         for ids in (getattr(batch, name, None) for name in ("rows", "words", "contexts")):

@@ -57,10 +57,10 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
     shared = " ".join([*text_corpus(tmp_path, lines), "trainer.num_nodes=2", "model.epochs=1"])
     tables = {
         "model=gsg": "contexts",
-        "model=gbow optimizer.merge=touched": "contexts",
-        "model=glove optimizer.merge=mean": "words",
-        "model=ssg optimizer.merge=sum": "words",
-        "model=fasttext optimizer.merge=curvature": "contexts",
+        "model=gbow": "contexts",
+        "model=glove": "words",
+        "model=ssg": "words",
+        "model=fasttext": "contexts",
         "model=won optimizer.batch_size=8 model.subwords=true": "table",
         "model=gsg optimizer=sgd": "contexts",
         "model=won optimizer.batch_size=8": "table",

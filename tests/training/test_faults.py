@@ -24,7 +24,7 @@ def with_little_patience(monkeypatch):
 
 
 def test_no_fault_changes_the_vectors_of_the_same_command(tmp_path, monkeypatch, similarity):
-    job = *JOB, "optimizer.merge=curvature", "model.epochs=3"
+    job = *JOB, "model.epochs=3"
     broken = *job, "checkpoint_seconds=0", "score_every=0.3", *similarity
 
     def saved_step():

@@ -15,22 +15,16 @@ from tests.support import prepared, text_corpus, toy_overrides
 
 JOBS = ["gsg", "gbow", "glove", "ssg", "fasttext", "glove model.subwords=true"]
 JOBS += ["cwindow model.subwords=true", "gsg representation=bound model.subwords=true"]
-DIVISORS = {
-    "agreement": lambda own: own.sum(0).square().sum(1) / own.square().sum(2).sum(0).clamp(1e-30),
-    "touched": lambda own: own.any(2).sum(0),
-    "mean": lambda own: torch.tensor([len(own)]),
-    "sum": lambda own: torch.tensor([1]),
-}
 
 
 def state(optimizer):
     return optimizer.tables + optimizer._accumulators()
 
 
-def merged_plainly(folder, job, rule):
+def merged_plainly(folder, job):
     training = prepared(folder, *job)
     model, data = training.model, training.data
-    data.prepare(training.encoded, training.store, 1, 2)
+    data.prepare(data.corpus, data.store, 1, 2)
     optimizer = model.update_rule.optimizer(model)
     for batches in zip(data.batches(rank=0), data.batches(rank=1), strict=True):
         starts, changes = [x.clone() for x in state(optimizer)], []
@@ -41,20 +35,29 @@ def merged_plainly(folder, job, rule):
                 x.copy_(start)
         for number, x in enumerate(state(optimizer)):
             own = torch.stack([change[number] for change in changes])
-            divisor = DIVISORS[rule if number < len(optimizer.tables) else "sum"](own)
-            x += own.sum(0) / divisor.clamp(min=1)[:, None]
+            agreement = own.sum(0).square().sum(1) / own.square().sum(2).sum(0).clamp(1e-30)
+            is_table = number < len(optimizer.tables) and optimizer._accumulators()
+            x += own.sum(0) / (agreement.clamp(min=1)[:, None] if is_table else 1)
     return state(optimizer)
 
 
-@pytest.mark.parametrize(
-    ("model", "rule"),
-    [*((job, "agreement") for job in JOBS), ("gsg", "touched"), ("glove", "mean"), ("gsg", "sum")],
-)
-def test_merging_the_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch, model, rule):
+@pytest.mark.parametrize("subwords", ["false", "true"])
+def test_merging_gloves_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch, subwords):
+    monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000)
+    monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)  # so that no row waits
+    job = "model=glove", f"model.subwords={subwords}", "model.epochs=1"
+    expected = merged_plainly(tmp_path, job)
+    for _, optimizer in simulate(2, toy_overrides(tmp_path, *job)):
+        torch.testing.assert_close(state(optimizer), expected, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("model", [job for job in JOBS if "glove" not in job])
+def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, model):
     monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gsg" else 2**17)
-    job = *f"model={model}".split(), f"optimizer.merge={rule}", "optimizer.schedule=constant"
-    job += ("model.epochs=1",)
-    expected = merged_plainly(tmp_path, job, rule)
+    monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)
+    monkeypatch.setattr(Curvature, "damp_", lambda self, total, uses, ranks: total)
+    job = *f"model={model}".split(), "optimizer.schedule=constant", "model.epochs=1"
+    expected = merged_plainly(tmp_path, job)
     for _, optimizer in simulate(2, toy_overrides(tmp_path, *job)):
         torch.testing.assert_close(state(optimizer), expected, rtol=0, atol=0)
 
@@ -62,18 +65,17 @@ def test_merging_the_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch, m
 @pytest.mark.parametrize("model", JOBS)
 def test_rows_that_waited_are_equal_in_the_end(tmp_path, monkeypatch, model):
     monkeypatch.setattr(merging, "ROWS_A_STEP", 20)
-    job = *f"model={model}".split(), "optimizer.merge=curvature", "model.epochs=1"
+    job = *f"model={model}".split(), "model.epochs=1"
     (first, one), (_, two), (_, three) = simulate(3, toy_overrides(tmp_path, *job))
     for other in (two, three):
         torch.testing.assert_close(state(one), state(other), rtol=0, atol=0)
-    assert first.words[:, :12].isfinite().all() and not first.words[:, 12:].any()
+    assert first.words.isfinite().all() and not one.tables[1][:, 12:].any()
     assert not torch.equal(first.words, prepared(tmp_path, *job).model.words)
 
 
-@pytest.mark.parametrize(("rule", "rows_sent"), [("agreement", 20), ("curvature", 2)])
-def test_the_bytes_follow_the_uses_and_not_the_tables(rule, rows_sent):
+def test_the_bytes_follow_the_uses_and_not_the_tables():
     def bytes_of_a_step(group, size):
-        merger, tables = merging.Merger(rule), [torch.ones(size, 4), torch.ones(size, 4)]
+        merger, tables = merging.Merger(), [torch.ones(size, 4), torch.ones(size, 4)]
         merger.group = group
         merger.watch(tables, [], [size, size])
         merger.expect(
@@ -83,7 +85,7 @@ def test_the_bytes_follow_the_uses_and_not_the_tables(rule, rows_sent):
         return merger.merged_bytes
 
     sent = on_ranks(2, lambda group: [bytes_of_a_step(group, size) for size in (10, 10_000)])
-    assert sent == [[rows_sent * 16] * 2] * 2
+    assert sent == [[2 * 16] * 2] * 2
 
 
 @pytest.mark.parametrize("uses", [1.0, 300.0, 1e5])
@@ -103,11 +105,18 @@ def test_damping_gives_one_processs_path_down_a_quadratic_loss(uses):
 def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
     with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
         corpus = text_corpus(tmp_path, "".join(islice(stream, 120_000)))
-    job = *corpus[:3], "model.dim=48", "model.epochs=4", "threads=1", "task=[men]"
+    job = (
+        *corpus[:3],
+        "model.dim=48",
+        "model.epochs=4",
+        "context.window=5",
+        "model.subsample=1e-4",
+        "threads=1",
+        "task=[men]",
+    )
     job += f"output_dir={tmp_path}", f"data_dir={real_data}"
     dev = assembly.scoring(compose("train", job), split="dev")
     one, two, four = (
-        dev.scores_of(simulate(size, [*job, f"optimizer.merge={rule}"])[0][0].word_vectors())["men"]
-        for size, rule in [(1, "agreement"), (2, "agreement"), (4, "curvature")]
+        dev.scores_of(simulate(n, job)[0][0].word_vectors())["men"] for n in (1, 2, 4)
     )
     assert one > 0.25 and min(two, four) > one - 0.02

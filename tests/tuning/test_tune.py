@@ -8,15 +8,15 @@ import pytest
 import yaml
 
 import synvec
-from synvec.config.composing import CONF
+from synvec.config.composing import CONF, invoke
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.tuning.attempt import Attempt
-from synvec.tuning.length import Length, short_share
+from synvec.tuning.length import Length
 from synvec.tuning.space import Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
 from tests.forking import Forked
-from tests.support import prepared, runs_in, toy_overrides, wandb_runs
+from tests.support import runs_in, toy_overrides, wandb_runs
 
 KINDS = [["dog", "fox", "horse", "owl"], ["quickly", "often"], ["oslo", "quito"], ["rice", "apple"]]
 RATES = {"params": {"optimizer.lr": "tag(log, interval(0.01, 0.1))"}}
@@ -58,7 +58,7 @@ def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_pa
     short = [
         synvec.Run(tmp_path / "runs" / a.run) for a in attempts if a.stage == "short" and a.run
     ]
-    assert {run.record["settings"]["data.epochs"] for run in short} == {1}
+    assert {run.record["settings"]["model.epochs"] for run in short} == {1}
 
     long = [a for a in attempts if a.stage == "long"]
     assert sorted(a.seed for a in long) == [1, 1, 2, 2]
@@ -96,7 +96,7 @@ def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypa
     monkeypatch.setattr("synvec.tuning.schedule._TRIAL_PART", 0)
     space = {"recipes": ["model.epochs=4", "model.epochs=400000"]}
     overrides = [o for o in search(space, "trials=2", "minutes=1e6") if "epochs" not in o]
-    assert synvec.tune(*overrides).record["settings"]["data.epochs"] == 4
+    assert synvec.tune(*overrides).record["settings"]["model.epochs"] == 4
     assert [a.outcome for a in attempts_in(tmp_path)] == ["scored", "too slow", "scored"]
     assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
 
@@ -165,22 +165,10 @@ def test_what_the_user_types_is_held_fixed_and_the_rest_of_the_default_space_dra
     space = Space.read(CONF / "space.yaml").without({"model", "context.window"})
     assert not any("model=" in o or "experiment=" in o for r in space.recipes for o in r)
     assert "context.window" not in space.ranges
-    compose = Command("tune", ["model=gbow"], None).config
+    compose = Command(invoke("tune", ["model=gbow"])[1]).config
     params = space.params([], compose)
     assert params["optimizer.lr"] == compose([]).optimizer.lr
     assert compose(space.setting(params, compose)).model.epochs == "auto"
-
-
-@pytest.mark.parametrize("tokens", [10**5, 10**6, 10**8])
-def test_short_runs_do_about_the_same_work_on_any_corpus(tmp_path, tokens):
-    training = prepared(tmp_path, "model.epochs=auto", "model.dim=100", "threads=2")
-    training.data.epochs = 0
-    corpus = SimpleNamespace(n_tokens=tokens, n_sentences=tokens // 20)
-    length = Length.of(training, corpus, short_share(training, corpus, 300), "short")
-    assert 1e6 < tokens * length.of_text * training.data.epochs * length.of_epochs < 1e7
-    assert any("max_sentences" in o for o in length.overrides) == (tokens > 10**6)
-    longer = Length.of(training, corpus, 0.1, "long")
-    assert 0.05 <= longer.of_text * longer.of_epochs <= 0.1001
 
 
 def test_an_estimate_does_not_multiply_the_time_of_compiling():

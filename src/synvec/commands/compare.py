@@ -5,13 +5,15 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config.composing import as_texts, build
+from synvec.config.building import build
+from synvec.config.composing import as_texts
 from synvec.disk.files import replacing
 from synvec.errors import check_number
 from synvec.report.comparison import EFFECT_FIELDS, Comparison
 from synvec.report.page import as_html
 from synvec.report.text_formats import as_latex, as_markdown, print_comparison
-from synvec.runs.listing import resolve_run
+from synvec.runs.best import resolve_run
+from synvec.runs.directory import refuse_overwriting
 from synvec.runs.printing import as_csv
 
 log = logging.getLogger(__name__)
@@ -21,7 +23,7 @@ def run(config: DictConfig) -> Path:
     check_number("margin", config.margin)
     # Only W&B takes the tables, and building a logger imports Lightning.
     logger = build(config.logger) if "wandb" in config.logger._target_ else None
-    out = Path(str(config.out)).expanduser()
+    refuse_overwriting(out := Path(str(config.out)).expanduser())
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     comparison = Comparison.of(paths, config.margin)
     print_comparison(comparison)

@@ -5,7 +5,8 @@ import sys
 import numpy as np
 from omegaconf import DictConfig
 
-from synvec.config.composing import build, open_store, thread_count
+from synvec.config.building import build
+from synvec.config.composing import open_store, thread_count
 from synvec.contexts.extractor import Extractor
 from synvec.errors import check_integer
 

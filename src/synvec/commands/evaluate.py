@@ -2,9 +2,10 @@
 
 from omegaconf import DictConfig
 
+from synvec.config.composing import Invocation
 from synvec.jobs import steps
 from synvec.runs.directory import Run
 
 
-def run(config: DictConfig, vectors: object = None) -> Run:
-    return steps.evaluate(config, vectors)
+def run(config: DictConfig, invocation: Invocation, vectors: object = None) -> Run:
+    return steps.evaluate(config, invocation, vectors)

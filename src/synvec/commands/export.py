@@ -6,7 +6,8 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec.errors import SynvecError, check_choice
-from synvec.runs.listing import resolve_run
+from synvec.runs.best import resolve_run
+from synvec.runs.directory import refuse_overwriting
 from synvec.vectors.export import FORMATS, export
 from synvec.vectors.loading import load_vectors
 
@@ -17,13 +18,11 @@ def run(config: DictConfig) -> None:
     check_choice("format", config.format, FORMATS)
     source = resolve_run(str(config.vectors), config.output_dir)
     out = Path(str(config.out)).expanduser()
-    _refuse_overwriting(source, out)
+    refuse_overwriting(out)
+    is_source = out.exists() and out.resolve().is_relative_to(source.resolve())
+    if is_source and not (source / "run.json").exists():
+        raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")
     vectors = load_vectors(config, source)
     for note in export(vectors, config.format, out):
         log.warning("%s", note)
     log.info("Wrote %s vectors of %d dimensions to %s", f"{len(vectors):,}", vectors.dim, out)
-
-
-def _refuse_overwriting(source: Path, out: Path) -> None:
-    if out.resolve() == source.resolve():
-        raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")

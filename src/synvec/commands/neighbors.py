@@ -4,7 +4,7 @@ from omegaconf import DictConfig
 
 from synvec.config.composing import as_texts
 from synvec.errors import SynvecError
-from synvec.runs.listing import resolve_run
+from synvec.runs.best import resolve_run
 from synvec.runs.printing import printable
 from synvec.vectors.loading import load_vectors
 

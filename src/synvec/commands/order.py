@@ -4,8 +4,8 @@ from omegaconf import DictConfig
 
 from synvec.config.composing import output_dir
 from synvec.errors import SynvecError
+from synvec.runs.best import resolve_run
 from synvec.runs.directory import Run
-from synvec.runs.listing import resolve_run
 from synvec.tasks.ordering import Orderer
 from synvec.training.trained_model import load_model
 

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config.composing import build, thread_count
+from synvec.config.building import build
+from synvec.config.composing import thread_count
 from synvec.errors import SynvecError
+from synvec.runs.directory import refuse_overwriting
 
 
 def run(config: DictConfig) -> None:
-    out = Path(str(config.out)).expanduser()
+    refuse_overwriting(out := Path(str(config.out)).expanduser())
     corpus, parser = build(config.corpus), build(config.parser)
     _check_outside_corpus(out, config.corpus.get("path"))
     parser.parse(corpus, out, thread_count(config), config.part, config.parts)

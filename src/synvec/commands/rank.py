@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from typing import cast
+from pathlib import Path
 
 from synvec.training.links import Links
 
@@ -20,23 +20,27 @@ def _end_with_rank_zero(loss: str, is_frozen: bool) -> None:
     os._exit(1)
 
 
-def _train(config: str, links: Links) -> None:
+def _train(config: Path, links: Links) -> None:
     gc.disable()  # or it would walk the libraries' many objects again and again
-    from omegaconf import DictConfig, OmegaConf
+    import yaml
 
-    from synvec.jobs import assembly  # this takes seconds, in which rank 0 wants signs of life
+    # These take seconds, in which rank 0 wants signs of life.
+    from synvec.config.composing import Invocation, as_config
+    from synvec.jobs.steps import assemble
+    from synvec.runs.directory import Run
 
     gc.freeze()
     gc.enable()
-    training = assembly.training(cast(DictConfig, OmegaConf.load(config)))
-    training.cluster.links = links
-    with suppress(Exception), training.cluster.job():  # rank 0 hears of an error, and reports it
-        training.prepare()
-        training.prepare_data()
-        training.fit()
+    job = assemble(as_config(yaml.safe_load(config.read_bytes())), Invocation())
+    job.cluster.links = links
+    with suppress(Exception), job.cluster.job():  # rank 0 hears of an error, and reports it
+        job.read_corpus()
+        job.prepare_source()
+        job.source.train(Run(config.parent))
 
 
 if __name__ == "__main__":
     for number in (signal.SIGUSR1, signal.SIGUSR2):
         signal.signal(number, signal.SIG_IGN)  # SLURM warns every process; rank 0 acts for all
-    _train(sys.argv[1], Links({0: socket.socket(fileno=int(sys.argv[2]))}, _end_with_rank_zero))
+    to_rank_zero = socket.socket(fileno=int(sys.argv[2]))
+    _train(Path(sys.argv[1]), Links({0: to_rank_zero}, _end_with_rank_zero))

@@ -25,16 +25,16 @@ def run(config: DictConfig) -> None:
         ]
         print(listing.table(config.top, also=metric))
     elif config.format == "json":
-        print(json.dumps(listing.records[: config.top], indent=1))
+        print(json.dumps(listing.lines[: config.top], indent=1))
     else:
-        print(as_csv(listing.records[: config.top], first=["run"]), end="")
+        print(as_csv(listing.lines[: config.top], first=["run"]), end="")
 
 
 def results(config: DictConfig) -> "DataFrame":
     """What `synvec.results` returns."""
     from pandas import DataFrame
 
-    return DataFrame(_listing(config).records[: config.top])
+    return DataFrame(_listing(config).lines[: config.top])
 
 
 def _listing(config: DictConfig) -> Listing:

@@ -1,46 +1,72 @@
-"""From Hydra's config to plain settings and objects."""
+"""Composing a command's config, and reading the keys that all commands share."""
 
-import inspect
 import json
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import InstantiationException
-from omegaconf import DictConfig, ListConfig, OmegaConf
+from hydra.types import RunMode
+from omegaconf import DictConfig, ListConfig, OmegaConf, open_dict, read_write
 from platformdirs import user_cache_dir
 
+from synvec.config.quoting import escaped, literal
+from synvec.disk.files import remove_abandoned
 from synvec.disk.store import Store
-from synvec.errors import SynvecError, check_integer
+from synvec.errors import check_integer
 from synvec.threads import usable_cores
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-# Users' own YAML files may name a class by the module that it had in an earlier release.
-_MOVED = {
-    "synvec.corpus.conllu": "synvec.corpus.readers.conllu",
-    "synvec.corpus.jsonl": "synvec.corpus.readers.jsonl",
-    "synvec.corpus.parsing.spacy_parser": "synvec.corpus.parsers.spacy_parser",
-    "synvec.corpus.parsing.stanza_parser": "synvec.corpus.parsers.stanza_parser",
-    "synvec.corpus.plain": "synvec.corpus.readers.plain",
-    "synvec.corpus.toy": "synvec.corpus.readers.toy",
-    "synvec.corpus.wikipedia": "synvec.corpus.readers.wikipedia",
-    "synvec.datasets.download": "synvec.tasks.datasets.download",
-    "synvec.tasks.analogy": "synvec.tasks.analogy.task",
-    "synvec.tasks.linear_tagger": "synvec.tasks.tagging.linear_tagger",
-    "synvec.tasks.mlp_tagger": "synvec.tasks.tagging.mlp_tagger",
-    "synvec.tasks.parsing.parser": "synvec.tasks.parsing.task",
-}
+# Those that shape vectors. An option may choose for the groups after its own.
+GROUPS = (
+    "experiment",
+    "model",
+    "corpus",
+    "parser",
+    "context",
+    "representation",
+    "data",
+    "optimizer",
+    "trainer",
+)
 
 OmegaConf.register_new_resolver("user_cache", lambda: user_cache_dir("synvec"), replace=True)
 
 
-def compose(command: str, overrides: Sequence[str]) -> DictConfig:
+@dataclass(frozen=True)
+class Invocation:
+    """How a job was asked for, which its config no longer shows."""
+
+    overrides: list[str] = field(default_factory=list)
+    choices: dict[str, str] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)  # of the user's own config files
+    config_name: str = "train"
+    is_one_of_many: bool = False  # in a multirun or a search
+    is_stage: bool = False  # trained only so that another job can start from it
+
+    @classmethod
+    def of(cls, node: Any) -> Self:
+        """From the `hydra` node of a composed config."""
+        sources = [source for source in node.runtime.config_sources if source.schema == "file"]
+        folders = [str(Path(source.path).absolute()) for source in sources]
+        overrides: Any = OmegaConf.to_container(node.overrides.task)
+        return cls(
+            overrides=overrides,
+            choices={group: str(x) for group, x in node.runtime.choices.items() if x is not None},
+            folders=[folder for folder in folders if folder != str(CONF)],
+            config_name=node.job.config_name,
+            is_one_of_many=node.mode == RunMode.MULTIRUN,
+        )
+
+
+def invoke(command: str, overrides: Sequence[str]) -> tuple[DictConfig, Invocation]:
     """A command's config, also from within a job of ours or of the user's own Hydra app."""
     outer = GlobalHydra.instance().hydra
     is_ours = outer is not None and any(
@@ -52,44 +78,51 @@ def compose(command: str, overrides: Sequence[str]) -> DictConfig:
         with (
             nullcontext() if is_ours else hydra.initialize_config_dir(str(CONF), version_base="1.3")
         ):
-            return hydra.compose(command, list(overrides))
+            config = hydra.compose(command, list(overrides), return_hydra_config=True)
     finally:
         GlobalHydra.instance().hydra = outer
+    invocation = Invocation.of(config.hydra)
+    with open_dict(config), read_write(config):
+        del config["hydra"]
+    return config, invocation
 
 
-def settings(node: Any) -> Any:
-    """A node as plain data, without the `_shared_` keys that its `_target_` does not take."""
-    if OmegaConf.is_config(node):
-        node = OmegaConf.to_container(node, resolve=True, throw_on_missing=True)
-    if not isinstance(node, dict):
-        return node
-    if "_target_" in node:
-        module, dot, name = str(node["_target_"]).rpartition(".")
-        node = node | {"_target_": _MOVED.get(module, module) + dot + name}
-    unused = {"_shared_", *node.get("_shared_", ())}
-    if "_shared_" in node:
-        unused -= keywords_of(node["_target_"])
-    return {key: settings(value) for key, value in node.items() if key not in unused}
+def compose(command: str, overrides: Sequence[str]) -> DictConfig:
+    return invoke(command, overrides)[0]
 
 
-def build(node: Any, **extra: Any) -> Any:
-    """Call the node's `_target_` with its settings and `extra`."""
-    try:
-        construct = hydra.utils.instantiate(settings(node), _partial_=True, _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__
-        raise (cause if isinstance(cause, SynvecError) else SynvecError(str(error))) from None
-    try:
-        return construct(**extra)
-    except TypeError as error:
-        if "keyword" not in str(error):
-            raise
-        raise SynvecError(f"The settings do not suit {node['_target_']}: {error}.") from error
+def search_path(folders: Sequence[str]) -> list[str]:
+    """The override that does what `-cd` does, in Python too."""
+    sources = [f"file://{folder}" for folder in folders]
+    return [f"hydra.searchpath={literal(sources)}"] if sources else []
+
+
+def resolved(config: DictConfig) -> Any:
+    """As plain data, in which a `${x}` is only text."""
+    return OmegaConf.to_container(config, resolve=True)
+
+
+def as_config(plain: dict[str, Any]) -> DictConfig:
+    """The reverse of `resolved`."""
+
+    def kept(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: kept(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [kept(item) for item in value]
+        return escaped(value) if isinstance(value, str) else value
+
+    return DictConfig(kept(plain))
+
+
+def extend_import_path(config: DictConfig) -> None:
+    folders = (str(Path(folder).expanduser().absolute()) for folder in as_texts(config.import_path))
+    sys.path[:0] = [folder for folder in folders if folder not in sys.path]
 
 
 def as_texts(value: Any) -> list[str]:
     """One item or a list, as it was typed: Hydra reads the words true, false and null as values."""
-    items = value if isinstance(value, ListConfig) else [value]
+    items = value if isinstance(value, list | ListConfig) else [value]
     return [json.dumps(x) if x is None or isinstance(x, bool) else str(x) for x in items]
 
 
@@ -102,6 +135,8 @@ def thread_count(config: DictConfig, processes: int = 1) -> int:
 
 
 def open_store(config: DictConfig) -> Store:
+    for folder in ("prepared", "sentences"):
+        remove_abandoned(output_dir(config) / folder)
     return Store(output_dir(config) / "prepared")
 
 
@@ -113,18 +148,3 @@ def _parallel_jobs() -> int:
     """How many jobs the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
     jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
-
-
-def keywords_of(target: str) -> set[str]:
-    """The keywords of a class, and of the ancestors to which it passes others on."""
-    try:
-        found = hydra.utils.get_object(target)
-    except (ImportError, ValueError) as error:
-        raise SynvecError(f"Cannot import _target_ {target}. Is it on PYTHONPATH?") from error
-    lineage, names = getattr(found, "__mro__", None), set[str]()
-    for function in [found] if lineage is None else [kind.__init__ for kind in lineage]:
-        parameters = inspect.signature(function).parameters
-        names.update(parameters)
-        if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
-            break
-    return names

@@ -14,9 +14,17 @@ from hydra.errors import HydraException
 _OVERRIDE = re.compile(r"([+~]*)([\w.@/][\w.@/-]*)=(.*)", re.DOTALL)
 # The keys whose values are words or paths, however much they look like something else.
 _WORDS = re.compile(r"words|text|where")
-_PATHS = re.compile(
-    r"out|vectors|runs?|keep|shared_with|parser\.model|(.+\.)?(path|\w*_dir|init_from|fuse_with)"
+_NAMES = re.compile(
+    r"sort|objective|logger\.(project|entity|group|tags|name|version)"
+    r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename)"
 )
+_PATHS = re.compile(
+    r"out|vectors|runs?|keep|shared_with|space|import_path|parser\.model"
+    r"|(.+\.)?(path|dirpath|\w*_dir|init_from|fuse_with)"
+)
+_COLUMNS = re.compile(r"task\..+\.(words|column|text|label)")  # named, or counted from 1
+# An interpolation names a dotted key, a resolver, or a key that every command has.
+_STRAY_INTERPOLATION = re.compile(r"(?<!\\)\$\{(?!\w+[.:]|(seed|threads|output_dir|data_dir)\})")
 _CONTAINER = re.compile(r"(\[)(.*)(\])|(choice\()(.*)(\))", re.DOTALL)
 _QUOTED_ITEM = re.compile(r"""\s*(['"])(?:\\.|(?!\1).)*\1\s*(?=[,\])]|$)""", re.DOTALL)
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
@@ -39,32 +47,58 @@ def literal(value: Any) -> str:
     return value if _PLAIN.fullmatch(value) and _read(value) == value else _quoted(value)
 
 
+def escaped(text: str) -> str:
+    """So that OmegaConf reads `${x}` as text."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def is_path_key(key: str) -> bool:
+    return bool(_PATHS.fullmatch(key))
+
+
 def _rewritten(argument: str) -> str:
     if not (override := _OVERRIDE.fullmatch(argument)):
         return argument
     signs, key, value = override.groups()
-    is_text = bool(_WORDS.fullmatch(key) or _PATHS.fullmatch(key))
-    if is_text and value.lower() == "null" and key != "words":
+    if _is_text(key) and value.lower() == "null" and key != "words":
         return argument
     is_sentence = key == "text" and re.search(", | ,", value) and not _QUOTED_ITEM.match(value)
-    is_file = _PATHS.fullmatch(key) and re.search(r"[,\[]", value) and os.path.exists(value)  # noqa: PTH110
-    return f"{signs}{key}={_quoted(value) if is_sentence or is_file else _items(value, is_text)}"
+    is_whole = is_sentence or _is_odd_file(key, value)
+    return f"{signs}{key}={_quoted(value) if is_whole else _items(value, key)}"
 
 
-def _items(text: str, is_text: bool) -> str:
-    return ",".join(_item(item, is_text) for item in _split(text))
+def _is_text(key: str) -> bool:
+    return any(keys.fullmatch(key) for keys in (_WORDS, _NAMES, _PATHS))
 
 
-def _item(text: str, is_text: bool) -> str:
-    if container := _CONTAINER.fullmatch(text.strip()):
+def _is_odd_file(key: str, text: str) -> bool:
+    return is_path_key(key) and bool(re.search(r"[,\[$]", text)) and os.path.exists(text)  # noqa: PTH110
+
+
+def _items(text: str, key: str) -> str:
+    return ",".join(_item(item, key) for item in _split(text))
+
+
+def _item(text: str, key: str) -> str:
+    bare, is_text = text.strip(), _is_text(key)
+    if container := _CONTAINER.fullmatch(bare):
         opening, inside, closing = (part for part in container.groups() if part is not None)
-        return opening + _items(inside, is_text) + closing
-    value = _read(text.strip())
+        return opening + _items(inside, key) + closing
+    value = _read(bare)
+    if is_text and "${" in bare:
+        plain = value if isinstance(value, str) and _QUOTED_ITEM.match(bare) else bare
+        is_word = _WORDS.fullmatch(key) and "\\${" not in bare
+        if is_word or _STRAY_INTERPOLATION.search(plain) or _is_odd_file(key, plain):
+            return _quoted(plain)
     if isinstance(value, HydraException):
         is_slip = text.startswith("[") and "]" not in text  # which Hydra explains better
-        return _quoted(text.strip()) if not is_slip and (is_text or _is_flat(text)) else text
-    is_misread = is_text and isinstance(value, int | float | None)
-    return _quoted(text.strip()) if is_misread else text
+        return _quoted(bare) if not is_slip and (is_text or _is_flat(text)) else text
+    is_text |= bool(_COLUMNS.fullmatch(key)) and not re.fullmatch(r"-?\d{1,3}|null", bare)
+    return _quoted(bare) if is_text and isinstance(value, int | float | None) else text
 
 
 def _is_flat(text: str) -> bool:
@@ -96,4 +130,4 @@ def _read(text: str) -> Any:
 
 
 def _quoted(text: str) -> str:
-    return QuotedString(text, Quote.double).with_quotes()
+    return QuotedString(escaped(text), Quote.double).with_quotes()

@@ -11,6 +11,7 @@ from synvec.contexts.counting import KeyCounter
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import pack
 from synvec.disk.store import Store
+from synvec.errors import SynvecError
 from synvec.kernels import hashing
 
 FORMAT_VERSION = 1
@@ -33,6 +34,8 @@ class CooccurrenceFile:
         count = partial(_count, extractor, weighting, memory_bytes)
         entry = store.get("cooccurrences", {"settings": settings}, count)
         self.path, self.key, self.n_cells = entry.path, entry.key, entry.facts["cells"]
+        if self.n_cells == 0:
+            raise SynvecError("No word-context pair is left. Lower context.min_pair_count.")
 
     def read(self, start: int, stop: int) -> list[np.ndarray]:
         """The words, contexts and counts of cells `start` to `stop`."""

@@ -12,6 +12,7 @@ from synvec.contexts.base import ContextBags, ContextType
 from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.representations import Representation
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.code_digest import code_digest
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
@@ -154,4 +155,5 @@ def split_evenly(corpus: EncodedCorpus, parts: int) -> list[int]:
 
 
 def _settings(choice: object) -> list[Any]:
-    return [type(choice).__name__, vars(choice)]
+    name, code = type(choice).__name__, code_digest(type(choice))
+    return [f"{name} {code}" if code else name, vars(choice)]

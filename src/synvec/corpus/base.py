@@ -14,6 +14,7 @@ from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.journal import Journal, journal_in
+from synvec.disk.code_digest import code_digest
 from synvec.disk.store import Store, digest, digest_files, stamp_files
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
@@ -75,6 +76,8 @@ class Corpus(ABC):
         content = digest_files(files) if store is None else store.digest_files(files)
         splitting = {"words": "icu"} if self._is_split_by_icu() and not of_paragraphs else {}
         shared = [FORMAT_VERSION, self.max_sentences, self.skip_malformed]
+        if code := code_digest(type(self)):
+            content = digest([content, code])
         key = digest([content, self.reader_settings() | splitting, shared])
         self._key_and_stamp = key, stamp
         return key
@@ -121,6 +124,9 @@ class Corpus(ABC):
         self, store: Store, threads: int, spell: Callable[[str], str] | None = None
     ) -> EncodedCorpus:
         source = {"source": self.source_key(store)}
+        digests = {"corpus": store.key("corpus", {**source, **self.rules.settings()})}
+        if tokenizer := self._tokenizer_version():
+            source["tokenizer"] = digests["tokenizer"] = tokenizer
 
         def build(folder: Path) -> dict[str, Any]:
             transcript = store.get("transcript", source, lambda to: self._transcribe(to, threads))
@@ -132,7 +138,7 @@ class Corpus(ABC):
 
         entry = store.get("corpus", {**source, **self.rules.settings()}, build)
         warn(entry.facts["warnings"])
-        return EncodedCorpus(entry.path)
+        return EncodedCorpus(entry.path, digests)
 
     def _transcribe(self, folder: Path, threads: int) -> dict[str, Any]:
         log.info("Reading %s", self._origin())
@@ -166,6 +172,10 @@ class Corpus(ABC):
                 "command once no program writes to it."
             )
 
+    def _tokenizer_version(self) -> str | None:
+        """None where the files say what the tokens are."""
+        return None
+
     def _is_split_by_icu(self) -> bool:
         return False
 
@@ -175,11 +185,9 @@ class Corpus(ABC):
 
 
 def _checked_language(code: object) -> str:
-    if not isinstance(code, str) or not code:
-        raise SynvecError(f"corpus.language must be a code such as en; got {code!r}.")
-    if (language := language_of(code)) is None:
-        log.warning("corpus.language=%s is no code such as de or zh; English rules apply.", code)
-    return language or ENGLISH
+    if not isinstance(code, str) or not code or (language := language_of(code)) is None:
+        raise SynvecError(f"corpus.language must be a code such as de or zh; got {code!r}.")
+    return language
 
 
 def _read_ahead(batches: Iterator[SentenceSpans]) -> Iterator[Any]:

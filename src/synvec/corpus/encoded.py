@@ -31,8 +31,9 @@ class EncodedCorpus:
     `heads.bin` and `relations.bin`. The entry's facts give `normalization` and `relation_names`.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, digests: dict[str, str] | None = None) -> None:
         entry = Entry.open(path)
+        self.digests = digests or {}  # of what it was made from, for a run's record
         self.path, self.key, self.facts = path, entry.key, entry.facts
         self.normalization = Normalization(**entry.facts["normalization"])
         self.relation_names: list[str] | None = entry.facts["relation_names"]
@@ -42,7 +43,7 @@ class EncodedCorpus:
         self.relations = self._map("relations", "<i4") if self.has_trees else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path,)
+        return type(self), (self.path, self.digests)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -3,8 +3,7 @@
 import hashlib
 import json
 import logging
-import re
-import uuid
+import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain
 from pathlib import Path
@@ -12,25 +11,23 @@ from typing import Any
 
 from filelock import FileLock
 
-from synvec.disk.files import replacing, writing_to
+from synvec.disk.files import scratch
 from synvec.errors import SynvecError
 
 log = logging.getLogger(__name__)
 
 _WANTED = "sentences must be an iterable of strings, or of lists of tokens"
-_QUOTE = re.compile(r"(\\*)'")  # Hydra wants it escaped, and the backslashes before it too
 
 
-def spool(sentences: Iterable[Any], folder: Path) -> list[str]:
-    """Read the iterable once, keep it under `folder`, and give the overrides that train on it."""
+def spool(sentences: Iterable[Any], folder: Path) -> tuple[str, Path]:
+    """Read the iterable once, into `folder`. Returns the kind of corpus, and its file."""
     _check_container(sentences)
     items = _items(sentences)
     if (first := next(items, None)) is None:
         raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
     is_prose = isinstance(first[1], str)
     path = _store((_line(*item, is_prose) for item in chain([first], items)), folder.absolute())
-    quoted = _QUOTE.sub(r"\1\1\\'", str(path))
-    return [f"corpus={'jsonl' if is_prose else 'tokens'}", f"corpus.path='{quoted}'"]
+    return "jsonl" if is_prose else "tokens", path
 
 
 def _check_container(sentences: object) -> None:
@@ -89,18 +86,16 @@ def _line(number: int, item: Any, is_prose: bool) -> bytes:
 def _store(lines: Iterable[bytes], folder: Path) -> Path:
     """A file that is there already is left alone, since another job may be reading it."""
     content = hashlib.sha256()
-    unnamed = folder / f".sentences-{uuid.uuid4().hex[:8]}"
-    try:
-        with replacing(unnamed) as draft, draft.open("wb") as stream:
+    with scratch(folder / "sentences") as draft:
+        with draft.open("wb") as stream:
             for line in lines:
                 content.update(line)
                 stream.write(line)
+            stream.flush()
+            os.fsync(stream.fileno())
         path = folder / f"sentences-{content.hexdigest()[:16]}" / "sentences.jsonl"
-        with writing_to(path), FileLock(folder / f".{path.parent.name}.lock"):
+        with FileLock(folder / f".{path.parent.name}.lock"):
             if not path.exists():
                 path.parent.mkdir(exist_ok=True)
-                unnamed.replace(path)
-        return path
-    finally:
-        if unnamed.exists():
-            unnamed.unlink()
+                draft.replace(path)
+    return path

@@ -26,7 +26,8 @@ class BagData(ContextData):
         subsample: float,
         shrink_window: bool,
         single_pairs: bool,
-        negative_span: int = 1,
+        negative_span: int,
+        least_negative_span: int = 1,
         **context_settings: Any,
     ) -> None:
         super().__init__(**context_settings)
@@ -38,7 +39,10 @@ class BagData(ContextData):
         check_flag("model.independent_negatives", single_pairs)
         self.negatives, self.noise_exponent, self.subsample = negatives, noise_exponent, subsample
         self.shrink_window, self.single_pairs = shrink_window, single_pairs
-        self.negative_span = negative_span
+        self.negative_span = max(negative_span, least_negative_span)
+
+    def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
+        return super().settle(n_tokens, auto_epochs) | {"negative_span": self.negative_span}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)

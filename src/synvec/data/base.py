@@ -34,19 +34,19 @@ class TrainingData(LightningDataModule, ABC):
             check_integer("model.epochs", epochs)
         check_integer("optimizer.batch_size", batch_size)
         self.batch_size, self.seed = batch_size, seed
-        self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `size_epochs`
+        self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `settle`
 
-    def size_epochs(self, n_tokens: int, at_a_million: float) -> None:
-        """Settle `epochs=auto`: a smaller corpus gets more epochs, and yet less training."""
-        enough = round(at_a_million * (n_tokens / 1e6) ** -0.5)
-        self.suited_epochs = min(max(enough, _LEAST_AUTOMATIC_EPOCHS), _MOST_AUTOMATIC_EPOCHS)
-        self.epochs = self.epochs or self.suited_epochs
+    def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
+        """What settings come to. With `auto`, a smaller corpus gets more epochs, yet less work."""
+        enough = round(auto_epochs * (n_tokens / 1e6) ** -0.5)
+        suited = min(max(enough, _LEAST_AUTOMATIC_EPOCHS), _MOST_AUTOMATIC_EPOCHS)
+        self.epochs = self.epochs or suited
+        return {"epochs": self.epochs}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         """Build or find whatever batches are made from. Runs before any process group starts."""
         self.corpus, self.store, self.threads, self.world_size = corpus, store, threads, world_size
-        self.keys = {"corpus": corpus.key}
-        self.facts = {"tokens": corpus.n_tokens, "sentences": corpus.n_sentences}
+        self.facts: dict[str, Any] = {}  # for run.json
         self.vocabulary = corpus.vocabulary
 
     def setup(self, stage: str) -> None:

@@ -37,4 +37,4 @@ class ContextData(TrainingData):
             threads=threads,
         )
         self.vocabulary = self.extractor.words
-        self.keys["contexts"] = self.extractor.key
+        self.facts["contexts"] = self.extractor.key

@@ -10,7 +10,7 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import Cooccurrences
 from synvec.data.contexts import ContextData
 from synvec.disk.store import Store
-from synvec.errors import SynvecError, check_choice, check_number
+from synvec.errors import check_choice, check_number
 
 
 class CooccurrenceData(ContextData):
@@ -27,9 +27,7 @@ class CooccurrenceData(ContextData):
         self.cells = CooccurrenceFile(
             self.extractor, weighting=self.weighting, memory_bytes=self.memory_bytes, store=store
         )
-        if self.cells.n_cells == 0:
-            raise SynvecError("No word-context pair is left. Lower context.min_pair_count.")
-        self.keys["cooccurrences"] = self.cells.key
+        self.facts["cooccurrences"] = self.cells.key
         self.n_batches = self.count_batches(self.cells.n_cells)
 
     def batch(self, epoch: int, index: int) -> Cooccurrences:

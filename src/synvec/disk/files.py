@@ -6,9 +6,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from synvec.errors import SynvecError
 
@@ -21,6 +23,7 @@ _WRITE_REMEDIES = {
     errno.EROFS: "Choose a folder that you may write to.",
     errno.ENOTDIR: "A file stands where a folder is needed; choose another path.",
     errno.EEXIST: "A file stands where a folder is needed; choose another path.",
+    errno.ENOTEMPTY: "A folder that holds files is never replaced; choose another path.",
     errno.EISDIR: "A folder stands where a file is needed; choose another path.",
 }
 
@@ -38,27 +41,50 @@ def writing_to(path: Path) -> Iterator[None]:
 
 
 @contextmanager
+def scratch(beside: Path) -> Iterator[Path]:
+    """A free path for a file or a folder, which goes after the block.
+
+    It is locked meanwhile, so that what a killed process left can be told from work in hand.
+    """
+    path = beside.with_name(f".{beside.name}.{uuid.uuid4().hex[:8]}.partial")
+    with writing_to(beside):
+        beside.parent.mkdir(parents=True, exist_ok=True)
+        remove_abandoned(beside.parent)
+        with _holding(path):
+            try:
+                yield path
+            finally:
+                _remove(path)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a free path beside `path`; the file or folder made there then takes its place.
 
     A folder replaces only a missing or empty one. On an error, nothing is left behind.
     """
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
-    with writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with scratch(path) as draft:
+        yield draft
+        _flush(draft)
+        draft.replace(path)
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Delete the scratch files of killed processes."""
+    for path in folder.glob(".*.????????.partial"):
+        with suppress(OSError), _holding(path):  # a lock that is held gives an OSError too
+            _remove(path)
+
+
+@contextmanager
+def _holding(path: Path) -> Iterator[None]:
+    lock = path.with_suffix(".lock")
+    with FileLock(lock, blocking=False):
         try:
-            yield draft
-            _flush(draft)
-            draft.replace(path)
+            yield
         finally:
-            _remove(draft)
-
-
-def remove_drafts(path: Path) -> None:
-    """Delete what killed writers of `path` left. The caller must be its only writer."""
-    for draft in path.parent.glob(".*.partial"):
-        if draft.name.rsplit(".", 2)[0] == f".{path.name}":
-            _remove(draft)
+            with suppress(OSError):
+                lock.unlink()
 
 
 def write_json(path: Path, content: Any, indent: int | None = 2) -> None:

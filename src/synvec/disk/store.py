@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from synvec.disk.files import read_json, remove_drafts, replacing, write_json, writing_to
+from synvec.disk.files import read_json, replacing, write_json, writing_to
 from synvec.errors import SynvecError
 
 FORMAT_VERSION = 1
@@ -105,7 +105,6 @@ def _stat(path: Path) -> os.stat_result:
 def _build_aside(
     path: Path, manifest: dict[str, Any], build: Callable[[Path], dict[str, Any]]
 ) -> None:
-    remove_drafts(path)
     with replacing(path) as draft:
         draft.mkdir()
         facts = build(draft)

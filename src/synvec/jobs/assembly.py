@@ -1,10 +1,11 @@
-"""From a job's config to its parts. Nothing below this module reads the config of a job."""
+"""From a job's config to its parts and its record. Nothing below this package reads a config."""
 
 import logging
 import os
 import shutil
 import sysconfig
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,82 +15,141 @@ from omegaconf import DictConfig, open_dict
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
+from synvec.config.building import build, parameters_of, settings, target_of
 from synvec.config.composing import (
+    GROUPS,
+    Invocation,
     as_texts,
-    build,
     compose,
-    keywords_of,
     open_store,
     output_dir,
-    settings,
+    resolved,
     thread_count,
 )
+from synvec.config.quoting import key_of, literal
+from synvec.corpus.base import Corpus
+from synvec.corpus.readers.running_text import RunningText
+from synvec.disk.code_digest import object_digest
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.jobs.job import Job
+from synvec.jobs.recorder import Recorder
+from synvec.jobs.references import reference_to, task_references
 from synvec.jobs.scoring import Scoring
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
 from synvec.runs.directory import Run
 from synvec.runs.history import History
-from synvec.runs.identity import describe, flatten
-from synvec.runs.listing import resolve_run
+from synvec.runs.record import Record
+from synvec.sources.base import VectorSource
 from synvec.training.callbacks import ScoreCurves
 from synvec.training.cluster import Cluster
-from synvec.training.fit import Training
+from synvec.training.fit import GradientTraining
 from synvec.training.options import trainer_options
 from synvec.training.trained_model import read_start
 from synvec.vectors.postprocessing import check_postprocessing
+from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
-_NGRAM_KEYS = ("min_n", "max_n", "buckets")
+_MOST_DIMENSIONS = 2**20
+References = Mapping[str, Reference]
 
 
-def training(config: DictConfig, callbacks: Sequence[Callback] = ()) -> Training:
+def job(
+    config: DictConfig,
+    invocation: Invocation,
+    starts: References,
+    callbacks: Sequence[Callback] = (),
+) -> Job:
     check_integer("seed", config.seed, 0, 2**64 - 1)
-    check_number("checkpoint_seconds", config.checkpoint_seconds)
-    check_number("model.auto_epochs", config.model.auto_epochs, positive=True)
+    check_integer("model.dim", config.model.dim, maximum=_MOST_DIMENSIONS)
     if "ckpt_path" in config:
-        log.warning("ckpt_path is ignored: a command resumes its own run. See model.init_from.")
-    given = settings(config.trainer)
-    cluster = Cluster(given["accelerator"], given["devices"], given["num_nodes"])
-    corpus, data, model = build(config.corpus), build(config.data), _model(config)
-    model.check_data(data)
-    start = _start(config, model)
-    if start is not None:
-        start.check(model, corpus.rules.normalization)
-    return Training(
+        raise SynvecError("A command resumes its own run, with no ckpt_path. See model.init_from.")
+    config, invocation = with_usable_optimizer(config, invocation)
+    parts = Recorder(config, invocation, starts)
+    cluster = Cluster(
+        *(settings(config.trainer[k]) for k in ("accelerator", "devices", "num_nodes"))
+    )
+    corpus, finish = parts.build("corpus"), _postprocessing(config, parts, starts)
+    if issubclass(target_of(config.model), VectorSource):
+        source, processes = parts.build("model"), 1
+    else:
+        source = _gradient_training(config, parts, cluster, corpus, starts.get("model.init_from"))
+        source.callbacks, processes = (
+            _callbacks(config, parts, callbacks, cluster, finish),
+            cluster.size,
+        )
+    is_parsed = source.needs == "trees" and isinstance(corpus, RunningText)
+    parser = parts.build("parser") if is_parsed else None
+    threads = thread_count(config, cluster.devices)
+    parts.note("threads", threads)
+    digests = {key: start.digest for key, start in starts.items() if key not in parts.inputs}
+    record = Record(
+        command="train",
+        labels=_labels(config, parts) | {"corpus": corpus.name},
+        settings=parts.settings,
+        inputs=parts.inputs | digests,
+        code=parts.code,
+        seed=config.seed,
+        processes=processes,
+        execution=parts.execution,
+        overrides=_resolved(invocation.overrides, starts),
+        starts={key: start.asked for key, start in starts.items()},
+        choices=_choices(invocation, parts),
+        classes=parts.classes,
+        config_folders=invocation.folders,
+        import_path=parts.import_path,
+    )
+    return Job(
         corpus=corpus,
-        parser=build(config.parser) if data.needs == "trees" else None,
-        data=data,
-        model=model,
-        start=start,
+        parser=parser,
+        source=source,
+        finish=finish,
         cluster=cluster,
-        trainer_options=trainer_options(given, model.mixed_precision),
-        callbacks=_callbacks(config, callbacks, cluster),
-        labels=_labels(config) | {"corpus": corpus.name},
-        settings=_naming_settings(config, model, start, callbacks),
+        record=record,
+        config=_saved(config, starts),
         store=open_store(config),
         runs=output_dir(config) / "runs",
-        seed=config.seed,
-        threads=thread_count(config, cluster.devices),
-        auto_epochs=config.model.auto_epochs,
-        checkpoint_seconds=config.checkpoint_seconds,
+        threads=threads,
     )
 
 
-def scoring(config: DictConfig, **changes: Any) -> Scoring:
+def evaluation_record(
+    config: DictConfig, invocation: Invocation, source: Reference, vectors: WordVectors
+) -> Record:
+    parts = Recorder(config, invocation, {"vectors": source})
+    parts.take("postprocess")
+    folder = source.path.parent if source.path.name == "vectors" else source.path
+    return Record(
+        command="evaluate",
+        labels={"command": "evaluate", "vectors": folder.resolve().name},
+        settings=parts.settings,
+        inputs={"vectors": digest_vectors(vectors)},
+        overrides=_resolved(invocation.overrides, {"vectors": source}),
+    )
+
+
+def scoring(config: DictConfig, invocation: Invocation | None = None, **changes: Any) -> Scoring:
     """The job's tasks, each with those of `changes` that it has a key for."""
-    nodes = {str(name): settings(node) for name, node in config.get("task", {}).items()}
-    tasks = {
-        name: build(node | {key: changes[key] for key in changes.keys() & node.keys()})
-        for name, node in nodes.items()
-    }
-    others = as_texts(config.shared_with) if config.shared_with else []
-    shared = [resolve_run(path, output_dir(config)) for path in others]
-    devices = settings(config.trainer)["devices"]
+    invocation, references = invocation or Invocation(), task_references(config)
+    shared = [reference_to(text, config) for text in as_texts(config.shared_with or [])]
+    tasks, requests = {}, {}
+    for name, node in config.get("task", {}).items():
+        parts = Recorder(config, invocation, references)
+        own = {key: value for key, value in changes.items() if key in node}
+        tasks[name] = parts.build(f"task.{name}", **own)
+        requests[name] = {
+            "task": name,
+            "settings": parts.settings | parts.execution | {"shared_with": [*map(str, shared)]},
+            "classes": parts.classes,
+            "config_folders": invocation.folders,
+            "import_path": parts.import_path,
+        }
+    devices = settings(config.trainer.devices)
     device = devices[0] if isinstance(devices, list) else 0
-    return Scoring(tasks, shared, config.trainer.accelerator, device, thread_count(config))
+    accelerator, threads = config.trainer.accelerator, thread_count(config)
+    return Scoring(tasks, requests, shared, accelerator, device, threads)
 
 
 def loggers(config: DictConfig) -> tuple[History, Callable[[Run], list[Logger]]]:
@@ -97,35 +157,26 @@ def loggers(config: DictConfig) -> tuple[History, Callable[[Run], list[Logger]]]
     node = settings(config.logger)
     if node["_target_"].startswith("synvec."):
         return build(node), lambda run: []
-    takes_folder = "save_dir" in keywords_of(node["_target_"]) and not node.get("save_dir")
+    takes_folder = "save_dir" in parameters_of(target_of(node)) and not node.get("save_dir")
     return History(), lambda run: [
         build(node | ({"save_dir": str(run.path)} if takes_folder else {}))
     ]
 
 
-def postprocessing(config: DictConfig) -> Callable[[WordVectors], WordVectors]:
-    steps = settings(config.postprocess)
-    check_postprocessing(**steps, dim=config.model.dim)
-    return partial(WordVectors.postprocessed, **{} if config.model.freeze else steps)
-
-
-def postprocess_settings(config: DictConfig) -> dict[str, Any]:
-    """As a run's name has them, which is not at all where nothing is asked for."""
-    return flatten({"postprocess": settings(config.postprocess)})
-
-
-def with_usable_optimizer(config: DictConfig) -> DictConfig:
+def with_usable_optimizer(
+    config: DictConfig, invocation: Invocation
+) -> tuple[DictConfig, Invocation]:
     """On a GPU where Triton cannot run, autograd takes the place of the fused kernels."""
     is_fused = config.optimizer._target_.endswith(".Fused")
     if config.trainer.accelerator == "cpu" or not is_fused or not (lack := _what_triton_lacks()):
-        return config
+        return config, invocation
     name = config.model.fallback_optimizer
     log.warning(f"{lack}, so this GPU trains far slower, with optimizer={name}.")
     kept = [f"optimizer.{key}={config.optimizer[key]}" for key in ("lr", "schedule")]
     config = config.copy()
     with open_dict(config):
         config.optimizer = compose("train", [f"optimizer={name}", *kept]).optimizer
-    return config
+    return config, replace(invocation, choices=invocation.choices | {"optimizer": name})
 
 
 def _what_triton_lacks() -> str | None:
@@ -138,81 +189,132 @@ def _what_triton_lacks() -> str | None:
     return None
 
 
-def _model(config: DictConfig) -> EmbeddingModel:
-    node, extra = config.model, {}
-    check_flag("model.subwords", node.subwords)
-    if "update_rule" in (keywords := keywords_of(node._target_)):
-        extra["update_rule"] = build(config.optimizer)
-    if node.subwords and "ngrams" in keywords:
-        extra["ngrams"] = [node[key] for key in _NGRAM_KEYS]
-    return build(node, **extra)
+def _gradient_training(
+    config: DictConfig,
+    parts: Recorder,
+    cluster: Cluster,
+    corpus: Corpus,
+    earlier: Reference | None,
+) -> GradientTraining:
+    check_number("checkpoint_seconds", parts.take("checkpoint_seconds"))
+    check_number("model.auto_epochs", parts.take("model.auto_epochs"), positive=True)
+    check_flag("model.subwords", parts.take("model.subwords"))
+    extra = {"update_rule": parts.build("optimizer")}
+    if config.model.subwords:
+        extra["ngrams"] = [parts.take(f"model.{key}") for key in ("min_n", "max_n", "buckets")]
+    model = parts.build("model", **extra)
+    data = parts.build("data", **model.data_needs())
+    model.check_data(data)
+    options = trainer_options(settings(config.trainer), model.mixed_precision)
+    parts.note("trainer", options | {"devices": cluster.devices})
+    return GradientTraining(
+        data=data,
+        model=model,
+        start=_start(parts, earlier, model, corpus),
+        cluster=cluster,
+        trainer_options=options,
+        seed=config.seed,
+        auto_epochs=config.model.auto_epochs,
+        checkpoint_seconds=config.checkpoint_seconds,
+    )
 
 
-def _start(config: DictConfig, model: EmbeddingModel) -> Start | None:
-    node = config.model
-    check_flag("model.freeze", node.freeze)
-    if node.freeze and node.init_from is None:
-        raise SynvecError(
-            "model.freeze holds earlier vectors still. Name them: model.init_from=RUN."
-        )
-    if node.init_from is None or not model.has_steps:
+def _start(
+    parts: Recorder, earlier: Reference | None, model: EmbeddingModel, corpus: Corpus
+) -> Start | None:
+    parts.take("model.init_from")
+    check_flag("model.freeze", freeze := parts.take("model.freeze"))
+    if earlier is None:
+        if freeze:
+            raise SynvecError("model.freeze holds earlier vectors still. Set model.init_from=RUN.")
         return None
-    if node.freeze and postprocess_settings(config):
-        log.warning("Post-processing is left out, since it would move the frozen vectors.")
-    path = resolve_run(str(node.init_from), output_dir(config))
-    return read_start(path, node.freeze, type(model))
+    start = read_start(earlier, freeze, type(model))
+    start.check(model, corpus.rules.normalization)
+    content = [earlier.method or digest_vectors(start.vectors), bool(start.weights)]
+    parts.inputs["model.init_from"] = digest(content)
+    return start
 
 
-def _callbacks(config: DictConfig, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:
+def _postprocessing(
+    config: DictConfig, parts: Recorder, starts: References
+) -> Callable[[WordVectors], WordVectors]:
+    steps = settings(config.postprocess)
+    check_postprocessing(**steps, dim=config.model.dim)
+    if config.model.freeze and "model.init_from" in starts:
+        if any(steps.values()):
+            log.info("Post-processing is left out, since it would move the frozen vectors.")
+        steps = settings(compose("_postprocess", []).postprocess)
+    parts.note("postprocess", steps)
+    return partial(WordVectors.postprocessed, **steps)
+
+
+def _callbacks(
+    config: DictConfig,
+    parts: Recorder,
+    given: Sequence[Callback],
+    cluster: Cluster,
+    finish: Callable[[WordVectors], WordVectors],
+) -> list[Callback]:
+    """They are part of the method, since a callback may stop a run or change its weights."""
     if given and cluster.starts_other_ranks:
         raise SynvecError(
             "Callback objects cannot reach the other processes. Name their classes in the config, "
             "as in +callbacks.NAME._target_=CLASS."
         )
-    named = [build(node) for node in _callback_nodes(config).values()]
-    for callback in (*named, *given):
+    callbacks = []
+    for name, node in settings(config.callbacks or {}).items():
+        if node and (not isinstance(node, dict) or "_target_" not in node):
+            raise SynvecError(f"callbacks.{name} needs a class: +callbacks.{name}._target_=CLASS.")
+        if node:
+            callbacks.append(parts.build(f"callbacks.{name}"))
+    callbacks += given
+    for callback in callbacks:
         if not isinstance(callback, Callback):
-            raise SynvecError(f"{callback!r} is not a Callback of pytorch_lightning.")
+            raise SynvecError(
+                f"{type(callback).__name__} is not a Callback of pytorch_lightning. Take it from "
+                "that package, and not from lightning.pytorch."
+            )
+    for number, callback in enumerate(given, 1):
+        version = digest([number, object_digest(callback)])
+        parts.code[f"callbacks.given{number}"] = f"{type(callback).__name__} {version}"
     if config.score_every is None:
-        return [*named, *given]
+        return callbacks
     check_number("score_every", config.score_every, positive=True)
     if not config.get("task"):
         raise SynvecError("score_every needs tasks to score, such as 'task=[men]'.")
-    dev, finish = scoring(config, split="dev"), postprocessing(config)
-    return [ScoreCurves(config.score_every, lambda x: dev.scores_of(finish(x))), *named, *given]
+    dev = scoring(config, split="dev")
+    if callbacks:  # which may act on the scores
+        parts.take("score_every")
+        parts.inputs["tasks"] = digest({k: task.fingerprint() for k, task in dev.tasks.items()})
+    return [ScoreCurves(config.score_every, lambda x: dev.scores_of(finish(x))), *callbacks]
 
 
-def _callback_nodes(config: DictConfig) -> dict[str, Any]:
-    nodes = {name: node for name, node in settings(config.callbacks or {}).items() if node}
-    for name, node in nodes.items():
-        if not isinstance(node, dict) or "_target_" not in node:
-            raise SynvecError(f"callbacks.{name} needs a class: +callbacks.{name}._target_=CLASS.")
-    return nodes
+def _labels(config: DictConfig, parts: Recorder) -> dict[str, str | None]:
+    labels: dict[str, str | None] = dict.fromkeys(["model", "context", "representation"])
+    for group in labels:
+        if path := parts.classes.get(group) or parts.classes.get(f"data.{group}"):
+            labels[group] = str(config[group].get("name") or path.rpartition(".")[2].lower())
+    return labels
 
 
-def _labels(config: DictConfig) -> dict[str, str | None]:
-    nodes = {"model": config.model} | {k: config.data.get(k) for k in ("context", "representation")}
-    return {
-        key: node and (node.get("name") or node._target_.rpartition(".")[2].lower())
-        for key, node in nodes.items()
-    }
+def _choices(invocation: Invocation, parts: Recorder) -> dict[str, str]:
+    """Those that took effect."""
+    used = {key.partition(".")[0] for key in [*parts.settings, *parts.classes]}
+    kept = used.intersection(GROUPS) | {"experiment", "logger"}
+    return {group: option for group, option in invocation.choices.items() if group in kept}
 
 
-def _naming_settings(
-    config: DictConfig, model: EmbeddingModel, start: Start | None, callbacks: Sequence[Callback]
-) -> dict[str, Any]:
-    """Only what the parts really receive counts, so an ignored key makes no second run."""
-    groups = {group: settings(config[group]) for group in model.named_by}
-    groups.get("data", {}).pop("seed", None)  # it stands beside the digest: seeds form a group
-    groups["model"] |= model.input_digests()
-    if config.model.pretrain:  # its vectors differ by seed, and would split the group
-        groups["model"]["fuse_with"] = Run(config.model.fuse_with).record["group"]
-    if model.ngrams is not None:
-        groups["model"] |= {"subwords": True, **vars(model.ngrams)}
-    if start is not None:
-        origin = [digest_vectors(start.vectors), bool(start.weights)]
-        groups["model"] |= {"init_from": digest(origin), "freeze": start.freeze}
-    if model.has_steps:  # a callback may stop a run, or change its weights
-        objects = {f"given{n}": describe(callback) for n, callback in enumerate(callbacks, 1)}
-        groups["callbacks"] = _callback_nodes(config) | objects
-    return flatten(groups) | postprocess_settings(config)
+def _resolved(overrides: list[str], references: References) -> list[str]:
+    paths = {key: str(each) for key, each in references.items() if each.method is None}
+    return [
+        f"{o.partition('=')[0]}={literal(paths[key_of(o)])}" if key_of(o) in paths else o
+        for o in overrides
+    ]
+
+
+def _saved(config: DictConfig, starts: References) -> dict[str, Any]:
+    """The config as plain data, in which further ranks find the very starts that this one has."""
+    plain = resolved(config)
+    for key, start in starts.items():
+        plain["model"][key.removeprefix("model.")] = str(start)
+    return plain

@@ -3,8 +3,10 @@
 import logging
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from pytorch_lightning.loggers import Logger
@@ -13,10 +15,11 @@ from threadpoolctl import threadpool_limits
 from synvec.disk.files import read_json, write_json
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.runs.directory import FORMAT_VERSION, Run
+from synvec.runs.directory import Run
 from synvec.tasks.base import Task
-from synvec.tasks.result import Result
+from synvec.tasks.result import FORMAT_VERSION, Result
 from synvec.training.trained_model import load_model
+from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -28,15 +31,16 @@ class Scoring:
     def __init__(
         self,
         tasks: dict[str, Task],
-        shared: list[Path],
+        requests: dict[str, dict[str, Any]],
+        shared: list[Reference],
         accelerator: str,
         device: int,
         threads: int,
     ) -> None:
-        self.tasks, self._threads = tasks, threads
+        self.tasks, self._requests, self._threads = tasks, requests, threads
         for task in tasks.values():
             task.prepare()
-        vocabularies = [set(WordVectors.load(path).words) for path in shared]
+        vocabularies = [set(other.vectors.words) for other in shared]
         self._shared = sorted(set.intersection(*vocabularies)) if shared else None
         self._accelerator, self._device = accelerator, device
         self.failures: dict[str, Exception] = {}
@@ -75,6 +79,8 @@ class Scoring:
         """A result for other data or another protocol is set aside, never overwritten."""
         key = digest([task.fingerprint(), task.protocol().get("seed"), self._shared])
         current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
+        request = self._requests[name] | {"time": datetime.now(UTC).isoformat()}
+        run.update(scorings={f"{name}-{key}": request})
         held = _key_of(current)
         if held == key:
             return False

@@ -2,94 +2,97 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-import numpy as np
 from omegaconf import DictConfig
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
-from synvec.config.composing import output_dir
+from synvec.config.composing import Invocation, output_dir, resolved
 from synvec.errors import SynvecError
 from synvec.jobs import assembly
+from synvec.jobs.job import Job, run_of
+from synvec.jobs.references import reference_to, start_references
 from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
 from synvec.runs.history import History
-from synvec.runs.identity import Identity
-from synvec.runs.listing import resolve_run
+from synvec.runs.record import Record
 from synvec.runs.summary import print_summary
-from synvec.training.fit import Training
 from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
-_ALIKE = 0.7  # the mean cosine of two words; after enough training it is 0.2 to 0.5
 
 
-def train(
-    config: DictConfig, overrides: list[str] | None = None, callbacks: Sequence[Callback] = ()
-) -> Run:
+def assemble(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Job:
+    """A job's parts, after any earlier stage that it starts from has been trained."""
+    return assembly.job(config, invocation, start_references(config, invocation, train), callbacks)
+
+
+def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Run:
     """Train unless that is done, and compute the results that are missing."""
-    config = assembly.with_usable_optimizer(config)
-    training, scoring = assembly.training(config, callbacks), assembly.scoring(config)
-    finish, (history, make_loggers) = assembly.postprocessing(config), assembly.loggers(config)
-    with training.cluster.job():
-        prepare_seconds = _prepare(training)
-        run, is_new = training.run, not training.run.has_vectors
-        if training.cluster.rank > 0:
-            if is_new:
-                training.fit()
+    scoring, (history, make_loggers) = (
+        assembly.scoring(config, invocation),
+        assembly.loggers(config),
+    )
+    job = assemble(config, invocation, callbacks)
+    with job.cluster.job():
+        started = time.perf_counter()
+        job.read_corpus()
+        if not (run := run_of(job.record, job.runs)).has_vectors:
+            job.prepare_source()
+        if job.cluster.rank > 0:
+            if not run.has_vectors:
+                job.source.train(run)
             return run
-        with _recording(run, training.identity, config, history, "train"):
+        timings = {"prepare": time.perf_counter() - started}
+        with _recording(run, job.record, job.config, history, invocation):
+            run.update(**job.source.facts())
             loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
             if is_new:
-                run.update(timings={"prepare": prepare_seconds}, overrides=overrides)
-                _fit(training, history, loggers)
-                _export(training, finish)
+                run.update(timings=timings)
+                _make_vectors(job, run, [history, *loggers])
             else:
                 log.info(f"{run.path.name} is already trained.")
-            training.cluster.disband()
-            _score_and_report(run, run.vectors, run, scoring, history, loggers, is_new)
+            job.cluster.disband()
+            vectors = run.vectors
+            if "vectors_digest" not in run.record:
+                run.update(vectors_digest=digest_vectors(vectors))
+            is_new |= scoring.score(run, vectors, run, loggers)
+            _report(run, vectors, scoring, history, invocation, is_new)
     return run
 
 
-def evaluate(config: DictConfig, given: object = None) -> Run:
+def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -> Run:
     """Score any vectors, in a run directory of their own that is named by their content."""
-    scoring, (history, make_loggers) = assembly.scoring(config), assembly.loggers(config)
+    scoring, (history, make_loggers) = (
+        assembly.scoring(config, invocation),
+        assembly.loggers(config),
+    )
     if not scoring.tasks:
         raise SynvecError("There is no task to run. Add one, such as 'task=[ws353,google]'.")
-    source = resolve_run(str(config.vectors), output_dir(config))
+    source = reference_to(str(config.vectors), config)
     vectors = load_vectors(config, source if given is None else given)
-    trained = Run(source.parent if source.name == "vectors" else source)
-    labels = {"command": "evaluate", "vectors": trained.path.resolve().name}
-    settings = {"vectors.digest": digest_vectors(vectors)} | assembly.postprocess_settings(config)
-    identity = Identity(labels, settings)
-    run = Run(output_dir(config) / "runs" / identity.name)
-    with _recording(run, identity, config, history, "evaluate"):
+    record = assembly.evaluation_record(config, invocation, source, vectors)
+    run = run_of(record, output_dir(config) / "runs")
+    with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:
             run.update(source=str(source), notes=list(vectors.notes))
             vectors.save(run.path / "vectors")
-        _score_and_report(run, vectors, trained, scoring, history, make_loggers(run), is_new=False)
+        trained = Run(source.path.parent if source.path.name == "vectors" else source.path)
+        is_new = scoring.score(run, vectors, trained, make_loggers(run))
+        _report(run, vectors, scoring, history, invocation, is_new)
     return run
-
-
-def _prepare(training: Training) -> float:
-    start = time.perf_counter()
-    training.prepare()
-    if not training.run.has_vectors:
-        training.check_world_size()
-        training.prepare_data()
-    return time.perf_counter() - start
 
 
 @contextmanager
 def _recording(
-    run: Run, identity: Identity, config: DictConfig, history: History, command: str
+    run: Run, record: Record, config: dict[str, Any], history: History, invocation: Invocation
 ) -> Iterator[None]:
-    with run.writing(identity, config):
-        run.update(command=command)
-        history.open(run)
+    with run.writing(record, config, wait=invocation.is_one_of_many):  # a grid may hold a run twice
+        history.open(run, invocation.is_stage)
         succeeded = False
         try:
             yield
@@ -98,54 +101,31 @@ def _recording(
             history.close(succeeded)
 
 
-def _fit(training: Training, history: History, loggers: list[Logger]) -> None:
-    run, model, data = training.run, training.model, training.data
-    size = f"{data.corpus.n_tokens:,} tokens, {len(data.vocabulary):,} words"
-    log.info(f"Training {run.path.name} ({size}; path: {model.training_path})")
-    hardware = {"threads": training.threads, "gpu": training.gpu_name}
-    run.update(path=model.training_path, data=data.keys | data.facts, hardware=hardware)
-    if model.has_steps:
-        history.rewind(training.resumed_step())
-    training.fit([history, *loggers])
-    run.update(metrics=model.metrics(), timings={"train": training.seconds})
-    if training.is_cut_short:
-        run.update(cut_short={"step": training.steps, "of": data.total_steps})
-        log.warning(f"Training was cut short, at step {training.steps} of {data.total_steps}.")
+def _make_vectors(job: Job, run: Run, loggers: list[Logger]) -> None:
+    corpus, started = job.encoded, time.perf_counter()
+    size = f"{corpus.n_tokens:,} tokens, {len(corpus.vocabulary):,} words"
+    log.info(f"Training {run.path.name} ({size}; path: {job.source.facts()['path']})")
+    data = {"corpus": corpus.key, "tokens": corpus.n_tokens, "sentences": corpus.n_sentences}
+    run.update(data=data, hardware={"threads": job.threads})
+    facts = job.source.train(run, loggers)
+    vectors = job.source.word_vectors()
+    run.update(timings={"train": time.perf_counter() - started}, metrics={})
+    vectors = job.finish(vectors)
+    run.update(**facts)
+    run.update(vectors_digest=digest_vectors(vectors), data={"words": len(vectors)})
+    vectors.save(run.path / "vectors")  # last: it marks the training as done
 
 
-def _export(training: Training, finish: Callable[[WordVectors], WordVectors]) -> None:
-    vectors = training.model.word_vectors()
-    _warn_if_undertrained(training, vectors)
-    training.model.save_beside(training.run.path)
-    finish(vectors).save(training.run.path / "vectors")  # last: it marks the training as done
-
-
-def _warn_if_undertrained(training: Training, vectors: WordVectors) -> None:
-    """Until they have trained enough, the vectors of a sparse model all point the same way."""
-    data = training.data
-    if not training.model.has_steps or data.epochs >= data.suited_epochs:
-        return
-    sample = vectors.matrix[:: len(vectors) // 5000 + 1]
-    mean = (sample / np.linalg.norm(sample, axis=1, keepdims=True).clip(1e-30)).mean(axis=0)
-    if (cosine := mean @ mean) > _ALIKE:
-        log.warning(
-            f"These vectors are undertrained: any two words have a cosine of about {cosine:.2f}. "
-            f"Set model.epochs=auto ({data.suited_epochs} epochs for this corpus), or use "
-            "experiment=semantic or experiment=syntactic."
-        )
-
-
-def _score_and_report(
+def _report(
     run: Run,
     vectors: WordVectors,
-    trained: Run,
     scoring: Scoring,
     history: History,
-    loggers: list[Logger],
+    invocation: Invocation,
     is_new: bool,
 ) -> None:
-    is_new |= scoring.score(run, vectors, trained, loggers)
     run.update(timings={"evaluate": sum(result["seconds"] for result in run.results.values())})
     history.report(vectors, is_new)
-    print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
+    if not invocation.is_one_of_many:
+        print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
     scoring.raise_failures(run)

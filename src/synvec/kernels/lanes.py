@@ -4,12 +4,15 @@ They are eight, which LLVM maps to one AVX register, or to two of SSE or NEON. T
 sixteen where the processor has AVX-512. That pays only in a loop that arithmetic limits.
 """
 
+import atexit
 import operator
+import shutil
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -20,8 +23,17 @@ CACHE_LINE = 16  # floats
 _FLAGS = ("reassoc", "contract", "arcp", "nsz", "afn")
 _INT32 = ir.IntType(32)
 
-kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=set(_FLAGS))
+_cached = njit(nogil=True, cache=True, error_model="numpy", fastmath=set(_FLAGS))
 inlined = njit(forceinline=True, error_model="numpy", fastmath=set(_FLAGS))
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    try:
+        return _cached(function)
+    except RuntimeError:  # Numba can write neither beside the source nor in the home folder
+        config.CACHE_DIR = tempfile.mkdtemp(prefix="synvec-kernels-")
+        atexit.register(shutil.rmtree, config.CACHE_DIR, ignore_errors=True)
+        return _cached(function)
 
 
 class _Lanes(types.Type):

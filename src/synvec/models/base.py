@@ -1,6 +1,5 @@
 """What every model promises, and how any Lightning Trainer trains one."""
 
-import logging
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,28 +7,27 @@ from typing import Any, ClassVar
 
 import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.callbacks import GradientAccumulationScheduler
 from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from synvec import migration
 from synvec.data.base import TrainingData
-from synvec.errors import SynvecError, check_integer
+from synvec.errors import SynvecError
 from synvec.models.merges import Merges
 from synvec.models.progress import Progress
 from synvec.models.tables import TableOwner
 from synvec.optim.update_rules import UpdateRule
 from synvec.vectors.word_vectors import WordVectors
 
-log = logging.getLogger(__name__)
-_MOST_DIMENSIONS = 2**20
 _UNSET_EPOCHS = (None, -1, 1000)  # Lightning makes it 1000 when a Trainer is given no limit
 
 
 class EmbeddingModel(TableOwner, LightningModule):
     """The constructor checks the settings, and `build` makes the parameters once data is ready."""
 
-    has_steps: ClassVar[bool] = True  # if not, `build` gives the finished vectors
-    named_by: ClassVar[tuple[str, ...]] = ("model", "data", "optimizer", "trainer")
+    checkpoint_use: ClassVar[str | None] = None  # why `synvec clean` must leave a checkpoint
     mixed_precision: ClassVar[bool] = False  # whether `trainer.precision` applies
     planned_steps: int  # over which the rate falls
     step_loss: Tensor  # of the last step, summed over its examples
@@ -43,13 +41,16 @@ class EmbeddingModel(TableOwner, LightningModule):
         ngrams: Sequence[int] | None = None,
     ) -> None:
         LightningModule.__init__(self)
-        check_integer("model.dim", dim, maximum=_MOST_DIMENSIONS)
         TableOwner.__init__(self, dim, ngrams)
         self.save_hyperparameters(ignore="update_rule")
         for name in [name for name, value in self.hparams.items() if not _is_plain(value)]:
             del self.hparams[name]  # torch's safe loader would refuse the whole checkpoint
         self.update_rule = update_rule or UpdateRule(lr=1, schedule="constant")
         self.follows_trainer = True  # whether a Trainer's limits take the place of model.epochs
+
+    def data_needs(self) -> dict[str, Any]:
+        """Keywords for the data module, beyond its settings."""
+        return {}
 
     def check_data(self, data: Any) -> None:
         """Refuse data that the model cannot use, before any of it is prepared."""
@@ -58,10 +59,6 @@ class EmbeddingModel(TableOwner, LightningModule):
         self.data: TrainingData = data
         self.vocabulary, self.normalization = data.vocabulary, data.corpus.normalization
 
-    def input_digests(self) -> dict[str, str]:
-        """For each setting that names a file, a digest of the content to identify the run by."""
-        return {}
-
     def monitors(self) -> list[Callback]:
         """Callbacks that must see each step before any other does."""
         self.progress = Progress()
@@ -69,7 +66,7 @@ class EmbeddingModel(TableOwner, LightningModule):
 
     def metrics(self) -> dict[str, float]:
         """Figures of the exported model, for the run's record."""
-        return self.progress.metrics if self.has_steps else {}
+        return self.progress.metrics
 
     def guessing_loss(self) -> float:
         """An example's loss under a model that knows nothing. Far above it, training diverged."""
@@ -96,10 +93,6 @@ class EmbeddingModel(TableOwner, LightningModule):
     def tables(self) -> list[nn.Parameter]:
         """The parameters that have a row for each word or context."""
         return list(self.parameters())
-
-    @property
-    def training_path(self) -> str:
-        return self.update_rule.path if self.has_steps else "none"
 
     def word_vectors(self) -> WordVectors:
         """The vectors as they stand now."""
@@ -163,6 +156,7 @@ class EmbeddingModel(TableOwner, LightningModule):
         checkpoint["tables"] = self.describe_tables()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        migration.remove_padding(checkpoint, self.dim)
         if hasattr(self, "vocabulary"):
             return
         if "tables" not in checkpoint:
@@ -170,22 +164,22 @@ class EmbeddingModel(TableOwner, LightningModule):
         self.recall_tables(checkpoint["tables"], checkpoint["state_dict"])
 
     def _count_steps(self, trainer: Trainer, data: TrainingData) -> int:
-        limits = [trainer.max_steps] * (trainer.max_steps > 0)
+        limits = [trainer.max_steps] if trainer.max_steps > 0 else []
         if trainer.max_epochs not in _UNSET_EPOCHS:
             limits.append(max(1, (trainer.max_epochs or 0) * data.steps_per_epoch))
         return min(limits) if limits and self.follows_trainer else data.total_steps
 
     def _check_trainer(self, trainer: Trainer) -> None:
-        if not self.has_steps:
-            raise SynvecError("This model has no training steps. Call its word_vectors().")
-        if trainer.accumulate_grad_batches != 1:
-            raise SynvecError("For accumulate_grad_batches, raise optimizer.batch_size instead.")
+        callbacks = trainer.callbacks  # type: ignore[attr-defined]
+        is_scheduled = any(isinstance(each, GradientAccumulationScheduler) for each in callbacks)
+        if trainer.accumulate_grad_batches != 1 or is_scheduled:
+            raise SynvecError("To accumulate gradients, raise optimizer.batch_size instead.")
         if trainer.world_size > 1 and not isinstance(trainer.strategy, DDPStrategy):
             raise SynvecError('Several processes train with strategy="ddp", and with no other.')
         if not self.mixed_precision and trainer.precision not in ("32-true", "bf16-mixed"):
             raise SynvecError('This model trains in float32. Use precision="32-true".')
         if trainer.gradient_clip_val:
-            log.warning("gradient_clip_val is ignored. Set optimizer.clip_norm instead.")
+            raise SynvecError("For gradient_clip_val, set optimizer.clip_norm instead.")
 
 
 def _is_plain(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Going on from earlier vectors: `model.init_from`."""
 
+import json
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -24,9 +25,7 @@ class Start:
     vectors: WordVectors
     freeze: bool
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # by parameter name
-    row_names: Mapping[str, Vocabulary | None] = field(
-        default_factory=dict
-    )  # of the tables in there
+    row_names: Mapping[str, Vocabulary | None] = field(default_factory=dict)  # of its tables
     exported: tuple[str, ...] = ()
 
     def check(self, model: TableOwner, normalization: Normalization) -> None:
@@ -36,9 +35,10 @@ class Start:
                 f"{origin} are {vectors.dim} wide, but model.dim is {model.dim}. "
                 f"Set model.dim={vectors.dim}."
             )
-        for key, theirs in vars(vectors.normalization).items():
-            if theirs != getattr(normalization, key):
-                self._report_other_rule(key, theirs)
+        for key in ("lowercase", "digits"):
+            if (theirs := getattr(vectors.normalization, key)) != getattr(normalization, key):
+                setting = f"corpus.{key}={json.dumps(theirs)}"
+                raise SynvecError(f"{origin} have {setting}. Set it too, or words would miss them.")
         ngrams = vectors.subwords and vectors.subwords.ngrams
         if ngrams and model.ngrams is None:
             log.warning(f"{origin} have subwords, which are lost without model.subwords=true.")
@@ -65,13 +65,6 @@ class Start:
             for name, rows in zip(model.exported, (used, known), strict=False):
                 index = torch.from_numpy(rows)
                 model.frozen[name] = index, model.get_parameter(name).detach()[index]
-
-    def _report_other_rule(self, key: str, theirs: object) -> None:
-        value = {True: "true", False: "false", None: "null"}.get(theirs, theirs)  # type: ignore[call-overload]
-        problem = f"The vectors in {self.origin} have corpus.{key}={value}, unlike this run."
-        if key == "lowercase":
-            raise SynvecError(f"{problem} Words would miss their vectors, so set that key.")
-        log.warning(f"{problem} Some words may miss their vectors.")
 
     def _restore_weights(self, model: TableOwner) -> None:
         names = model.row_names()

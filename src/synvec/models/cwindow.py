@@ -28,6 +28,9 @@ class CWindow(BagModel):
         check_choice("model.export", export, ("auto", "word"))
         super().__init__(export="word", **settings)
 
+    def data_needs(self) -> dict[str, Any]:
+        return {}  # its subwords are on the side of the inputs
+
     def check_data(self, data: Any) -> None:
         if not isinstance(data.context, Linear):
             raise SynvecError(

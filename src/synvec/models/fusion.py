@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from synvec.errors import SynvecError
-from synvec.vectors.word_vectors import WordVectors, digest_vectors
+from synvec.vectors.reference import Reference
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 log = logging.getLogger(__name__)
@@ -17,15 +17,14 @@ _NOISE = 0.01  # a word that the vectors lack starts within this of zero, and is
 class Fusion(nn.Module):
     anchor: Tensor
 
-    def __init__(self, path: str, dim: int) -> None:
+    def __init__(self, path: Reference, dim: int) -> None:
         super().__init__()
-        self._path, self._vectors = path, WordVectors.load(path)
+        self._path, self._vectors = path, path.vectors
         if self._vectors.dim != dim:
             raise SynvecError(
                 f"The vectors in {path} are {self._vectors.dim} wide, but model.dim is {dim}. "
                 f"Set model.dim={self._vectors.dim}, or fuse with other vectors."
             )
-        self.digest = digest_vectors(self._vectors)
 
     def align(self, vocabulary: Vocabulary) -> Tensor:
         """Make the anchor: a row for each word of the vocabulary, and one for rare words."""

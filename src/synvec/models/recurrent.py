@@ -44,7 +44,7 @@ class RecurrentModel(EmbeddingModel, ABC):
         for key, value in (("model.validate_every", validate_every), ("model.patience", patience)):
             if value is not None:
                 check_integer(key, value)
-        if self.training_path == "fused":
+        if self.update_rule.path == "fused":
             raise SynvecError("This model has no fused kernel. Use optimizer=smorms3.")
         self.hidden, self.init_std, self.sparse = hidden, init_std, sparse
         self.validate_every, self.patience = validate_every, patience

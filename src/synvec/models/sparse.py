@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -11,9 +12,8 @@ from synvec.data.bags import BagData
 from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
-from synvec.kernels.lanes import CACHE_LINE
 from synvec.models.base import EmbeddingModel
-from synvec.optim.composed import ComposedTable, aligned_zeros
+from synvec.optim.composed import ComposedTable
 from synvec.optim.fused import FusedOptimizer
 from synvec.vocabulary import Vocabulary
 
@@ -23,8 +23,6 @@ _BAGS_A_COMPOSED_NEGATIVE = 32
 
 
 class SparseModel(EmbeddingModel, ABC):
-    """Rows are padded with zeros to whole cache lines. No gradient ever moves those zeros."""
-
     data: ContextData
     words: nn.Parameter
     contexts: nn.Parameter
@@ -33,7 +31,7 @@ class SparseModel(EmbeddingModel, ABC):
         super().__init__(**settings)
         check_choice("model.export", export, ("auto", *_EXPORTS))
         self.export = export
-        if self.training_path == "fused" and not self._has_our_loss():
+        if self.update_rule.path == "fused" and not self._has_our_loss():
             raise SynvecError(
                 f"{type(self).__name__} has a loss of its own, which its parent's kernel would "
                 "ignore. Use optimizer=adagrad or optimizer=sgd."
@@ -77,7 +75,7 @@ class SparseModel(EmbeddingModel, ABC):
         if self.composition is not None:
             table = self.get_parameter(self.exported[0])
             composed = ComposedTable(table, self.composition.offsets, self.composition.parts)
-        return {"dim": self.dim, "threads": self.data.threads, "composed": composed}
+        return {"threads": self.data.threads, "composed": composed}
 
     def rows(self, table: Tensor, ids: Tensor) -> Tensor:
         """`table[ids]`, with a sparse gradient.
@@ -97,9 +95,7 @@ class SparseModel(EmbeddingModel, ABC):
 
     def _add_table(self, name: str, own_rows: int, bound: float) -> None:
         """Uniform on (-bound, bound)."""
-        width = -(-self.dim // CACHE_LINE) * CACHE_LINE
-        table = aligned_zeros(self.count_rows(name, own_rows), width)
-        table[:, : self.dim].uniform_(-bound, bound)
+        table = torch.empty(self.count_rows(name, own_rows), self.dim).uniform_(-bound, bound)
         self.register_parameter(name, nn.Parameter(table))
 
 
@@ -107,6 +103,10 @@ class BagModel(SparseModel):
     """Contexts predict a word against negatives, which are words too."""
 
     data: BagData
+
+    def data_needs(self) -> dict[str, Any]:
+        composes_negatives = self.ngrams is not None and self.export != "context"
+        return {"least_negative_span": _BAGS_A_COMPOSED_NEGATIVE} if composes_negatives else {}
 
     def build(self, data: BagData) -> None:
         super().build(data)
@@ -121,8 +121,6 @@ class BagModel(SparseModel):
     def _add_tables(self, data: BagData) -> None:
         self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
         self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
-        if self.ngrams is not None and self.exported[0] == "words":
-            data.negative_span = max(data.negative_span, _BAGS_A_COMPOSED_NEGATIVE)
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:

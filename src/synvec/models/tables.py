@@ -17,7 +17,7 @@ from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class TableOwner(nn.Module):
@@ -78,8 +78,8 @@ class TableOwner(nn.Module):
         return vectors if self.earlier is None else _updated(self.earlier, vectors)
 
     def table_values(self, name: str) -> np.ndarray:
-        """Without the padding of its rows. On a CPU, this is the table's own memory."""
-        return getattr(self, name).detach()[:, : self.dim].to("cpu", torch.float32).numpy()
+        """On a CPU, this is the table's own memory."""
+        return getattr(self, name).detach().to("cpu", torch.float32).numpy()
 
     def describe_tables(self) -> dict[str, Any]:
         """As the plain values and tensors that torch's safe loader takes."""

@@ -18,6 +18,7 @@ from synvec.models import decoding
 from synvec.models.continuing import set_vectors
 from synvec.models.fusion import Fusion
 from synvec.models.recurrent import RecurrentModel, State, linear
+from synvec.vectors.reference import Reference
 from synvec.vocabulary import EOS, UNK, UNKNOWN
 
 _FILE, _FORMAT_VERSION = "orderer.json", 1
@@ -56,14 +57,16 @@ class WON(RecurrentModel):
     Scores are `[sentences, places, candidates]`: the paper's permutation matrix before softmax.
     """
 
+    checkpoint_use = "`order` and task=[ordering] read it"
+
     def __init__(
         self,
         *,
         scorer: str,
         feed: str,
         mask_placed: bool,
-        fuse_with: str | None,
         fusion_weight: float,
+        fuse_with: Reference | None = None,
         **recurrent_settings: Any,
     ) -> None:
         super().__init__(**recurrent_settings)
@@ -72,15 +75,8 @@ class WON(RecurrentModel):
         check_flag("model.mask_placed", mask_placed)
         check_number("model.fusion_weight", fusion_weight)
         self.scorer_name, self.feed, self.mask_placed = scorer, feed, mask_placed
-        self.fuse_with, self.fusion_weight = fuse_with, fusion_weight
-        self.fusion: Fusion | None = None
-
-    def check_data(self, data: SentenceData) -> None:
-        if self.fuse_with is not None:
-            self.fusion = Fusion(self.fuse_with, self.dim)
-
-    def input_digests(self) -> dict[str, str]:
-        return {} if self.fusion is None else {"fuse_with": self.fusion.digest}
+        self.fusion_weight = fusion_weight
+        self.fusion = Fusion(fuse_with, self.dim) if isinstance(fuse_with, Reference) else None
 
     def guessing_loss(self) -> float:
         return math.log(self.data.max_length)

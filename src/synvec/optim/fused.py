@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from synvec.kernels.lanes import WIDE_LANES
-from synvec.optim.composed import ComposedTable, DeviceTable, LocalTable
+from synvec.kernels.lanes import CACHE_LINE
+from synvec.optim.composed import ComposedTable, DeviceTable, LocalTable, aligned_zeros
 from synvec.optim.merging import Merger
 
 _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to the others
@@ -25,6 +25,9 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     The first two tables hold vectors. CPU threads write to them without locks (Hogwild). Kernels
     check no bounds, so every batch is checked here.
+
+    Kernels need rows of whole cache lines. So `tables` has padded copies of those two, and the
+    model's parameters become views of them that leave the padding out.
     """
 
     stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
@@ -34,23 +37,19 @@ class FusedOptimizer(torch.optim.Optimizer):
         self,
         tables: Sequence[Tensor],
         *,
-        dim: int,
         lr: float,
         threads: int,
         in_flight: int,
-        merge: str,
         private_rows: int = 0,
         composed: ComposedTable | None = None,
     ) -> None:
         super().__init__(tables, {"lr": lr})
-        self.dim, self.threads, self.in_flight = dim, threads, in_flight
+        self.dim, self.threads, self.in_flight = tables[0].shape[1], threads, in_flight
         self.private_rows, self.uses_triton = private_rows, tables[0].is_cuda
-        self.composed, self._side = composed, int(bool(composed and composed.table is tables[1]))
-        self.merger = Merger(merge, composed)
-
-    @property
-    def tables(self) -> list[Tensor]:
-        return [table.detach() for table in self.param_groups[0]["params"]]
+        self._side = int(bool(composed and composed.table is tables[1]))
+        self.tables = [*map(_padded, tables[:2]), *(table.detach() for table in tables[2:])]
+        self.composed = composed and composed._replace(table=self.tables[self._side])
+        self.merger = Merger(self.composed)
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         return None if closure is None else closure()
@@ -175,11 +174,19 @@ class FusedOptimizer(torch.optim.Optimizer):
         return losses.double().sum()
 
     def _check_tables(self) -> None:
-        first, second = (table.shape[1] for table in self.tables[:2])
-        require(first == second >= self.dim + -self.dim % WIDE_LANES, "rows are not padded alike")
+        require(self.tables[0].shape[1] == self.tables[1].shape[1], "rows are not equally wide")
+        for parameter, table in zip(self.param_groups[0]["params"], self.tables, strict=True):
+            require(parameter.data_ptr() == table.data_ptr(), "a table was replaced, not changed")
         for table in self.tables + self._accumulators():
             require(table.dtype == torch.float32, "tables must be float32")
             require(table.is_contiguous(), "tables must be contiguous")
+
+
+def _padded(parameter: Tensor) -> Tensor:
+    rows, dim = parameter.shape
+    table = aligned_zeros(rows, dim + -dim % CACHE_LINE).to(parameter.device)
+    parameter.data = table[:, :dim].copy_(parameter.detach())
+    return table
 
 
 def _train_stretches(

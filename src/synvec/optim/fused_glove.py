@@ -22,9 +22,10 @@ class FusedGloVe(FusedOptimizer):
     ) -> None:
         super().__init__(tables, **settings)
         self._weighting = float(x_max), float(alpha)
-        for table, rows in zip(tables, 2 * self._sizes(), strict=True):  # n-grams have no squares
+        sizes = 2 * self._sizes()  # n-grams have no squares
+        for parameter, table, rows in zip(tables, self.tables, sizes, strict=True):
             squares = aligned_zeros(rows, table.shape[1]).add_(1)
-            self.state[table]["squares"] = squares.to(table.device)
+            self.state[parameter]["squares"] = squares.to(table.device)
 
     def _check_batch(self, batch: Cooccurrences) -> None:
         require(batch.words.shape == batch.contexts.shape == batch.counts.shape, "ragged cells")

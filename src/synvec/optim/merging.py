@@ -15,9 +15,8 @@ from synvec.optim.averaging import world_size
 from synvec.optim.composed import ComposedTable
 from synvec.optim.curvature import Curvature
 
-RULES = ("agreement", "touched", "mean", "sum", "curvature")
-# Under `curvature`, a row waits until it has had one in so many of a step's uses, or for the next
-# full merge. So on average no more rows of a table than this are merged at a step.
+# A row waits until it has had one in so many of a step's uses, or for the next full merge. So on
+# average no more rows of a table than this are merged at a step.
 ROWS_A_STEP = 16384
 FULL_MERGE_STEPS = 50  # on a GPU, those at which checkpoints can be saved
 _SAMPLE = 2048  # rows that the curvature is estimated from
@@ -40,8 +39,8 @@ class _Rows:
 class Merger:
     """A step is `watch` and `expect`, then the kernel, then `merge`. All ranks call them alike."""
 
-    def __init__(self, rule: str, composed: ComposedTable | None = None) -> None:
-        self._rule, self._composed = rule, composed
+    def __init__(self, composed: ComposedTable | None = None) -> None:
+        self._composed = composed
         self.group: Any = dist.group.WORLD if world_size() > 1 else None
         self.is_settled = True  # whether all ranks hold the same tables
         self.merged_bytes = self.reduced_bytes = 0  # of rows; of all that was all-reduced
@@ -60,8 +59,8 @@ class Merger:
         self._tables = tables[:2]
         self._rows = [_Rows(side, tables[0].new_zeros(size)) for side, size in enumerate(sizes)]
         # With AdaGrad every number has its own rate, which the estimate of curvature ignores.
-        self._is_curved = self._rule == "curvature" and not accumulators
-        rule = "agreement" if self._rule == "curvature" and accumulators else self._rule
+        self._is_curved = not accumulators
+        rule = "curvature" if self._is_curved else "agreement"
         for number, tensor in enumerate(tables + accumulators):
             rows = self._rows[number % 2]
             if self._is_composed(tensor):
@@ -79,8 +78,7 @@ class Merger:
         for rows in self._rows:
             new = self._of_parts(counts[rows.side]) if rows.are_parts else counts[rows.side]
             rows.uses += new
-            least = (new.sum() / ROWS_A_STEP).clamp(min=1) if self._rule == "curvature" else 1
-            self._due.append(rows.due(least))
+            self._due.append(rows.due((new.sum() / ROWS_A_STEP).clamp(min=1)))
         self._counts, self._rate = counts, rate
 
     def merge(self, step: int, ends_epoch: bool) -> None:
@@ -91,7 +89,7 @@ class Merger:
             self._curvatures, self._estimated_at = [self._estimate(0), self._estimate(1)], step
         for rows, due in zip(self._rows, self._due, strict=True):
             self._merge_rows(rows, due)
-        self.is_settled = self._rule != "curvature"
+        self.is_settled = False
         if ends_epoch or step % FULL_MERGE_STEPS == 0:
             self.settle()
 
@@ -123,13 +121,10 @@ class Merger:
             squares = self._summed(own.square().sum(1)).clamp_(min=1e-30)
             total = self._summed(own)
             return total.div_((total.square().sum(1) / squares).clamp_(min=1)[:, None])
-        if rule == "touched":
-            ranks = self._summed(own.any(1).float()).clamp_(min=1)
-            return self._summed(own).div_(ranks[:, None])
-        total, ranks = self._summed(own), self.group.size()
+        total = self._summed(own)
         if rule == "curvature":
-            return self._curvatures[rows.side].damp_(total, rows.uses[chunk], ranks)
-        return total.div_(ranks) if rule == "mean" else total
+            return self._curvatures[rows.side].damp_(total, rows.uses[chunk], self.group.size())
+        return total
 
     def _estimate(self, side: int) -> Curvature:
         """From rank 0's rows of the other side, as often as the step used each."""

@@ -12,7 +12,6 @@ from torch.optim.lr_scheduler import LambdaLR
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.optim.averaging import average_gradients, world_size
 from synvec.optim.gradients import clip_and_decay
-from synvec.optim.merging import RULES
 
 # The share of the rate that is used, by the share of training that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {
@@ -61,20 +60,16 @@ class Fused(UpdateRule):
 
     path = "fused"
     in_flight: int
-    merge: str
     private_rows: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_integer("optimizer.in_flight", self.in_flight)
-        check_choice("optimizer.merge", self.merge, RULES)
         check_integer("optimizer.private_rows", self.private_rows, 0)
 
     def optimizer(self, model: Any) -> Optimizer:
-        own = {"lr": self.lr, "in_flight": self.in_flight, "merge": self.merge}
-        return model.fused_optimizer(
-            **own, private_rows=self.private_rows, **model.kernel_settings()
-        )
+        own = {"lr": self.lr, "in_flight": self.in_flight, "private_rows": self.private_rows}
+        return model.fused_optimizer(**own, **model.kernel_settings())
 
     def batch_device(self, device: torch.device) -> torch.device:
         return torch.device("cpu")  # the optimizer checks a batch there, and moves what it needs
@@ -104,7 +99,9 @@ class Autograd(UpdateRule):
         tables = model.tables()
         others = [p for p in model.parameters() if not any(p is table for table in tables)]
         groups = [{"params": tables, "lr": self.table_lr or self.lr}]
-        return self.algorithm(groups + [{"params": others}] * bool(others), lr=self.lr)
+        if others:
+            groups.append({"params": others})
+        return self.algorithm(groups, lr=self.lr)
 
     def share_gradients(self, parameters: Iterable[Tensor]) -> None:
         if world_size() > 1:

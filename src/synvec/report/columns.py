@@ -13,7 +13,7 @@ from synvec.tasks.bootstrap import RESAMPLES, resampled_scores
 
 
 @dataclass(frozen=True)
-class Cell:
+class Standing:
     mean: Estimate
     seeds: int
     coverage: float
@@ -27,18 +27,19 @@ class Cell:
 class Column:
     name: str  # the task, with a number if it has several columns
     title: str  # the task, with what sets this column apart
+    test: Test
     metric: str
     split: str | None
-    cells: dict[Row, Cell]
-    evidence: Evidence  # about the rows of `cells`, in their order
+    standings: dict[Row, Standing]
+    evidence: Evidence  # about the rows of `standings`, in their order
     notes: list[str]
 
     @property
     def ranked(self) -> list[Row]:
-        return sorted(self.cells, key=lambda row: -self.cells[row].mean.value)
+        return sorted(self.standings, key=lambda row: -self.standings[row].mean.value)
 
     def contrast(self, weights: dict[Row, float]) -> Estimate:
-        return self.evidence.estimate(np.array([weights.get(row, 0.0) for row in self.cells]))
+        return self.evidence.estimate(np.array([weights.get(row, 0.0) for row in self.standings]))
 
 
 def make_columns(rows: list[Row], margin: float) -> list[Column]:
@@ -51,10 +52,12 @@ def make_columns(rows: list[Row], margin: float) -> list[Column]:
         name = f"{test.task} #{variants.index(test) + 1}" if len(variants) > 1 else test.task
         every = [result for own in results.values() for result in own]
         evidence = _evidence(list(results.values()))
-        cells = dict(zip(results, _cells(list(results.values()), evidence, margin), strict=True))
+        standings = dict(
+            zip(results, _standings(list(results.values()), evidence, margin), strict=True)
+        )
         notes = [*_notes(every), *[_describe_variant(name, every[0])] * (len(variants) > 1)]
         about = every[0]["metric"], every[0]["protocol"].get("split")
-        columns.append(Column(name, titles[test], *about, cells, evidence, notes))
+        columns.append(Column(name, titles[test], test, *about, standings, evidence, notes))
     return sorted(columns, key=lambda column: column.name)
 
 
@@ -72,7 +75,9 @@ def _evidence(results: list[list[Result]]) -> Evidence:
     return Evidence(scores, np.split(resampled, np.cumsum([len(own) for own in scores])[:-1]))
 
 
-def _cells(results: list[list[Result]], evidence: Evidence, margin: float) -> Iterator[Cell]:
+def _standings(
+    results: list[list[Result]], evidence: Evidence, margin: float
+) -> Iterator[Standing]:
     contenders, bounds = evidence.contenders, evidence.behind_at_most()
     for index, own in enumerate(results):
         mean = evidence.estimate(1.0 * (np.arange(len(results)) == index))
@@ -82,7 +87,9 @@ def _cells(results: list[list[Result]], evidence: Evidence, margin: float) -> It
             mark = verdict = "best"
         elif bounds[index] <= margin:
             verdict = "close"
-        yield Cell(mean, len(own), next(shares), next(shares), mark, float(bounds[index]), verdict)
+        yield Standing(
+            mean, len(own), next(shares), next(shares), mark, float(bounds[index]), verdict
+        )
 
 
 def _notes(results: list[Result]) -> Iterator[str]:

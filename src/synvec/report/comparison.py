@@ -7,7 +7,7 @@ from typing import Any
 
 from synvec.errors import SynvecError, counted
 from synvec.report.answers import Answer, answer
-from synvec.report.columns import Cell, Column, make_columns
+from synvec.report.columns import Column, Standing, make_columns
 from synvec.report.effects import Difference, Effect, factors_of, find_effects
 from synvec.report.rows import LABELS, Row, make_rows, unnamed_differences
 from synvec.runs.finding import find_runs
@@ -87,12 +87,14 @@ class Comparison:
         """One for each row and column, and one for each row that has no score."""
         records = []
         for row in self.rows:
-            cells = [_cell_record(c, c.cells[row]) for c in self.columns if row in c.cells]
+            standings = [
+                _standing_record(c, c.standings[row]) for c in self.columns if row in c.standings
+            ]
             about = {"row": row.name, "status": row.status or "finished"}
             about |= {key: row.settings[key] for key in LABELS if key in row.settings}
             more = {"seconds": row.seconds, "run": row.path, "overrides": row.overrides}
-            more |= {"error": row.error} | row.runs[0].record["settings"] | row.settings
-            records += [about | cell | more for cell in cells or [{}]]
+            more |= {"error": row.error} | row.runs[0].size | row.settings
+            records += [about | standing | more for standing in standings or [{}]]
         return records
 
     def effect_records(self) -> list[dict[str, Any]]:
@@ -106,7 +108,10 @@ class Comparison:
 
     def _scores(self) -> Table:
         lines = [
-            [TableEntry(row.name, _seeds(row)), *(_score(c.cells.get(row)) for c in self.columns)]
+            [
+                TableEntry(row.name, _seeds(row)),
+                *(_score(c.standings.get(row)) for c in self.columns),
+            ]
             for row in self.rows
         ]
         legend = (
@@ -136,12 +141,12 @@ def _seeds(row: Row) -> str:
     return ", ".join(filter(None, [counted(len(row.trained), "run"), row.status]))
 
 
-def _score(cell: Cell | None) -> TableEntry:
-    if cell is None:
+def _score(standing: Standing | None) -> TableEntry:
+    if standing is None:
         return TableEntry()
-    detail = f"±{cell.mean.high - cell.mean.value:.3f}, {cell.coverage:.0%}"
-    text = f"{'≈' * (cell.verdict == 'close')}{cell.mean.value:.3f}"
-    return TableEntry(text, detail, cell.mean.value, cell.verdict)
+    detail = f"±{standing.mean.high - standing.mean.value:.3f}, {standing.coverage:.0%}"
+    text = f"{'≈' * (standing.verdict == 'close')}{standing.mean.value:.3f}"
+    return TableEntry(text, detail, standing.mean.value, standing.verdict)
 
 
 def _difference(difference: Difference | None) -> TableEntry:
@@ -152,9 +157,9 @@ def _difference(difference: Difference | None) -> TableEntry:
     return TableEntry(f"{value:+.3f}", detail, value, "clear" * difference.is_clear)
 
 
-def _cell_record(column: Column, cell: Cell) -> dict[str, Any]:
-    interval = {"score": cell.mean.value, "low": cell.mean.low, "high": cell.mean.high}
-    facts = {key: value for key, value in vars(cell).items() if key != "mean"}
+def _standing_record(column: Column, standing: Standing) -> dict[str, Any]:
+    interval = {"score": standing.mean.value, "low": standing.mean.low, "high": standing.mean.high}
+    facts = {key: value for key, value in vars(standing).items() if key != "mean"}
     return {
         "task": column.name,
         "metric": column.metric,

@@ -39,7 +39,7 @@ def find_effects(rows: list[Row], columns: list[Column]) -> list[Effect]:
     factors, unnamed = factors_of(rows), unnamed_differences(rows)
     effects: dict[tuple[str, str], Effect] = {}
     for column in columns:
-        regression, pairs = Regression(column, factors), _pairs(list(column.cells), factors)
+        regression, pairs = Regression(column, factors), _pairs(list(column.standings), factors)
         found = {
             (key, name): difference
             for key in [*factors, *unnamed]
@@ -73,7 +73,7 @@ def _differences(
     column: Column, key: str, pairs: Pairs | None, regression: Regression
 ) -> list[tuple[str, Difference]]:
     """By pairs if most rows have one, as in a grid; else by the best method that the rows allow."""
-    levels = levels_of(list(column.cells), key)
+    levels = levels_of(list(column.standings), key)
     matched = list(_matched(column, key, levels, pairs or []))
     if matched and 2 * len({new for new, _ in pairs or []}) >= sum(map(len, levels.values())):
         return matched
@@ -100,7 +100,7 @@ def _fitted(regression: Regression, key: str) -> Iterator[tuple[str, Difference]
 
 
 def _confounded(column: Column, key: str) -> Iterator[tuple[str, Difference]]:
-    levels = levels_of(list(column.cells), key, in_ranges=True)
+    levels = levels_of(list(column.standings), key, in_ranges=True)
     for new, old in _changes(key, levels):
         yield (
             f"{new} - {old}",

@@ -78,7 +78,7 @@ def _column_data(column: Column, numbers: dict[Row, int], factors: list[str]) ->
     cells = [
         {"row": numbers[row], "score": cell.mean.value, "error": cell.mean.high - cell.mean.value}
         | {"verdict": cell.verdict}
-        for row, cell in column.cells.items()
+        for row, cell in column.standings.items()
     ]
     importances = list(Regression(column, factors).importances().items())
     return {

@@ -37,7 +37,7 @@ def levels_of(rows: list[Row], key: str, in_ranges: bool = False) -> Levels:
 
 class Regression:
     def __init__(self, column: Column, keys: list[str]) -> None:
-        rows, self._column = list(column.cells), column
+        rows, self._column = list(column.standings), column
         self.levels = {key: levels_of(rows, key, in_ranges=True) for key in keys}
         self._terms = [(key, level) for key in keys for level in self.levels[key]]
         members = [set(self.levels[key][level]) for key, level in self._terms]

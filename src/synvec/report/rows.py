@@ -6,21 +6,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
-from synvec.runs.finding import FoundRun, varying
+from synvec.runs.finding import FoundRun, comparable_settings, varying
 from synvec.runs.printing import shown
-from synvec.runs.typed import Flat, overrides_for
+from synvec.runs.record import Flat
+from synvec.runs.replay import overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")
 
 
 @dataclass(eq=False)
 class Row:
-    runs: list[FoundRun]  # the first stands for the row
+    runs: list[FoundRun]  # one for each seed; the first stands for the row
+    settings: Flat
     choices: Flat = field(default_factory=dict)  # the settings that set it apart from other rows
-
-    @property
-    def settings(self) -> Flat:
-        return self.runs[0].settings
 
     @cached_property
     def name(self) -> str:
@@ -38,7 +36,7 @@ class Row:
     @cached_property
     def overrides(self) -> str:
         """For a shell; empty for vectors from elsewhere."""
-        return shlex.join(overrides_for(self.runs[0].record, self.runs[0].config))
+        return shlex.join(overrides_for(self.runs[0].record))
 
     @cached_property
     def seconds(self) -> float | None:
@@ -48,20 +46,25 @@ class Row:
     @property
     def status(self) -> str:
         """Empty if all is well."""
-        unfinished = sum(found.record["status"] != "finished" for found in self.runs)
+        unfinished = sum(found.state["status"] != "finished" for found in self.runs)
         stops = {found.status for found in self.runs if found.status.startswith("cut short")}
-        return ", ".join([f"{unfinished} unfinished"] * bool(unfinished) + sorted(stops))
+        return ", ".join(
+            [f"{unfinished} unfinished", *sorted(stops)] if unfinished else sorted(stops)
+        )
 
     @property
     def error(self) -> str:
-        return " ".join(dict.fromkeys(filter(None, (found.record["error"] for found in self.runs))))
+        return " ".join(dict.fromkeys(filter(None, (found.state["error"] for found in self.runs))))
 
 
 def make_rows(runs: list[FoundRun]) -> list[Row]:
-    groups = defaultdict(list)
-    for found in sorted(runs, key=lambda f: (not f.run.has_vectors, f.record["seed"] or 0)):
-        groups[found.setting_key].append(found)
-    rows = [Row(group) for group in groups.values()]
+    """A seed counts once, even if it was trained again in another folder."""
+    groups, settings = defaultdict[tuple[str, int], dict](dict), comparable_settings(runs)
+    for found in sorted(runs, key=lambda f: (f.record.seed or 0, -len(f.results))):
+        record = found.record
+        groups[record.identity, record.processes].setdefault(record.seed, found)
+    by_seed = (sorted(own.values(), key=lambda f: not f.run.has_vectors) for own in groups.values())
+    rows = [Row(own, settings[own[0]]) for own in by_seed]
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
 
@@ -83,4 +86,4 @@ def _tell_apart(rows: list[Row]) -> None:
         row.choices = {key: row.settings[key] for key in keys if key in row.settings}
     uses = Counter(repr(row.choices) for row in rows)
     for row in (row for row in rows if uses[repr(row.choices)] > 1):  # a file's content changed
-        row.choices["digest"] = row.runs[0].setting_key[:6]
+        row.choices["digest"] = row.runs[0].record.identity[:6]

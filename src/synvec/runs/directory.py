@@ -1,4 +1,4 @@
-"""A run directory: the record of one job."""
+"""A run directory: the files that one job leaves."""
 
 import csv
 import json
@@ -8,28 +8,32 @@ import platform
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import yaml
 from filelock import FileLock, Timeout
-from omegaconf import DictConfig, OmegaConf
 
-from synvec.disk.files import read_json, remove_drafts, replacing, write_json, writing_to
+from synvec import migration
+from synvec.disk.files import read_json, remove_abandoned, replacing, write_json, writing_to
 from synvec.errors import SynvecError
-from synvec.runs.identity import Identity
-from synvec.runs.sweep import in_sweep
+from synvec.runs.record import Record
+from synvec.tasks.result import FORMAT_VERSION as RESULT_FORMAT_VERSION
 from synvec.threads import usable_cores
 
 if TYPE_CHECKING:
     from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LIBRARIES = ("synvec", "torch", "pytorch-lightning", "numba", "numpy", "scikit-learn")
+_OWN_FILES = ("run.json", "config.yaml", "history.csv", "orderer.json", "results", "checkpoints")
 _RESULT_KEYS = {"score", "metric", "covered", "total", "protocol", "dataset_digest", "notes"}
 
 
@@ -48,7 +52,17 @@ class Run:
     @property
     def record(self) -> dict[str, Any]:
         """The content of `run.json`."""
-        return read_json(self.path / "run.json", FORMAT_VERSION)
+        return self.read()[1]
+
+    def read(self) -> tuple[Record, dict[str, Any]]:
+        """What the run is, and all of `run.json`, which also says how far it has come."""
+        content = read_json(self.path / "run.json", FORMAT_VERSION)
+        try:
+            if content["format_version"] < FORMAT_VERSION:
+                content = migration.run_record(self.path, content, _identity)
+            return Record.from_json(content), content
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+            raise SynvecError(f"{self.path / 'run.json'} is damaged ({error!r}).") from error
 
     @property
     def results(self) -> dict[str, dict[str, Any]]:
@@ -68,16 +82,21 @@ class Run:
     def history(self) -> dict[str, list[float]]:
         """Each metric's values, in the order in which training logged them."""
         values = defaultdict(list)
+        for _, metric, value in self.history_rows():
+            values[metric].append(value)
+        return dict(values)
+
+    def history_rows(self) -> Iterator[tuple[int, str, float]]:
+        """Each step, metric and value, up to where the file is cut short or damaged."""
         text = self.history_file.read_text("utf-8", "replace") if self.history_file.exists() else ""
         *lines, cut_off = text.split("\n")
         try:
-            for _, metric, value in csv.reader(lines[1:]):
-                values[metric].append(float(value))
+            for step, metric, value in csv.reader(lines[1:]):
+                yield int(step), metric, float(value)
         except (ValueError, csv.Error):
             cut_off = "damaged"
         if cut_off:
             self._warn(f"{self.history_file} is cut short or damaged; it is read up to that point.")
-        return dict(values)
 
     @property
     def has_vectors(self) -> bool:
@@ -91,23 +110,22 @@ class Run:
 
     def update(self, **fields: Any) -> None:
         """Change fields of `run.json`; a dictionary is merged into the one that is there."""
-        record: dict[str, Any] = {"format_version": FORMAT_VERSION, "id": uuid.uuid4().hex[:12]}
-        if (self.path / "run.json").exists():
-            record = self.record
+        content = self.record
         for key, value in fields.items():
-            record[key] = record.get(key, {}) | value if isinstance(value, dict) else value
-        write_json(self.path / "run.json", record)
+            content[key] = content.get(key, {}) | value if isinstance(value, dict) else value
+        write_json(self.path / "run.json", content)
 
     @contextmanager
-    def writing(self, identity: Identity, config: DictConfig) -> Iterator[None]:
+    def writing(self, record: Record, config: dict[str, Any], wait: bool) -> Iterator[None]:
         """Be the run's only writer, and record how the work ends."""
-        with self.lock(wait=in_sweep()):  # a grid may hold the same run twice
-            for leftover in (self.checkpoint, self.path / "vectors"):
-                remove_drafts(leftover)
-            self._set_aside_if_damaged(self.path / "run.json")
+        with self.lock(wait):
+            for folder in (self.path, self.checkpoint.parent):
+                remove_abandoned(folder)
             for task in config.get("task", ()):
-                self._set_aside_if_damaged(self.path / "results" / f"{task}.json")
-            self._begin(identity, config)
+                result = self.path / "results" / f"{task}.json"
+                _set_aside_if_damaged(result, partial(read_json, result, RESULT_FORMAT_VERSION))
+            _set_aside_if_damaged(self.path / "run.json", self.read)
+            self._begin(record, config)
             try:
                 yield
             except BaseException as error:
@@ -115,27 +133,27 @@ class Run:
                 raise
             self.update(status="finished")
 
-    def _begin(self, identity: Identity, config: DictConfig) -> None:
-        self.update(
-            status="running",
-            error=None,
-            name=identity.name,
-            group=identity.group,
-            process_id=os.getpid(),
-        )
-        if self.has_vectors and "settings" in self.record:
-            return
-        with replacing(self.path / "config.yaml") as draft:
-            draft.write_text(OmegaConf.to_yaml(config, resolve=True), "utf-8")
-        self.update(
-            started=datetime.now(UTC).isoformat(timespec="seconds"),
-            labels=identity.labels,
-            seed=identity.seed,
-            processes=identity.processes,
-            settings=identity.settings,
-            versions={"python": platform.python_version()} | {n: _version(n) for n in _LIBRARIES},
-            hardware={"cpu": _cpu_name(), "cores": usable_cores(), "system": platform.platform()},
-        )
+    def _begin(self, record: Record, config: dict[str, Any]) -> None:
+        """A later job may know new paths for the same inputs, but the work stays the first's."""
+        now, is_known = datetime.now(UTC).isoformat(), (self.path / "run.json").exists()
+        new: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "id": uuid.uuid4().hex[:12],
+            "scorings": {},
+        }
+        content = self.record if is_known else new | {"name": self.path.name, "group": record.group}
+        if is_known:
+            record = replace(record, overrides=content["overrides"], starts=content["starts"])
+        if is_known and self.has_vectors:
+            record = replace(record, execution=record.execution | content["execution"])
+        else:
+            with replacing(self.path / "config.yaml") as draft:
+                draft.write_text(
+                    yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8"
+                )
+            content |= {"started": now, **_machine()}
+        content |= {"status": "running", "error": None, "last_job": now, "process_id": os.getpid()}
+        write_json(self.path / "run.json", content | record.to_json())
 
     @contextmanager
     def lock(self, wait: bool) -> Iterator[None]:
@@ -155,15 +173,6 @@ class Run:
         finally:
             lock.release()
 
-    def _set_aside_if_damaged(self, file: Path) -> None:
-        """So that the job makes it again. A file from a later release is not damaged."""
-        try:
-            if file.exists():
-                json.loads(file.read_bytes())["format_version"]
-        except (ValueError, KeyError, TypeError):
-            aside = file.replace(file.with_suffix(".damaged"))
-            log.warning(f"{file} is damaged. It is now {aside.name}, and will be made again.")
-
     def _read_results(self, folder: str, with_items: bool) -> Iterator[tuple[str, dict[str, Any]]]:
         for file in sorted((self.path / folder).glob("*.json")):
             try:
@@ -177,15 +186,48 @@ class Run:
             log.warning(message)
 
 
+def refuse_overwriting(out: Path) -> None:
+    """Refuse an `out` among the files of a run, of native vectors or of prepared data."""
+    path = out.resolve()
+    for place in (path, *path.parents):
+        is_runs = place.name in _OWN_FILES and (place.parent / "run.json").is_file()
+        holds_ours = any((place / name).is_file() for name in ("vectors.json", "tokens.bin"))
+        if is_runs or holds_ours:
+            raise SynvecError(f"Writing to {out} would damage {place}. Choose another out.")
+
+
+def _identity(run: Path) -> str:
+    return Run(run).read()[0].identity
+
+
+def _set_aside_if_damaged(file: Path, read: Callable[[], object]) -> None:
+    """So that the job makes it again. A file from a later release is not damaged."""
+    try:
+        if file.exists():
+            read()
+    except SynvecError as error:
+        if error.__cause__ is None or isinstance(error.__cause__, OSError):
+            raise
+        aside = file.replace(file.with_suffix(".damaged"))
+        log.warning(f"{file} is damaged. It is now {aside.name}, and will be made again.")
+
+
 def _read_result(file: Path, with_items: bool) -> dict[str, Any]:
     text = file.read_text("utf-8")
     figures, has_items, _ = text.rpartition(', "items": {')  # they come last, and are most of it
     result = json.loads(figures + "}" if has_items and not with_items else text)
     if missing := _RESULT_KEYS - set(result):
         raise ValueError(f"it has no {min(missing)}")
-    if result["format_version"] > FORMAT_VERSION:
+    if result["format_version"] > RESULT_FORMAT_VERSION:
         raise ValueError("a later release wrote it; upgrade synvec")
     return result
+
+
+def _machine() -> dict[str, Any]:
+    return {
+        "versions": {"python": platform.python_version()} | {n: _version(n) for n in _LIBRARIES},
+        "hardware": {"cpu": _cpu_name(), "cores": usable_cores(), "system": platform.platform()},
+    }
 
 
 def _version(package: str) -> str | None:

@@ -1,22 +1,22 @@
 """Finding the runs in some folders: each once, with every result that its vectors have."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from synvec import migration
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.printing import shown
-from synvec.runs.typed import Flat, absent_settings, corpus_settings, read_config, typed_settings
+from synvec.runs.record import Flat, Record
 
 log = logging.getLogger(__name__)
-Result = dict[str, Any]
+Result = dict[str, Any]  # a result's file, and as `scoring` how a job last asked for it
 
 
 class Test(NamedTuple):
@@ -31,24 +31,26 @@ class Test(NamedTuple):
 @dataclass(eq=False)
 class FoundRun:
     run: Run
-    record: dict[str, Any]
-    config: Flat
-    settings: Flat  # under the keys that the user types
+    record: Record
+    state: dict[str, Any]  # all of run.json
     results: dict[Test, Result]
-    setting_key: str  # shared by the runs that differ only by seed, whatever their files are called
 
     @property
     def seconds(self) -> float | None:
         """Of training; None for vectors from elsewhere."""
-        fitting = self.record.get("timings", {}).get("train")
-        return self.record.get("metrics", {}).get("train/seconds", fitting)
+        fitting = self.state.get("timings", {}).get("train")
+        return self.state.get("metrics", {}).get("train/seconds", fitting)
+
+    @property
+    def size(self) -> dict[str, int | None]:
+        return {key: self.state.get("data", {}).get(key) for key in ("tokens", "words")}
 
     @property
     def status(self) -> str:
-        stop = self.record.get("cut_short")
-        if stop and self.record["status"] == "finished":
+        stop = self.state.get("cut_short")
+        if stop and self.state["status"] == "finished":
             return f"cut short at step {stop['step']:,} of {stop['of']:,}"
-        return self.record["status"]
+        return self.state["status"]
 
 
 def run_folders(paths: Iterable[Path]) -> list[Path]:
@@ -62,12 +64,30 @@ def run_folders(paths: Iterable[Path]) -> list[Path]:
     return list(folders.values())
 
 
+def stored_records(runs: Path) -> Iterator[tuple[Run, Record]]:
+    """Those in a folder of runs that can be read."""
+    for file in sorted(runs.glob("*/run.json")):
+        with suppress(SynvecError):
+            yield (run := Run(file.parent)), run.read()[0]
+
+
 def find_runs(paths: Iterable[Path], with_items: bool = False) -> list[FoundRun]:
     """A damaged file costs a warning and what it held, and no more."""
     opened = (_open(Run(folder), with_items) for folder in run_folders(paths))
-    runs = _with_evaluations_joined(_each_once(filter(None, opened)))
-    _complete_settings(runs)
+    runs = _each_once(_with_evaluations_joined([found for found in opened if found]))
+    _rename_corpora(runs)
     return runs
+
+
+def comparable_settings(runs: list[FoundRun]) -> dict[FoundRun, Flat]:
+    """A key that was added to some runs with a plus is null in the others that could have it."""
+    own = {found: found.record.columns for found in runs}
+    keys = {key for columns in own.values() for key in columns}
+    unset = dict.fromkeys(key for key in sorted(keys) if key.startswith(("trainer.", "callbacks.")))
+    for columns in own.values():
+        if "optimizer" in columns:
+            columns |= {key: None for key in unset if key not in columns}
+    return own
 
 
 def varying(settings: Iterable[Flat]) -> list[str]:
@@ -80,25 +100,37 @@ def varying(settings: Iterable[Flat]) -> list[str]:
 
 
 def titled_tests(runs: Iterable[FoundRun]) -> dict[Test, str]:
-    """Each test, named by its task and what sets it apart. A task's most used test is its first."""
-    results = [item for found in runs for item in found.results.items()]
-    uses, by_task = Counter(test for test, _ in results), defaultdict[str, dict[Test, Flat]](dict)
-    for test, result in results:
-        protocol = {key: value for key, value in result["protocol"].items() if key != "seed"}
-        shared = {"shared_with": test.shared[:6] if result["shared_digest"] else None}
-        by_task[test.task][test] = protocol | shared
-    titles = {}
+    """Each test, named by its task and what sets it apart.
+
+    A task's first test has the protocol that most runs have, and the data that was last scored.
+    """
+    users, last_scored = defaultdict[Test, set[FoundRun]](set), dict[Test, str]()
+    by_task = defaultdict[str, dict[Test, Flat]](dict)
+    for found in runs:
+        for test, result in found.results.items():
+            protocol = {key: value for key, value in result["protocol"].items() if key != "seed"}
+            shared = {"shared_with": test.shared[:6] if result["shared_digest"] else None}
+            by_task[test.task][test] = protocol | shared
+            users[_on_any_data(test)].add(found)
+            last_scored[test] = max(last_scored.get(test, ""), result["scoring"]["time"])
+    titles: dict[Test, str] = {}
     for _, tests in sorted(by_task.items()):
-        for test in sorted(tests, key=lambda t: (-uses[t], tests[t].get("split") != "dev", t)):
-            titles[test] = _title(test, tests)
+        ordered = sorted(tests, key=lambda test: (last_scored[test], test), reverse=True)
+        ordered.sort(key=lambda t: (-len(users[_on_any_data(t)]), tests[t].get("split") != "dev"))
+        titles |= {test: _title(test, tests) for test in ordered}
     return titles
+
+
+def _on_any_data(test: Test) -> Test:
+    return test._replace(dataset="")
 
 
 def _title(test: Test, tests: dict[Test, Flat]) -> str:
     own, keys = tests[test], varying(tests.values())
     parts = [f"{key}={shown(own[key])}" for key in keys if own.get(key) is not None]
     parts = [part.removeprefix("split=") for part in parts]
-    parts = parts or ["dev"] * (own.get("split") == "dev")
+    if not parts and own.get("split") == "dev":
+        parts = ["dev"]
     if list(tests.values()).count(own) > 1:
         parts.append(f"data {digest(test[1:])[:6]}")
     return f"{test.task} ({', '.join(parts)})" if parts else test.task
@@ -106,62 +138,61 @@ def _title(test: Test, tests: dict[Test, Flat]) -> str:
 
 def _open(run: Run, with_items: bool) -> FoundRun | None:
     try:
-        record = run.record
-        if "settings" not in record:
-            raise SynvecError(f"{run.path} stopped before it recorded its settings.")
-        config, labels = read_config(run), record["labels"]
-        settings = typed_settings(record, config)
-        key = digest([labels.get("model"), record["settings"], record["processes"]])
+        record, state = run.read()
     except SynvecError as error:
         log.warning(f"{error} The run is left out.")
         return None
     results: dict[Test, Result] = {}
     for task, result in run.all_results(with_items):
         digests = (str(result[f"{part}_digest"]) for part in ("dataset", "protocol", "shared"))
+        result["scoring"] = state["scorings"].get(f"{task}-{result.get('key')}", {"time": ""})
         results.setdefault(Test(task, *digests), result)
-    return FoundRun(run, record, config, settings, results, key)
-
-
-def _each_once(runs: Iterable[FoundRun]) -> list[FoundRun]:
-    """A copy of a run, or the same run under another name, is no further seed."""
-    kept: dict[tuple[str, Any], FoundRun] = {}
-    for found in sorted(runs, key=lambda found: found.record["status"] != "finished"):
-        first = kept.setdefault((found.setting_key, found.record["seed"]), found)
-        first.results = found.results | first.results
-    return list(kept.values())
+    return FoundRun(run, record, state, results)
 
 
 def _with_evaluations_joined(runs: list[FoundRun]) -> list[FoundRun]:
-    """An evaluation of vectors that were trained here only adds results to their run."""
-    evaluations = [found for found in runs if "vectors" in found.record["labels"]]
-    trained = {_glimpse(r.run): r for r in runs if r not in evaluations} if evaluations else {}
-    joined = set()
-    for evaluation in evaluations:
-        if (glimpse := _glimpse(evaluation.run)) and (source := trained.get(glimpse)):
-            source.results = evaluation.results | source.results
-            joined.add(evaluation)
-    return [found for found in runs if found not in joined]
+    """An evaluation of the very vectors that a run trained only adds results to that run."""
+    trained = [found for found in runs if found.record.command == "train"]
+    kept = list(trained)
+    for evaluation in (found for found in runs if found.record.command != "train"):
+        named = [found for found in trained if found.state["name"] == evaluation.record.model]
+        for found in named:
+            migration.add_vectors_digest(found.run.path, found.state)
+        scored = evaluation.record.inputs["vectors"]
+        source = next((f for f in named + trained if f.state.get("vectors_digest") == scored), None)
+        if source is None:
+            kept.append(evaluation)
+        else:
+            source.results = _merged(source.results, evaluation.results)
+    return kept
 
 
-def _glimpse(run: Run) -> tuple[Any, ...] | None:
-    """Enough of a run's matrix to know it again, without reading it all."""
-    try:
-        matrix = np.load(run.path / "vectors" / "matrix.npy", mmap_mode="r")
-    except (OSError, ValueError, EOFError):
-        return None
-    return matrix.shape, matrix[:: len(matrix) // 64 + 1].tobytes()
+def _each_once(runs: Iterable[FoundRun]) -> list[FoundRun]:
+    """A copy of a run is no further run, and neither is a copy of a file that was scored."""
+    kept: dict[str, FoundRun] = {}
+    for found in sorted(runs, key=lambda found: found.state["status"] != "finished"):
+        first = kept.setdefault(found.record.inputs.get("vectors", found.state["id"]), found)
+        if first.state.get("vectors_digest") == found.state.get("vectors_digest"):
+            first.results = _merged(first.results, found.results)
+    return list(kept.values())
 
 
-def _complete_settings(runs: list[FoundRun]) -> None:
-    """One corpus is described in one way, by its latest run, even if its file was renamed."""
-    by_age = sorted(runs, key=lambda found: found.record.get("started", ""))
-    latest = {found.record["settings"].get("corpus.digest"): found for found in by_age}
-    for found in runs:
-        source = latest[found.record["settings"].get("corpus.digest")]
-        found.settings |= corpus_settings(source.record, source.config)
-    keys = {key for found in runs for key in found.settings}
-    added = [key for key in sorted(keys) if key.startswith(("trainer.", "callbacks."))]
-    for found in runs:
-        if "optimizer" in found.settings:
-            found.settings |= {key: None for key in added if key not in found.settings}
-        found.settings |= absent_settings(keys - found.settings.keys(), found.config)
+def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, Result]:
+    """A run's own result stands, but the test counts as scored when either was."""
+    for test in own.keys() & others.keys():
+        time = max(results[test]["scoring"]["time"] for results in (own, others))
+        own[test]["scoring"] = own[test]["scoring"] | {"time": time}
+    return others | own
+
+
+def _rename_corpora(runs: list[FoundRun]) -> None:
+    """One corpus has one name and path, its latest, even if its file was renamed."""
+    trained = [found for found in runs if found.record.command == "train"]
+    trained.sort(key=lambda found: found.state["last_job"])
+    latest = {found.record.inputs["corpus"]: found.record for found in trained}
+    for found in trained:
+        own, source = found.record, latest[found.record.inputs["corpus"]]
+        if "corpus.path" in own.settings and "corpus.path" in source.settings:
+            settings = own.settings | {"corpus.path": source.settings["corpus.path"]}
+            labels = own.labels | {"corpus": source.labels["corpus"]}
+            found.record = replace(own, settings=settings, labels=labels)

@@ -1,8 +1,7 @@
 """The run's own log of metrics. Other loggers mirror it."""
 
 import csv
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +17,12 @@ _HEADER = ("step", "metric", "value")
 class History(Logger):
     """Writes `history.csv`, one row for each step and metric."""
 
-    def open(self, run: Run) -> None:
-        self.run, self._file = run, run.history_file
-
-    def rows(self) -> Iterator[tuple[int, str, float]]:
-        """What the file holds, up to where it is cut short or damaged."""
-        text = self._file.read_text("utf-8", "replace") if self._file.exists() else ""
-        with suppress(ValueError, csv.Error):
-            for step, metric, value in csv.reader(text.split("\n")[1:-1]):
-                yield int(step), metric, float(value)
+    def open(self, run: Run, is_stage: bool = False) -> None:
+        self.run, self._file, self._is_stage = run, run.history_file, is_stage
 
     def rewind(self, step: int) -> None:
         """Forget what a killed job logged after its last checkpoint."""
-        rows = [row for row in self.rows() if row[0] <= step]
+        rows = [row for row in self.run.history_rows() if row[0] <= step]
         with (
             replacing(self._file) as draft,
             draft.open("w", encoding="utf-8", newline="") as stream,

@@ -1,6 +1,5 @@
-"""Runs as a ranked table, and the best one's folder."""
+"""Runs as a table, to filter and to rank."""
 
-import logging
 import operator
 import os
 import re
@@ -9,63 +8,61 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from synvec.errors import SynvecError, counted
-from synvec.runs.finding import FoundRun, find_runs, titled_tests, varying
+from synvec.errors import SynvecError
+from synvec.runs.finding import FoundRun, comparable_settings, titled_tests, varying
 from synvec.runs.printing import aligned, shown
-from synvec.runs.sweep import Sweep
 
-log = logging.getLogger(__name__)
-Record = dict[str, Any]
+Line = dict[str, Any]
 _RELATIONS = {"!=": operator.ne, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
 _RELATIONS |= {"<": operator.lt, ">": operator.gt}
-_RANKED_JOBS = 20
 
 
 class Listing:
-    """A record for each run. A task's name stands for its test that most of the runs have."""
+    """A line for each run. A task's name stands for its first test."""
 
     def __init__(self, runs: list[FoundRun]) -> None:
         titles = titled_tests(runs)
         firsts = {test.task: test for test in reversed(titles)}
         names = {t: t.task if firsts[t.task] == t else _apart(t.task, titles[t]) for t in titles}
         self.titles = {names[test]: title for test, title in titles.items()}  # of the scores
-        self._settings = list(dict.fromkeys(key for found in runs for key in found.settings))
-        self.records: list[Record] = [
-            {"run": str(found.run.path), "status": found.status, "error": found.record["error"]}
+        settings = comparable_settings(runs)
+        self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
+        self.lines: list[Line] = [
+            {"run": str(found.run.path), "status": found.status, "error": found.state["error"]}
             | {names[test]: result["score"] for test, result in found.results.items()}
             | {"seconds": found.seconds, "megabytes": bytes_in(found.run.path) / 1e6}
-            | {"seed": found.record["seed"], **found.settings, **found.record.get("metrics", {})}
+            | {"seed": found.record.seed, **found.size, **settings[found], **found.record.execution}
+            | found.state.get("metrics", {})
             for found in runs
         ]
-        self._columns = dict.fromkeys(key for record in self.records for key in record)
+        self._columns = dict.fromkeys(key for line in self.lines for key in line)
 
     def filter(self, conditions: Iterable[str]) -> None:
         tests = [self._condition(condition) for condition in conditions]
-        self.records = [record for record in self.records if all(test(record) for test in tests)]
+        self.lines = [line for line in self.lines if all(test(line) for test in tests)]
 
     def sort(self, key: str) -> None:
         """Scores fall and all else rises; a minus before the key turns that round."""
         name = self._column(key.removeprefix("-"))
-        known = [record for record in self.records if record.get(name) is not None]
+        known = [line for line in self.lines if line.get(name) is not None]
         falls = (name in self.titles) != key.startswith("-")
-        known.sort(key=lambda record: _sortable(record[name]), reverse=falls)
-        self.records = known + [record for record in self.records if record.get(name) is None]
+        known.sort(key=lambda line: _sortable(line[name]), reverse=falls)
+        self.lines = known + [line for line in self.lines if line.get(name) is None]
 
     def table(self, top: int | None = None, also: Iterable[str] = ()) -> str:
         """The first `top` runs, with the settings in which the listed runs differ."""
-        differing = varying(self.records)
+        differing = varying(self.lines)
         keys = [*self.titles, *also, *(k for k in (*self._settings, "seed") if k in differing)]
-        is_well = all(record["status"] == "finished" for record in self.records)
-        keys = list(
-            dict.fromkeys([*keys, "seconds", "megabytes", *["status"] * (not is_well), "run"])
-        )
-        lines = ([self._cell(record, key) for key in keys] for record in self.records[:top])
+        is_well = all(line["status"] == "finished" for line in self.lines)
+        ending = ["run"] if is_well else ["status", "run"]
+        keys = list(dict.fromkeys([*keys, "seconds", "megabytes", *ending]))
+        lines = ([self._entry(line, key) for key in keys] for line in self.lines[:top])
         return aligned([[self.titles.get(key, key) for key in keys], *lines])
 
-    def _cell(self, record: Record, key: str) -> str:
+    def _entry(self, line: Line, key: str) -> str:
         if key in self._settings:
-            return shown(record[key]) if key in record else ""
-        value, digits = record.get(key), 1 if key in ("seconds", "megabytes") else 3
+            return shown(line[key]) if key in line else ""
+        value, digits = line.get(key), 1 if key in ("seconds", "megabytes") else 3
         return (
             "" if value is None else f"{value:.{digits}f}" if type(value) is float else str(value)
         )
@@ -77,59 +74,16 @@ class Listing:
             raise SynvecError(f"No run has {key}. They have: {', '.join(self._columns)}.")
         return name
 
-    def _condition(self, text: str) -> Callable[[Record], bool]:
+    def _condition(self, text: str) -> Callable[[Line], bool]:
         if not (parts := re.fullmatch(rf"(.+?) *({'|'.join(_RELATIONS)}) *(.*)", text)):
             raise SynvecError(f"{text} is no condition. Write 'where=[model=gsg,men>0.3]'.")
         key, holds, wanted = self._column(parts[1]), _RELATIONS[parts[2]], _sortable(parts[3])
 
-        def test(record: Record) -> bool:
-            value = _sortable(record.get(key))
+        def test(line: Line) -> bool:
+            value = _sortable(line.get(key))
             return holds(value, wanted) if value[0] == wanted[0] else holds is operator.ne
 
         return test
-
-
-def resolve_run(text: str, output_dir: str | Path) -> Path:
-    """The run that `best:TASK` names. Any other text is a path."""
-    if not text.startswith("best:"):
-        return Path(text).expanduser()
-    runs = find_runs([Path(output_dir).expanduser()])
-    listing = Listing([found for found in runs if found.run.has_vectors])
-    task = text.removeprefix("best:").removesuffix("/score")
-    scored = [
-        name for name in listing.titles if any(r.get(name) is not None for r in listing.records)
-    ]
-    if task not in scored:
-        others = f"They have scores on: {', '.join(scored)}" if scored else "Score some first"
-        raise SynvecError(f"{text}: no run in {output_dir} has a score on {task}. {others}.")
-    listing.sort(task)
-    best = listing.records[0]
-    log.info(f"{text} is {best['run']}, with {best[task]:.3f} on {listing.titles[task]}.")
-    return Path(best["run"])
-
-
-def print_ranking(outcomes: list[dict[str, Any]]) -> None:
-    """A multirun's runs, by its objective or else by its first task."""
-    jobs = {job["run"]: job for job in reversed(outcomes) if job["run"]}
-    if not (runs := find_runs(Path(run) for run in jobs if Path(run, "run.json").exists())):
-        return
-    listing = Listing(runs)
-    for record in listing.records:
-        record["job"], record["objective"] = (jobs[record["run"]][k] for k in ("job", "objective"))
-    tasks = [key.split(".")[1] for key in runs[0].config if key.startswith("task.")]
-    by = Sweep.objective or next((task for task in tasks if task in listing.titles), None)
-    if Sweep.objective:
-        sign = 1 if Sweep.minimizes or "loss" in Sweep.objective else -1
-        listing.records.sort(key=lambda record: sign * record["objective"])
-    elif by:
-        listing.sort(by)
-    top = f"The best {_RANKED_JOBS} of " * (len(runs) > _RANKED_JOBS) + counted(len(runs), "run")
-    print(f"\n{top}{f', by {by}' if by else ''}:")
-    print(listing.table(_RANKED_JOBS, ["objective", "job"] if Sweep.objective else ["job"]))
-    if by:
-        print(
-            f"The best is job #{listing.records[0]['job']}: {listing.records[0]['run']}", flush=True
-        )
 
 
 def bytes_in(folder: Path) -> int:

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rich.cells import cell_len
@@ -17,9 +19,13 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """With the control characters, on which a terminal would act, spelt out."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+    def spelt(found: re.Match[str]) -> str:
+        return found[0] if found[0] in keep else ascii(found[0])[1:-1]
+
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", spelt, text)
 
 
 def aligned(lines: Sequence[Sequence[str]]) -> str:
@@ -43,3 +49,17 @@ def as_csv(records: list[dict[str, Any]], first: Sequence[str] = ()) -> str:
 def _no_formula(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+
+@contextmanager
+def muted(*modules: str, below: int) -> Iterator[None]:
+    """Hide the lesser messages of some of the package's modules, as one of many jobs does."""
+    loggers = [logging.getLogger(f"synvec.{module}") for module in modules]
+    levels = {logger: logger.level for logger in loggers}
+    for logger in loggers:
+        logger.setLevel(below)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from synvec.runs.directory import Run
 from synvec.runs.printing import printable
-from synvec.runs.sweep import is_brief
+from synvec.tasks.result import scalars
 
 if TYPE_CHECKING:
     from synvec.vectors.word_vectors import WordVectors
@@ -23,11 +23,8 @@ def flat_metrics(run: Run) -> dict[str, float]:
     """Every figure of a run under its stable name, such as `ws353/score` or `val/loss`."""
     metrics = dict(run.record.get("metrics", {}))
     for task, result in run.results.items():
-        low, high = result["interval"] or (None, None)
-        coverage = result["covered"] / max(result["total"], 1)
-        figures = {"score": result["score"], "low": low, "high": high, "coverage": coverage}
-        metrics |= {f"{task}/{name}": x for name, x in (result["metrics"] | figures).items()}
-    return {name: value for name, value in metrics.items() if value is not None}
+        metrics |= scalars(task, result)
+    return metrics
 
 
 def sample_neighbors(vectors: "WordVectors", n_words: int) -> dict[str, list[str]]:
@@ -38,8 +35,6 @@ def sample_neighbors(vectors: "WordVectors", n_words: int) -> dict[str, list[str
 
 
 def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> None:
-    if is_brief():
-        return
     console = Console(markup=False, highlight=False, emoji=False)
     results = {task: result for task, result in run.results.items() if task in tasks}
     if results:
@@ -47,15 +42,16 @@ def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> Non
         console.print(_table(["task", "metric", "score", "95% interval", "covered"], rows))
     for task, result in results.items():
         for note in result["notes"]:
-            console.print(f"{task}: {note}", soft_wrap=True)
+            console.print(printable(f"{task}: {note}"), soft_wrap=True)
     if any(result["categories"] for result in results.values()):
-        console.print(f"Scores by relation, tag or class: {run.path / 'results'}", soft_wrap=True)
+        folder = printable(str(run.path / "results"))
+        console.print(f"Scores by relation, tag or class: {folder}", soft_wrap=True)
     neighbors = [(word, ", ".join(near)) for word, near in sample_neighbors(vectors, 5).items()]
     console.print(_table(["word", "nearest neighbours"], neighbors))
     if stop := run.record.get("cut_short"):
         console.print(f"Training was cut short at step {stop['step']:,} of {stop['of']:,}.")
     size = f"{len(vectors):,} words x {vectors.dim}"
-    console.print(f"Vectors ({size}): {run.path / 'vectors'}", soft_wrap=True)
+    console.print(printable(f"Vectors ({size}): {run.path / 'vectors'}"), soft_wrap=True)
 
 
 def _score_cells(result: dict[str, Any]) -> tuple[str, ...]:

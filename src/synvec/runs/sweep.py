@@ -1,16 +1,16 @@
-"""A multirun's account of its jobs, which may run in other processes or on other machines."""
+"""A multirun's jobs, which may run in other processes or on other machines, and their ranking."""
 
-import logging
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
-from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from synvec.disk.files import read_json, write_json
@@ -18,28 +18,8 @@ from synvec.errors import counted
 from synvec.runs.printing import printable
 
 FORMAT_VERSION = 1
-_CHATTY = [logging.getLogger(f"synvec.{name}") for name in ("runs", "tasks")]
-
-
-def in_sweep() -> bool:
-    return HydraConfig.initialized() and HydraConfig.get().mode == RunMode.MULTIRUN
-
-
-@contextmanager
-def brief_jobs() -> Iterator[None]:
-    """Within it a job says that it trains, and warns, but prints no summary."""
-    levels = {logger: logger.level for logger in _CHATTY}
-    for logger in levels:
-        logger.setLevel(logging.WARNING)
-    try:
-        yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)
-
-
-def is_brief() -> bool:
-    return _CHATTY[0].level == logging.WARNING
+_RANKED_JOBS = 20
+_watched: ContextVar[list["Multirun"]] = ContextVar("multiruns")
 
 
 def announce_job(news: str = "") -> None:
@@ -52,8 +32,10 @@ def announce_job(news: str = "") -> None:
     print(printable(line), file=sys.stderr, flush=True)
 
 
-def record_outcome(run: Path | None, error: str | None, objective: float | None = None) -> None:
-    """Note how this job of a multirun ended, in the sweep's folder."""
+def record_outcome(
+    run: Path | None, error: str | None, objective: float | None = None, task: str | None = None
+) -> None:
+    """Note how this job of a multirun ended, and its first task, in the sweep's folder."""
     hydra = HydraConfig.get()
     outcome = {
         "format_version": FORMAT_VERSION,
@@ -62,40 +44,82 @@ def record_outcome(run: Path | None, error: str | None, objective: float | None 
         "run": run and str(run),
         "error": error,
         "objective": objective,
+        "task": task,
     }
     write_json(Path(hydra.sweep.dir) / f"job-{hydra.job.num}.json", outcome)
+
+
+@dataclass(frozen=True)
+class Multirun:
+    folder: Path
+    objective: str | None = None
+    minimizes: bool = False
+
+    def report(self) -> int:
+        """Rank the runs, say how the jobs went, and return the number that failed."""
+        files = self.folder.glob("job-*.json")
+        jobs = sorted((read_json(file, FORMAT_VERSION) for file in files), key=lambda o: o["job"])
+        if jobs:
+            self._print_ranking(jobs)
+            _print_summary(jobs)
+        return sum(bool(job["error"]) for job in jobs)
+
+    def _print_ranking(self, outcomes: list[dict[str, Any]]) -> None:
+        """By the objective, or else by the first task."""
+        from synvec.runs.finding import find_runs
+        from synvec.runs.listing import Listing
+
+        jobs = {job["run"]: job for job in reversed(outcomes) if job["run"]}
+        if not (runs := find_runs(Path(run) for run in jobs if Path(run, "run.json").exists())):
+            return
+        listing = Listing(runs)
+        for line in listing.lines:
+            line["job"], line["objective"] = (jobs[line["run"]][k] for k in ("job", "objective"))
+        tasks = (job["task"] for job in outcomes if job["task"] in listing.titles)
+        by = self.objective or next(tasks, None)
+        if self.objective:
+            sign = 1 if self.minimizes or "loss" in self.objective else -1
+            listing.lines.sort(key=lambda line: sign * line["objective"])
+        elif by:
+            listing.sort(by)
+        top = f"The best {_RANKED_JOBS} of " if len(runs) > _RANKED_JOBS else ""
+        print(f"\n{top}{counted(len(runs), 'run')}{f', by {by}' if by else ''}:")
+        print(listing.table(_RANKED_JOBS, ["objective", "job"] if self.objective else ["job"]))
+        if by:
+            best = listing.lines[0]
+            print(printable(f"The best is job #{best['job']}: {best['run']}"), flush=True)
+
+
+@contextmanager
+def watching_multiruns() -> Iterator[list[Multirun]]:
+    """The list gains any multirun that Hydra starts within the block."""
+    token = _watched.set([])
+    try:
+        yield _watched.get()
+    finally:
+        _watched.reset(token)
 
 
 class Sweep(Callback):
     """Hydra tells a callback where the sweep's folder is, and nobody else."""
 
-    folder: Path | None = None
-    objective: str | None = None
-    minimizes = False
-
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        Sweep.folder = Path(config.hydra.sweep.dir)
-        Sweep.objective = config.get("objective")
-        Sweep.minimizes = "minimize" in str(config.hydra.sweeper.get("direction"))
+        minimizes = "minimize" in str(config.hydra.sweeper.get("direction"))
+        multirun = Multirun(Path(config.hydra.sweep.dir), config.get("objective"), minimizes)
+        _watched.get([]).append(multirun)
 
 
-def outcomes() -> list[dict[str, Any]]:
-    """Those of the multirun that this process started, by job."""
-    files = Sweep.folder.glob("job-*.json") if Sweep.folder else []
-    return sorted((read_json(file, FORMAT_VERSION) for file in files), key=lambda o: o["job"])
-
-
-def summarize() -> int:
-    """Print how the multirun went, if there was one, and return the number of failed jobs."""
-    jobs, Sweep.folder = outcomes(), None
+def _print_summary(jobs: list[dict[str, Any]]) -> None:
     failed, runs = [job for job in jobs if job["error"]], {job["run"] for job in jobs} - {None}
-    lines = [f"  #{job['job']} {' '.join(job['overrides'])}\n     {job['error']}" for job in failed]
+    finished = f"{len(jobs) - len(failed)} finished"
+    finished += f" in {counted(len(runs), 'run')}" if runs else ""
+    lines = [f"\nSweep of {counted(len(jobs), 'job')}: {finished}, {len(failed)} failed."]
+    lines += [f"  #{j['job']} {' '.join(j['overrides'])}\n     {j['error']}" for j in failed]
     if offline := [run for run in runs if any(Path(run).glob("wandb/offline-run-*"))]:
-        folders = f"{shlex.quote(str(Path(offline[0]).parent))}/*/wandb/offline-run-*"
-        lines.append(f"W&B ran offline. To upload: wandb login; wandb sync {folders}")
-    if jobs:
-        finished = f"{len(jobs) - len(failed)} finished"
-        finished += f" in {counted(len(runs), 'run')}" if runs else ""
-        total = f"\nSweep of {counted(len(jobs), 'job')}: {finished}, {len(failed)} failed."
-        print(total, *lines, sep="\n", file=sys.stderr)
-    return len(failed)
+        lines.append(upload_advice(Path(offline[0]).parent))
+    print(printable("\n".join(lines), keep="\n"), file=sys.stderr)
+
+
+def upload_advice(runs: Path) -> str:
+    folders = f"{shlex.quote(str(runs.absolute()))}/*/wandb/offline-run-*"
+    return f"W&B ran offline. To upload: wandb login; wandb sync {folders}"

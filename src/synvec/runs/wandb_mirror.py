@@ -13,12 +13,12 @@ from synvec.errors import check_choice, check_flag, check_number
 from synvec.runs import wandb_connection as connection
 from synvec.runs.directory import Run
 from synvec.runs.history import History
+from synvec.runs.record import Record
 from synvec.runs.summary import flat_metrics, sample_neighbors
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 _STEP = "train/step"  # W&B's own step may never fall, and a resumed run's does
-_FUSED = "model.fuse_with"
 
 
 class WandbMirror(History):
@@ -34,7 +34,6 @@ class WandbMirror(History):
         artifact: bool,
         group: str | None = None,
         timeout: float = 20,
-        pretrain: list[str] | None = None,
     ) -> None:
         super().__init__()
         check_choice("logger.mode", mode, ("auto", "online", "offline"))
@@ -49,7 +48,7 @@ class WandbMirror(History):
             entity=entity,
             tags=[*map(str, listed)],
         )
-        self._group, self._artifact, self._has_two_stages = group, artifact, bool(pretrain)
+        self._group, self._artifact = group, artifact
         self._wandb: Any = None
         self._broken = False
 
@@ -90,8 +89,7 @@ class WandbMirror(History):
 
     @property
     def _is_agents_run(self) -> bool:
-        is_first_stage = self._has_two_stages and not self.run.record["settings"].get(_FUSED)
-        return "WANDB_SWEEP_ID" in os.environ and not is_first_stage
+        return "WANDB_SWEEP_ID" in os.environ and not self._is_stage
 
     def _started(self) -> Any:
         if self._wandb is None and not self._broken:
@@ -105,13 +103,14 @@ class WandbMirror(History):
         return self._wandb
 
     def _about(self) -> dict[str, Any]:
-        record, swept = self.run.record, connection.swept_keys() if self._is_agents_run else set()
+        record, state = self.run.read()
+        swept = connection.swept_keys() if self._is_agents_run else set()
         return {
-            "id": record["id"],
-            "name": record["name"],
-            "group": record["group"] if self._group is None else str(self._group),
-            "job_type": record["command"],
-            "config": _beside(_columns(record), swept),
+            "id": state["id"],
+            "name": state["name"],
+            "group": record.group if self._group is None else str(self._group),
+            "job_type": record.command,
+            "config": _columns(record, swept),
             "dir": self.run.path,
         }
 
@@ -120,7 +119,7 @@ class WandbMirror(History):
 
     def _replay_validation(self) -> None:
         """An agent's run is a new one, and Hyperband counts its points from the first."""
-        for step, rows in groupby(self.rows(), key=lambda row: row[0]):
+        for step, rows in groupby(self.run.history_rows(), key=lambda row: row[0]):
             if scores := {name: value for _, name, value in rows if name.startswith("val/")}:
                 self._wandb.log({**scores, _STEP: step})
 
@@ -134,22 +133,16 @@ class WandbMirror(History):
             self._broken = True
 
 
-def _columns(record: dict[str, Any]) -> dict[str, Any]:
-    """W&B takes a dot for nesting, which would clash with the columns `model` and `corpus`."""
-    details = {
-        key.removeprefix("data.").replace(".", "/"): value
-        for key, value in record["settings"].items()
-        if not key.endswith("_partial_")
-    }
-    return details | record["labels"] | {"seed": record["seed"], "processes": record["processes"]}
+def _columns(record: Record, swept: set[str]) -> dict[str, Any]:
+    """W&B takes a dot for nesting, which would clash with the columns `model` and `corpus`.
 
-
-def _beside(columns: dict[str, Any], swept: set[str]) -> dict[str, Any]:
-    """No setting twice, and no column `context` beside a sweep's `context.window`."""
-    taken, nodes = {key.replace(".", "/") for key in swept}, {key.split(".")[0] for key in swept}
-    kept = {key: value for key, value in columns.items() if key not in taken}
-    names = {f"{key}/name": value for key, value in kept.items() if key in nodes}
-    return {key: value for key, value in kept.items() if key not in nodes} | names
+    A sweep's agent adds the `swept` keys itself, dots and all, so their nodes make way.
+    """
+    typed = record.columns | record.execution | {"seed": record.seed}
+    slashed = {key.replace(".", "/"): value for key, value in typed.items() if key not in swept}
+    for node in {key.split(".")[0] for key in swept if "." in key} & slashed.keys():
+        slashed[f"{node}/name"] = slashed.pop(node)
+    return slashed
 
 
 def _tables(run: Run, vectors: WordVectors) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, TypedDict
 from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import Logger
 
+from synvec.disk.code_digest import code_digest
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.catalogue import dataset_named
@@ -110,7 +111,7 @@ class Task(LightningModule, ABC):
         """Results with the same fingerprint can be compared, whatever their seeds."""
         self.prepare()
         settings = {key: value for key, value in self.protocol().items() if key != "seed"}
-        protocol = digest([type(self).__name__, self.version, settings])
+        protocol = digest([type(self).__name__, code_digest(type(self)) or self.version, settings])
         return {"dataset_digest": str(self._dataset_digest), "protocol_digest": protocol}
 
     def run(

@@ -4,10 +4,13 @@ import signal
 import threading
 import time
 import zipfile
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from lightning_utilities.core.apply_func import apply_to_collection
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.plugins.io import CheckpointIO
@@ -98,6 +101,20 @@ class Checkpoints(Checkpoint):
     def on_exception(self, trainer: Trainer, model: Any, exception: BaseException) -> None:
         self._restore_handlers()
 
+    def on_save_checkpoint(self, trainer: Trainer, model: Any, checkpoint: dict[str, Any]) -> None:
+        """A checkpoint is read without running code, so a callback's state must be plain data."""
+        states = checkpoint.get("callbacks", {})
+        for name, state in list(states.items()):
+            states[name] = apply_to_collection(state, np.generic, np.generic.item)
+            if _can_be_read(states[name]):
+                continue
+            if not trainer.state.finished:
+                raise SynvecError(
+                    f"Training could not resume from the state of the callback {name}. Let its "
+                    "state_dict hold only numbers, text, tensors, lists and dictionaries."
+                )
+            del states[name]  # no step is left that would need it
+
     def _save_or_stop(self, trainer: Trainer, is_due: bool) -> None:
         wishes = torch.tensor([self._signal, is_due], device=trainer.strategy.root_device)
         stop, save = trainer.strategy.reduce(wishes, reduce_op="max").tolist()
@@ -115,6 +132,15 @@ class Checkpoints(Checkpoint):
     def _restore_handlers(self) -> None:
         while self._earlier_handlers:
             signal.signal(*self._earlier_handlers.popitem())
+
+
+def _can_be_read(state: Any) -> bool:
+    try:
+        torch.save(apply_to_collection(state, torch.Tensor, lambda _: None), stream := BytesIO())
+        torch.load(BytesIO(stream.getvalue()), weights_only=True)
+    except Exception:
+        return False
+    return True
 
 
 def _stop_signals() -> list[int]:

@@ -1,11 +1,9 @@
 """The keywords of Lightning's Trainer that a job cannot pass on, and what to set instead."""
 
-import logging
 from typing import Any
 
 from synvec.errors import SynvecError, check_choice, check_integer
 
-log = logging.getLogger(__name__)
 _PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
 _VALIDATION = "score_every, or a recurrent model's model.validate_every"
 _OUR_KEYS = {
@@ -32,14 +30,8 @@ _OUR_KEYS = {
 
 
 def trainer_options(given: dict[str, Any], mixed_precision: bool) -> dict[str, Any]:
-    """The keywords that Lightning gets. Each one that it does not get is named to the user."""
-    for key in given.keys() & _OUR_KEYS.keys():
-        remedy = f"Use {_OUR_KEYS[key]}."
-        accumulates = key == "accumulate_grad_batches" and given[key] != 1
-        if accumulates or (given[key] and isinstance(given[key], dict | list)):
-            raise SynvecError(f"trainer.{key} cannot be set. {remedy}")
-        log.warning(f"trainer.{key} is ignored. {remedy}")
+    if key := min(given.keys() & _OUR_KEYS.keys(), default=None):
+        raise SynvecError(f"trainer.{key} cannot be set. Use {_OUR_KEYS[key]}.")
     check_choice("trainer.precision", str(given["precision"]), _PRECISIONS)
     check_integer("trainer.max_steps", given.get("max_steps", -1), -1)
-    options = {key: value for key, value in given.items() if key not in _OUR_KEYS}
-    return options if mixed_precision else options | {"precision": "32-true"}
+    return given if mixed_precision else given | {"precision": "32-true"}

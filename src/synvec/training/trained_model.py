@@ -1,9 +1,8 @@
 """The model behind a run's vectors, from its last checkpoint."""
 
 import inspect
-from pathlib import Path
-from typing import Any
 
+from synvec import migration
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
 from synvec.models.cwindow import CWindow
@@ -15,38 +14,36 @@ from synvec.models.won import WON
 from synvec.runs.directory import Run
 from synvec.training.checkpoints import read_checkpoint
 from synvec.vectors.formats.fasttext import read_output_matrix
-from synvec.vectors.word_vectors import WordVectors
-from synvec.vocabulary import Vocabulary
+from synvec.vectors.reference import Reference
 
 _OWN_MODELS = (GSG, GBOW, GloVe, CWindow, WON, LSTMLM)
 
 
-def load_model(run: Run, configured: type | None = None) -> EmbeddingModel | None:
+def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> EmbeddingModel | None:
     """None unless the run kept a checkpoint, of one of our models or of the `configured` class.
 
     A run may come from anyone, so it can only choose among classes that are at hand already.
     """
     if not (run.has_vectors and run.checkpoint.is_file()):
         return None
-    at_hand = {f"{k.__module__}.{k.__qualname__}": k for k in (*_OWN_MODELS, configured) if k}
-    if (kind := at_hand.get(run.record["settings"]["model._target_"])) is None:
+    record = run.record
+    at_hand = {kind.__name__: kind for kind in (*_OWN_MODELS, configured) if kind}
+    if (kind := at_hand.get(str(record["code"].get("model")).split(" ")[0])) is None:
         return None
     checkpoint = read_checkpoint(run.checkpoint)
-    if "tables" in checkpoint:
-        taken = inspect.getfullargspec(kind.__init__)
-        given = checkpoint["hyper_parameters"].items()
-        model = kind(**{key: x for key, x in given if taken.varkw or key in taken.kwonlyargs})
-        model.on_load_checkpoint(checkpoint)
-    else:
-        model = _from_first_format(kind, run, checkpoint["state_dict"])
+    migration.describe_tables(run.path, record, checkpoint)
+    taken = inspect.getfullargspec(kind.__init__)
+    given = checkpoint["hyper_parameters"].items()
+    model = kind(**{key: x for key, x in given if taken.varkw or key in taken.kwonlyargs})
+    model.on_load_checkpoint(checkpoint)
     model.load_state_dict(checkpoint["state_dict"])
     model.load_beside(run.path)
     return model
 
 
-def read_start(path: Path, freeze: bool, configured: type) -> Start:
+def read_start(earlier: Reference, freeze: bool, configured: type[EmbeddingModel]) -> Start:
     """What `model.init_from` names: a run, a fastText model, or any other vectors."""
-    vectors = WordVectors.load(path)
+    path, vectors = earlier.path, earlier.vectors
     model = load_model(Run(path), configured) if path.is_dir() else None
     if model is not None:
         weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
@@ -57,19 +54,3 @@ def read_start(path: Path, freeze: bool, configured: type) -> Start:
         names = {"words": vectors.vocabulary}
         return Start(str(path), vectors, freeze, {"words": outputs}, names, ("contexts",))
     return Start(str(path), vectors, freeze)
-
-
-def _from_first_format(kind: Any, run: Run, weights: dict[str, Any]) -> EmbeddingModel:
-    """A checkpoint of the first release has only weights; the rest of its run tells the rest."""
-    record, vectors = run.record, run.vectors
-    own = {k.removeprefix("model."): x for k, x in record["settings"].items() if k[:6] == "model."}
-    model = kind(**{key: value for key, value in own.items() if key != "_target_"})
-    labels = record["labels"]
-    are_words = labels["representation"] in ("unbound", None) and labels["context"] != "pairs"
-    model.vocabulary, model.normalization = vectors.vocabulary, vectors.normalization
-    model.choose_export(are_words)
-    model.recalled_contexts = vectors.vocabulary if are_words else None
-    if model.exported == ("contexts",) and not are_words:
-        model.vocabulary, model.recalled_contexts = Vocabulary([]), vectors.vocabulary
-    model.make_room(weights)
-    return model

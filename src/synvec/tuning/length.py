@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
-from synvec.training.fit import Training
+from synvec.jobs.job import Job
 
 _STEP = 4  # a short run has a quarter of the epochs; a shorter one also 1/4, 1/16, ... of the text
 _SHORT_RUNS = 40  # that a budget should have room for
@@ -23,11 +23,11 @@ class Length:
     of_text: float
 
     @classmethod
-    def of(cls, training: Training, corpus: EncodedCorpus, share: float, stage: str) -> "Length":
+    def of(cls, job: Job, corpus: EncodedCorpus, share: float, stage: str) -> "Length":
         """Short trials all read the same text. A long run reads as much of it as it can."""
-        epochs = _epochs(training, corpus)
+        epochs = _epochs(job, corpus)
         of_text = min(1.0, share * (_STEP if stage == "short" else epochs))
-        of_text = of_text if _can_cut_text(training) else 1.0
+        of_text = of_text if _can_cut_text(job) else 1.0
         fewer = max(1, math.floor(epochs * share / of_text))
         overrides = [f"model.epochs={fewer}"] * (fewer < epochs)
         if of_text < 1:
@@ -46,24 +46,23 @@ class Length:
         return sum(timings.values()) - timings.get("prepare", 0) - growing + at_full
 
 
-def short_share(training: Training, corpus: EncodedCorpus, budget: float) -> float:
+def short_share(job: Job, corpus: EncodedCorpus, budget: float) -> float:
     """The length of the short trials, such that enough of them fit in `budget` seconds."""
-    speed = _AUTOGRAD_SPEED if training.model.training_path == "autograd" else _FUSED_SPEED
-    threads = _THREADS_IN_A_GPU if training.gpu_name else training.threads
-    work = corpus.n_tokens * max(_epochs(training, corpus), _STEP) * training.model.dim / 100
+    speed = _AUTOGRAD_SPEED if job.source.facts()["path"] == "autograd" else _FUSED_SPEED
+    threads = _THREADS_IN_A_GPU if job.config["trainer"]["accelerator"] == "gpu" else job.threads
+    work = corpus.n_tokens * max(_epochs(job, corpus), _STEP) * job.config["model"]["dim"] / 100
     seconds, share = work / (speed * threads), 1 / _STEP
-    while _can_cut_text(training) and share * seconds > budget / _SHORT_RUNS:
+    while _can_cut_text(job) and share * seconds > budget / _SHORT_RUNS:
         if share * corpus.n_tokens < _LEAST_TOKENS * speed / _FUSED_SPEED:
             break
         share /= _STEP
     return share
 
 
-def _can_cut_text(training: Training) -> bool:
+def _can_cut_text(job: Job) -> bool:
     """A part of raw text would be parsed all over again."""
-    return training.data.needs == "words" or isinstance(training.corpus, ConlluCorpus)
+    return job.source.needs == "words" or isinstance(job.corpus, ConlluCorpus)
 
 
-def _epochs(training: Training, corpus: EncodedCorpus) -> int:
-    training.data.size_epochs(corpus.n_tokens, training.auto_epochs)
-    return training.data.epochs if training.model.has_steps else 1
+def _epochs(job: Job, corpus: EncodedCorpus) -> int:
+    return job.source.settle(corpus).get("epochs", 1)

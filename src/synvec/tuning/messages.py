@@ -1,25 +1,20 @@
 """What a search tells its user."""
 
 import logging
-import shlex
 from collections import Counter
 
-from synvec.errors import SynvecError, counted
-from synvec.jobs import assembly
+from synvec.errors import counted
 from synvec.runs.directory import Run
 from synvec.runs.printing import aligned, printable
-from synvec.runs.typed import overrides_for, read_config
+from synvec.runs.replay import command_for
+from synvec.runs.sweep import upload_advice
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.objective import Objective
-from synvec.tuning.ranges import key_of
 from synvec.tuning.schedule import Contender, SearchPlan
-from synvec.tuning.space import Setting, is_value
 from synvec.tuning.study import Study
-from synvec.tuning.trials import Command
 
 log = logging.getLogger(__name__)
 _RANKED = 5
-_BESIDE_TRAINING = ("task", "output_dir", "data_dir", "threads", "logger")
 
 
 def announce(objective: Objective, study: Study, plan: SearchPlan, share: float) -> None:
@@ -53,38 +48,21 @@ def print_ranking(best: list[Contender], attempts: list[Attempt], objective: Obj
     print("\nThe winner, on data that the search never saw:", flush=True)
 
 
-def print_winner(run: Run, attempt: Attempt, command: Command, study: Study) -> None:
+def print_winner(run: Run, attempt: Attempt, study: Study) -> None:
     if attempt.share < 1 and not attempt.is_whole:
         log.warning(
             f"The winner is a short run. Its full length, about {_clock(attempt.full_seconds)}, "
             "did not fit in the budget. Repeat the command with more minutes to go on."
         )
     if any(run.path.glob("wandb/offline-run-*")):
-        folders = f"{shlex.quote(str(run.path.parent))}/*/wandb/offline-run-*"
-        log.info(f"W&B ran offline. To upload: wandb login; wandb sync {folders}")
-    idle = _idle_keys(attempt.setting, command)
-    overrides = [o for o in overrides_for(run.record, read_config(run)) if key_of(o) not in idle]
-    scoring = [o for o in command.typed if key_of(o).partition(".")[0] in _BESIDE_TRAINING]
-    if command.has_own_file:  # which may hold the tasks' keys
-        scoring = ["task=[]", *(o for o in scoring if not key_of(o).startswith("task"))]
-    print(f"\nThe search took {_clock(study.seconds())}. The winner is {run.path}")
-    print(printable(shlex.join(["synvec", "train", *overrides, *scoring])), flush=True)
-
-
-def _idle_keys(setting: Setting, command: Command) -> set[str]:
-    """Those that the winner's model ignores, such as the rate of an SVD."""
-
-    def shape(overrides: Setting) -> object:
-        try:
-            return assembly.training(command.config(overrides)).settings
-        except SynvecError:
-            return None
-
-    whole = shape(setting)
-    has_epochs = assembly.training(command.config(setting)).model.has_steps
-    values = [o for o in setting if is_value(o) and not o.startswith("corpus.")]
-    values = [o for o in values if not (has_epochs and key_of(o).endswith("epochs"))]
-    return {key_of(o) for o in values if shape([x for x in setting if x != o]) == whole}
+        log.info(upload_advice(run.path.parent))
+    record, state = run.read()
+    results = run.results.items()
+    scorings = [state["scorings"].get(f"{task}-{result['key']}", {}) for task, result in results]
+    print(printable(f"\nThe search took {_clock(study.seconds())}. The winner is {run.path}"))
+    print(
+        printable(command_for(run.path, record, [s for s in scorings if "task" in s])), flush=True
+    )
 
 
 def _clock(seconds: float) -> str:

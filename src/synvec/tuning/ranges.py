@@ -13,6 +13,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from synvec.config.quoting import key_of
 from synvec.errors import SynvecError
 
 Ranges = dict[str, BaseDistribution]
@@ -21,10 +22,6 @@ Ranges = dict[str, BaseDistribution]
 @cache
 def parsed(override: str) -> Override:
     return OverridesParser.create().parse_overrides([override])[0]
-
-
-def key_of(override: str) -> str:
-    return override.partition("=")[0].lstrip("+~")
 
 
 def each_key_once(overrides: Iterable[str]) -> list[str]:

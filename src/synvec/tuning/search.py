@@ -6,24 +6,25 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config.composing import CONF, build, output_dir, settings
+from synvec.config.building import build
+from synvec.config.composing import CONF, output_dir
+from synvec.config.quoting import key_of
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_integer, check_number
 from synvec.jobs import assembly
+from synvec.jobs.job import Job
 from synvec.runs.directory import Run
-from synvec.training.fit import Training
 from synvec.tuning import messages
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import short_share
 from synvec.tuning.objective import Objective
-from synvec.tuning.ranges import key_of
 from synvec.tuning.schedule import Schedule, SearchPlan, ranking
 from synvec.tuning.space import RECIPE, Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command, Trials
 
-_NAMING = ("model", "data", "optimizer", "postprocess", "callbacks", "seed", "shared_with")
+_VARIED_BESIDE = ("model.min_n", "model.max_n", "model.buckets", "model.auto_epochs", "shared_with")
 
 
 class Search:
@@ -39,14 +40,25 @@ class Search:
         space.check(command.config)
         assembly.scoring(command.config(self._objective.on_test))
         dev = assembly.scoring(command.config(self._objective.on_dev))
-        first = _first_training(space, command)
+        first = (jobs := _jobs_of_recipes(space, command))[0]
         corpus = _corpus(config, first)
         self._objective.check(dev, corpus)
         self._space = space if corpus.has_trees else space.without_trees()
 
         measure = {name: dev.tasks[name].fingerprint() for name in self._objective.tasks}
-        given = [settings(config[key]) for key in _NAMING]
-        name = digest([corpus.key, given, repr(self._space), self._objective.names, measure])
+        methods = [job.record.identity for job in jobs]
+        typed = sorted(o for o in command.typed if key_of(o).startswith(_VARIED_BESIDE))
+        name = digest(
+            [
+                corpus.digests,
+                methods,
+                typed,
+                config.seed,
+                repr(self._space),
+                self._objective.names,
+                measure,
+            ]
+        )
         self._study = Study(output_dir(config) / "studies" / f"tune-{name[:10]}", started)
         self._share = self._study.settled("share", short_share(first, corpus, self._plan.seconds))
         self._trials = Trials(command, self._objective, corpus, self._study)
@@ -62,7 +74,7 @@ class Search:
         messages.print_ranking(contenders, attempts, self._objective)
         with self._study.deciding:
             winner = self._trials.test(contenders[0].best)
-        messages.print_winner(winner, contenders[0].best, self._command, self._study)
+        messages.print_winner(winner, contenders[0].best, self._study)
         return winner
 
     def _step(self) -> bool:
@@ -119,16 +131,17 @@ def _plan(config: DictConfig, recipes: int) -> SearchPlan:
     return SearchPlan(60 * config.minutes, config.trials, config.finalists, seeds, recipes)
 
 
-def _corpus(config: DictConfig, first: Training) -> EncodedCorpus:
+def _corpus(config: DictConfig, first: Job) -> EncodedCorpus:
     """Raw text is parsed if the user asks for its trees, and never because a search space does."""
     needs = build(config.data).needs
     parser = build(config.parser) if needs == "trees" else None
     return first.corpus.prepare(first.store, needs=needs, parser=parser, threads=first.threads)
 
 
-def _first_training(space: Space, command: Command) -> Training:
-    """Of the first recipe that suits what the user typed. It stands for all in the planning."""
-    for recipe in space.recipes[:-1]:
+def _jobs_of_recipes(space: Space, command: Command) -> list[Job]:
+    """Of those that suit what the user typed."""
+    jobs = []
+    for recipe in space.recipes:
         with suppress(SynvecError):
-            return assembly.training(command.config(recipe))
-    return assembly.training(command.config(space.recipes[-1]))
+            jobs.append(command.job(recipe))
+    return jobs or [command.job(space.recipes[-1])]

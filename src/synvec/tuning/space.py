@@ -10,9 +10,9 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from optuna.distributions import CategoricalDistribution
 
-from synvec.config.quoting import keep_as_typed, literal
+from synvec.config.quoting import keep_as_typed, key_of, literal
 from synvec.errors import SynvecError
-from synvec.tuning.ranges import Ranges, key_of, parsed, split_ranges
+from synvec.tuning.ranges import Ranges, parsed, split_ranges
 
 Setting = list[str]  # the overrides that a search adds to those that the user typed
 Compose = Callable[[Setting], DictConfig]

@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.trial import TrialState
 
-from synvec.config.composing import settings
+from synvec.config.building import settings
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.runs.printing import printable
 from synvec.tuning.ranges import Ranges, numbers, split_ranges

@@ -5,43 +5,52 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from synvec.config.composing import compose
+from synvec.config.composing import Invocation, invoke, search_path
+from synvec.config.quoting import key_of
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import digest
 from synvec.errors import Diverged, SynvecError
-from synvec.jobs import assembly
+from synvec.jobs import steps
+from synvec.jobs.job import Job
 from synvec.runs.directory import Run
-from synvec.runs.sweep import brief_jobs
-from synvec.training.fit import Training
+from synvec.runs.printing import muted
 from synvec.tuning.attempt import Attempt
 from synvec.tuning.length import Length
 from synvec.tuning.objective import Objective
-from synvec.tuning.ranges import each_key_once, key_of, parsed
+from synvec.tuning.ranges import each_key_once, parsed
 from synvec.tuning.space import Setting, has_key, is_value
 from synvec.tuning.study import Study
 
 TUNE_KEYS = ("minutes", "space", "trials", "finalists", "seeds", "worker")
-Train = Callable[[DictConfig, list[str]], Run]
 
 
 class Command:
     """The command that the user typed, to which a search adds its settings."""
 
-    def __init__(self, config_name: str, typed: list[str], train: Train) -> None:
-        self.typed = [o for o in typed if key_of(o) not in (*TUNE_KEYS, "objective")]
-        self.train, self.has_own_file = train, config_name != "tune"
+    def __init__(self, invocation: Invocation) -> None:
+        self.typed = [o for o in invocation.overrides if key_of(o) not in (*TUNE_KEYS, "objective")]
+        given = [*search_path(invocation.folders), *self.typed]
         # Composing is most of a trial's overhead, so it is done once for each choice of files.
-        self._composed = cache(lambda *chosen: compose(config_name, [*self.typed, *chosen]))
+        self._invoked = cache(lambda *chosen: invoke(invocation.config_name, [*given, *chosen]))
+
+    def job(self, setting: Setting) -> Job:
+        return steps.assemble(self.config(setting), self.invocation(setting))
+
+    def invocation(self, setting: Setting) -> Invocation:
+        invocation = self._invoked(*(o for o in setting if not is_value(o)))[1]
+        overrides = each_key_once([*self.typed, *setting])
+        return replace(invocation, overrides=overrides, is_one_of_many=True)
 
     def config(self, setting: Setting) -> DictConfig:
-        config = deepcopy(self._composed(*(o for o in setting if not is_value(o))))
+        config = deepcopy(self._invoked(*(o for o in setting if not is_value(o)))[0])
         for override in filter(is_value, setting):
             if not has_key(config, key_of(override)):
                 raise SynvecError(f"There is no key {key_of(override)} in {' '.join(setting)}.")
@@ -66,9 +75,15 @@ class Trials:
         except SynvecError as error:
             attempt.outcome, attempt.error = "refused", str(error)
             return
-        twin = self._study.lock(digest([training.settings, attempt.seed]))  # in another process
+        twin = self._study.lock(
+            digest([training.record.identity, attempt.seed])
+        )  # in another process
         try:
-            with twin, _quietly(), _time_limit(seconds):
+            with (
+                twin,
+                muted("jobs", "corpus", "runs", "tasks", below=logging.ERROR),
+                _time_limit(seconds),
+            ):
                 self._measure(
                     attempt, Length.of(training, self._corpus, attempt.share, attempt.stage)
                 )
@@ -81,22 +96,23 @@ class Trials:
     def test(self, attempt: Attempt) -> Run:
         """Score on the objective's test parts, and on the tasks that the search never saw."""
         length = Length.of(self._training(attempt), self._corpus, attempt.share, attempt.stage)
-        return self._command.train(*self._job(attempt, length, self._objective.on_test))
+        config, invocation = self._job(attempt, length, self._objective.on_test)
+        return steps.train(config, replace(invocation, is_one_of_many=False))
 
-    def _training(self, attempt: Attempt) -> Training:
-        training = assembly.training(self._command.config(attempt.setting))
-        if training.data.needs == "trees" and not self._corpus.has_trees:
+    def _training(self, attempt: Attempt) -> Job:
+        training = self._command.job(attempt.setting)
+        if training.source.needs == "trees" and not self._corpus.has_trees:
             raise SynvecError("The corpus has no trees for dependency contexts.")
         return training
 
     def _measure(self, attempt: Attempt, length: Length) -> None:
         started = time.perf_counter()
-        config, overrides = self._job(attempt, length, self._objective.on_dev)
+        config, invocation = self._job(attempt, length, self._objective.on_dev)
         with open_dict(config):
             for task in set(config.task) - set(self._objective.tasks):
                 del config.task[task]
         config.trainer.enable_progress_bar &= attempt.stage == "long" and sys.stderr.isatty()
-        run = self._command.train(config, overrides)
+        run = steps.train(config, invocation)
         timings = run.record["timings"]
         overhead = max(0, time.perf_counter() - started - sum(timings.values()))
         attempt.score, attempt.outcome = self._objective.of(run), "scored"
@@ -105,13 +121,17 @@ class Trials:
         attempt.full_seconds = length.full_seconds(timings, clock) + overhead
         attempt.scoring_seconds = timings["evaluate"]
 
-    def _job(self, attempt: Attempt, length: Length, parts: Setting) -> tuple[DictConfig, Setting]:
+    def _job(
+        self, attempt: Attempt, length: Length, parts: Setting
+    ) -> tuple[DictConfig, Invocation]:
         added = [*attempt.setting, *length.overrides, *parts]
-        config = self._command.config(added)
+        config, invocation = self._command.config(added), self._command.invocation(added)
         config.seed = attempt.seed
         if "group" in config.logger and config.logger.group is None:
             config.logger.group = self._study.folder.name
-        return config, each_key_once([*self._command.typed, *added, f"seed={attempt.seed}"])
+        return config, replace(
+            invocation, overrides=each_key_once([*invocation.overrides, f"seed={attempt.seed}"])
+        )
 
 
 class _OutOfTime(BaseException):
@@ -136,18 +156,3 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Short runs are undertrained on purpose, and the corpus has given its warnings once."""
-    loggers = [logging.getLogger(f"synvec.{name}") for name in ("jobs", "corpus")]
-    levels = {logger: logger.level for logger in loggers}
-    for logger in levels:
-        logger.setLevel(logging.ERROR)
-    try:
-        with brief_jobs():
-            yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 from xopen import xopen
 
-from synvec.disk.files import remove_drafts, replacing
+from synvec.disk.files import replacing
 from synvec.errors import SynvecError, check_choice
 from synvec.vectors.formats.fasttext import write_fasttext
 from synvec.vectors.formats.row_buffer import listing
@@ -33,7 +33,6 @@ embeddings {
 def export(vectors: WordVectors, format: str, out: str | Path) -> list[str]:
     """Write `vectors` to `out`, and give notes on any words that the format cannot hold."""
     check_choice("format", format, FORMATS)
-    remove_drafts(Path(out))  # of an export that was killed
     return FORMATS[format](vectors, Path(out))
 
 

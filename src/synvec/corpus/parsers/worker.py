@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from synvec.corpus.parsers.pipeline import Pipeline, Tokens, Tree, as_conllu
 from synvec.corpus.parsers.planning import read_waiting_text
 from synvec.corpus.parsers.shards import Counts, ShardFolder
-from synvec.disk.files import remove_drafts, replacing, writing_to
+from synvec.disk.files import replacing, writing_to
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,6 @@ class Worker:
 
     def _write_trees(self, index: int, trees: list[Tree]) -> None:
         text = "".join(as_conllu(tree, f"{index}-{n}") for n, tree in enumerate(trees, 1))
-        remove_drafts(self.folder.shard(index))
         with replacing(self.folder.shard(index)) as draft:
             # No date in the archive: prepared data is shared by content.
             draft.write_bytes(gzip.compress(text.encode(), 6, mtime=0))

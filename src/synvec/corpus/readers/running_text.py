@@ -15,6 +15,7 @@ from synvec.corpus.readers.conllu import ConlluCorpus
 from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
 from synvec.corpus.tokenize.passages import passages
 from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
+from synvec.corpus.tokenize.version import RULES_VERSION, tokenizer_version
 from synvec.corpus.tokenize.whitespace import split_passages
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
@@ -67,6 +68,10 @@ class RunningText(FileCorpus):
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
         texts = self.texts(flaws, threads)
         return passages(unwrap(texts) if self.tokenizer == "wrapped" else texts)
+
+    def _tokenizer_version(self) -> str | None:
+        is_prose = self.tokenizer != "whitespace"
+        return tokenizer_version(RULES_VERSION, self.language) if is_prose else None
 
     def _is_split_by_icu(self) -> bool:
         return self.tokenizer != "whitespace" and self.language != ENGLISH

@@ -26,6 +26,9 @@ class TokenLists(RunningText):
     def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
         return map(SentenceSpans.of, self._groups(flaws))
 
+    def _tokenizer_version(self) -> None:
+        return None
+
     def _groups(self, flaws: Flaws) -> Iterator[list[list[str]]]:
         for path in self.files():
             first = 1

@@ -1,1 +1,0 @@
-_target_: synvec.data.words.WordsOnly

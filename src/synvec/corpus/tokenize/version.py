@@ -1,0 +1,13 @@
+"""Which code split a text into sentences and words."""
+
+from importlib.metadata import version
+
+from synvec.normalize import ENGLISH, language_of
+
+RULES_VERSION = 1  # raise it with any change that gives some prose other tokens
+
+
+def tokenizer_version(rules: int, language: str) -> str:
+    is_english = (language_of(language) or ENGLISH) == ENGLISH
+    libraries = ["sentencex"] if is_english else ["sentencex", "icu4py"]
+    return ", ".join([f"rules {rules}", *(f"{name} {version(name)}" for name in libraries)])

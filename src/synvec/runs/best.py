@@ -1,0 +1,33 @@
+"""From what a user types for a run or a file, which may be `best:TASK`, to its path."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from synvec.errors import SynvecError
+from synvec.runs.finding import FoundRun, find_runs
+from synvec.runs.listing import Listing
+
+log = logging.getLogger(__name__)
+BEST = "best:"
+
+
+def resolve_run(
+    text: str, output_dir: str | Path, is_eligible: Callable[[FoundRun], bool] = lambda _: True
+) -> Path:
+    """The run that `best:TASK` names. Any other text is a path."""
+    if not text.startswith(BEST):
+        return Path(text).expanduser()
+    runs = find_runs([Path(output_dir).expanduser()])
+    listing = Listing([found for found in runs if found.run.has_vectors and is_eligible(found)])
+    task = text.removeprefix(BEST).removesuffix("/score")
+    scored = [
+        name for name in listing.titles if any(line.get(name) is not None for line in listing.lines)
+    ]
+    if task not in scored:
+        others = f"They have scores on: {', '.join(scored)}" if scored else "Score some first"
+        raise SynvecError(f"{text}: no run in {output_dir} has a score on {task}. {others}.")
+    listing.sort(task)
+    best = listing.lines[0]
+    log.info(f"{text} is {best['run']}, with {best[task]:.3f} on {listing.titles[task]}.")
+    return Path(best["run"])

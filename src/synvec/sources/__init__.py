@@ -1,0 +1,1 @@
+"""Sources of vectors that take no gradient steps, and the interface that training shares."""

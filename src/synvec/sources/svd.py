@@ -1,0 +1,130 @@
+"""A count-based baseline: positive pointwise mutual information, factorised (Levy et al. 2015)."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from synvec.contexts.base import ContextType
+from synvec.contexts.cooccurrences import WEIGHTINGS, CooccurrenceFile
+from synvec.contexts.extractor import Extractor
+from synvec.contexts.representations import Representation
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.files import scratch
+from synvec.disk.store import Store
+from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.sources.base import VectorSource
+from synvec.vectors.word_vectors import WordVectors
+
+_BYTES_A_CELL = 128  # while a piece of M-bar is worked on
+_ZEROS_AT_ONCE = 2**22
+_ITERATIONS = 4  # of the randomised method's power step
+
+
+class SVD(VectorSource):
+    """A word's vector is its row of U, with each column scaled by a power of its singular value."""
+
+    def __init__(
+        self,
+        *,
+        dim: int,
+        smoothing: float,
+        shift: float,
+        power: float,
+        context: ContextType,
+        representation: Representation,
+        min_pair_count: int,
+        weighting: str,
+        memory_gb: float,
+        seed: int,
+    ) -> None:
+        check_number("model.smoothing", smoothing)
+        check_number("model.shift", shift, positive=True)
+        check_number("model.power", power)
+        check_integer("context.min_pair_count", min_pair_count, 0)
+        check_choice("context.weighting", weighting, WEIGHTINGS)
+        check_number("memory_gb", memory_gb, positive=True)
+        self.dim, self.smoothing, self.shift, self.power = dim, smoothing, shift, power
+        self.context, self.representation, self.needs = context, representation, context.needs
+        self.min_pair_count, self.weighting = min_pair_count, weighting
+        self.memory_bytes, self.seed = int(memory_gb * 2**30), seed
+
+    def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
+        super().prepare(corpus, store, threads)
+        self.extractor = Extractor(
+            corpus,
+            self.context,
+            self.representation,
+            min_pair_count=self.min_pair_count,
+            store=store,
+            threads=threads,
+        )
+        self.shape = len(self.extractor.words), self.extractor.n_contexts
+        if self.dim > min(self.shape):
+            raise SynvecError(
+                f"model.dim={self.dim} is more than an SVD of {self.shape[0]:,} words by "
+                f"{self.shape[1]:,} contexts can give. Set it to {min(self.shape)} at most."
+            )
+        self.cells = CooccurrenceFile(
+            self.extractor, weighting=self.weighting, memory_bytes=self.memory_bytes, store=store
+        )
+
+    def word_vectors(self) -> WordVectors:
+        from sklearn.utils.extmath import randomized_svd
+
+        seed = np.random.default_rng([self.seed, 0]).integers(2**32)
+        with scratch(self.store.root / "ppmi") as folder, threadpool_limits(self.threads):
+            folder.mkdir()
+            left, values, _ = randomized_svd(
+                self.ppmi(folder), self.dim, n_iter=_ITERATIONS, random_state=seed
+            )
+        matrix = left * values**self.power
+        return WordVectors(self.extractor.words, matrix, self.corpus.normalization)
+
+    def ppmi(self, folder: Path) -> csr_array:
+        """[words, contexts], mapped from files in `folder`, so that it need not fit in memory."""
+        shape = self.shape
+        totals = self._totals(shape)
+        sizes = sum(np.bincount(w, minlength=shape[0]) for w, _, _ in self._positive(*totals))
+        starts = np.append(0, np.cumsum(sizes))
+        if starts[-1] == 0:
+            raise SynvecError("No pair has a positive PMI. Lower model.shift, or use more text.")
+        index = np.int32 if starts[-1] < 2**31 else np.int64  # or SciPy would copy the indexes
+        columns = _mapped_zeros(folder / "columns", index, starts[-1])
+        entries = _mapped_zeros(folder / "entries", np.float32, starts[-1])
+        free = starts[:-1].copy()
+        for words, contexts, values in self._positive(*totals):
+            order, counts = np.argsort(words, kind="stable"), np.bincount(words, minlength=shape[0])
+            places = np.repeat(free - counts.cumsum() + counts, counts) + np.arange(len(words))
+            columns[places], entries[places] = contexts[order], values[order]
+            free += counts
+        return csr_array((entries, columns, starts.astype(index)), shape)
+
+    def _totals(self, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's count, and each context's smoothed share."""
+        of_words, of_contexts = np.zeros(shape[0]), np.zeros(shape[1])
+        for words, contexts, counts in self._pieces():
+            of_words += np.bincount(words, counts, shape[0])
+            of_contexts += np.bincount(contexts, counts, shape[1])
+        smoothed = np.where(of_contexts > 0, of_contexts**self.smoothing, 0)
+        return of_words, smoothed / smoothed.sum()
+
+    def _positive(self, totals: np.ndarray, shares: np.ndarray) -> Iterator[list[np.ndarray]]:
+        for words, contexts, counts in self._pieces():
+            values = np.log(counts / (totals[words] * shares[contexts] * self.shift))
+            yield [column[values > 0] for column in (words, contexts, values)]
+
+    def _pieces(self) -> Iterator[list[np.ndarray]]:
+        cells, size = self.cells, max(1, self.memory_bytes // _BYTES_A_CELL)
+        for start in range(0, cells.n_cells, size):
+            yield cells.read(start, min(start + size, cells.n_cells))
+
+
+def _mapped_zeros(path: Path, kind: type, size: int) -> np.ndarray:
+    """They are written first, since a full disk under a mapped file kills the process."""
+    with path.open("wb") as stream:
+        for start in range(0, size, _ZEROS_AT_ONCE):
+            stream.write(np.zeros(min(_ZEROS_AT_ONCE, size - start), kind).data)
+    return np.memmap(path, kind, "r+")
