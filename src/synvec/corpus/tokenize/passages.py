@@ -41,12 +41,16 @@ def passages(texts: Iterable[str]) -> Iterator[str]:
 
 def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
     """`report` hears of each such token, by the number of line ends before it."""
+    counted_to, line_ends = 0, 0
 
     def drop(token: re.Match[str]) -> str:
+        nonlocal counted_to, line_ends
         sentences = _AFTER_UNSPACED_STOP.split(token[0])
         if max(map(len, sentences)) <= MAX_TOKEN_CHARACTERS:
             return " ".join(sentences)
-        report(text.count("\n", 0, token.start()))
+        line_ends += text.count("\n", counted_to, token.start())
+        counted_to = token.start()
+        report(line_ends)
         return ""
 
     # Any such token covers one of the probes, which cost next to nothing.
