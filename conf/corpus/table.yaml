@@ -1,6 +1,8 @@
-# A column of CSV, TSV or Parquet files: one document a row.
+# A column of CSV, TSV, Parquet or JSON Lines files: one document a row.
 defaults: [_running_text, _self_]
 
 _target_: synvec.corpus.readers.table.TableCorpus
 field: text  # the column's name in the header
-quoted: null  # false if quotation marks are part of the text, true if they enclose cells
+# false if quotation marks are part of the text, true if they enclose cells, and backslash if they
+# enclose cells in which a quotation mark is written \", as Spark does
+quoted: null

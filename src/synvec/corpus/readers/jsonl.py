@@ -1,6 +1,5 @@
 """JSON Lines: one document a line, with its text in one field."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.documents import Documents
+from synvec.disk.records import json_record
 from synvec.disk.text import read_lines
 
 
@@ -21,20 +21,9 @@ class JsonlCorpus(Documents):
         for number, line in enumerate(read_lines(path, self.encoding, ENCODING_KEY), start=1):
             if record := line.lstrip("\ufeff").strip():
                 try:
-                    yield f"{path}, line {number}", _text_at(_record(record), self.field)
+                    yield f"{path}, line {number}", _text_at(json_record(record), self.field)
                 except ValueError as problem:
                     flaws.malformed("line", f"{path}, line {number}", str(problem))
-
-
-def _record(line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line, strict=False)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "nested too deeply or too large")
-        raise ValueError(f"the line is not one whole JSON object ({reason})") from error
-    if not isinstance(record, dict):
-        raise ValueError("the line is not a JSON object, as each must be in JSON Lines")
-    return record
 
 
 def _text_at(record: dict[str, Any], field: str) -> str:
