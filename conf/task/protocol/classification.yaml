@@ -7,6 +7,7 @@ encoding: null
 path: null       # your own table of labels and texts, or a folder or archive of classes
 text: null       # the texts' column, by name or number from 1; null goes by the header
 label: null      # the labels' column, likewise
+quoted: null     # whether quotation marks enclose the table's cells, as in corpus.quoted
 split: all       # all, or one of two fixed parts: dev while you tune, and test at the end
 tokenize: false  # true splits punctuation and clitics off; false splits at spaces only
 language: en     # whose rules tokenise the texts, as in corpus.language

@@ -11,11 +11,12 @@ from typing import Any, Unpack
 import numpy as np
 from scipy.sparse import csr_array
 
+from synvec.disk.table import QUOTINGS, Column
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, language_of
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
-from synvec.tasks.datasets.table import Column, check_column
+from synvec.tasks.datasets.table import check_column
 from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
 from synvec.tasks.logistic import convergence_notes, fit_logistic
@@ -77,6 +78,7 @@ class Classification(Task):
         language: str = ENGLISH,
         text: Column = None,
         label: Column = None,
+        quoted: bool | str | None = None,
         **source: Unpack[TaskSource],
     ) -> None:
         super().__init__(**source)
@@ -91,7 +93,8 @@ class Classification(Task):
             raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
         check_column(f"{self.key}.text", text)
         check_column(f"{self.key}.label", label)
-        self.table = TextTable(text, label, self.key)
+        check_choice(f"{self.key}.quoted", quoted, QUOTINGS)
+        self.table = TextTable(text, label, self.key, quoted, self.encoding.name)
         self.split, self.language = split, code
         self.tokenize, self.folds, self.seed = tokenize, folds, seed
         self.c, self.max_iter = float(c), max_iter

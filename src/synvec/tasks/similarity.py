@@ -9,12 +9,13 @@ import numpy as np
 import torch
 from torchmetrics.functional import pearson_corrcoef
 
+from synvec.disk.table import Column
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.bootstrap import centred_ranks, spearman_interval
 from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.ratings import read_pairs
-from synvec.tasks.datasets.table import Column, check_column
+from synvec.tasks.datasets.table import check_column
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.vectors.word_vectors import WordVectors
@@ -46,7 +47,11 @@ class Similarity(Task):
         self.unknown, self.column, self.split = unknown, column, split
 
     def read(self, path: Path) -> list[str]:
-        self.pairs, notes = read_pairs(path, self.encoding, self.column, self.words, self.key)
+        column, words = self.column, self.words
+        if self.dataset and self.dataset.columns:
+            first, second, rating = self.dataset.columns
+            column, words = column or rating, (words[0] or first, words[1] or second)
+        self.pairs, notes = read_pairs(path, self.encoding, column, words, self.key)
         chosen = in_split(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
         self.scored = list(compress(self.pairs, chosen))
         self.ratings = np.array([pair.rating for pair in self.scored])

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from synvec.errors import SynvecError
@@ -23,7 +24,9 @@ SAVED = {
     "café\t#tea\t-2.25\n#up\tdown\t3",
     "pandas": ",0,1,2\n0,cat,dog,7.5\n1,nan,1990,0\n2,café,#tea,-2.25\n3,#up,down,3\n",
     "json lines": "".join(f'{{"s": {r}, "a": "{a}", "b": "{b}"}}\n' for a, b, r in PAIRS),
-    "pos between": "cat dog N 7.5 1\nnan 1990 N 0 2\ncafé #tea N -2.25 3\n#up down A 3 4\n",
+    "index and unknown names": ",eins,zwei,Wert\n0,cat,dog,7.5\n1,nan,1990,0\n2,café,#tea,-2.25\n"
+    "3,#up,down,3\n",
+    "spaces and decimal commas": "cat dog 7,5\nnan 1990 0,0\ncafé #tea -2,25\n#up down 3,0\n",
 }
 
 
@@ -37,17 +40,26 @@ def test_every_form_gives_the_same_pairs(tmp_path, form):
     assert read(tmp_path, SAVED[form])[0] == PAIRS
 
 
+def test_parquet_gives_the_same_pairs(tmp_path):
+    pd.DataFrame(PAIRS, index=[5, 3, 9, 1], columns=list("xyz")).to_parquet(tmp_path / "pairs")
+    assert read_pairs(tmp_path / "pairs")[0] == PAIRS
+
+
+def test_a_quoted_word_may_hold_a_line_end(tmp_path):
+    assert read(tmp_path, '"new\nyork",city,7\nc,d,1\n')[0][0] == ("new\nyork", "city", 7)
+
+
 def test_keys_come_before_names_and_the_choice_is_told(tmp_path):
-    text = "a b c sd mean\nx y p 0.5 7\nx z p 0.1 2\n"
+    text = "w1 w2 c sd mean\nx y p 0.5 7\nx z p 0.1 2\n"
     pairs, notes = read(tmp_path, text)
     assert (pairs, notes[1]) == (
         [("x", "y", 7), ("x", "z", 2)],
         "Columns 1 and 2 are rated by column 5.",
     )
     assert "line 1" in notes[0]
-    for words, column in ((["c", "B"], "sd"), ([3, 2], 4)):
+    for words, column in ((["c", "W2"], "sd"), ([3, 2], 4)):
         assert read(tmp_path, text, words=words, column=column)[0][0] == ("p", "y", 0.5)
-    with pytest.raises(SynvecError, match=r"'score'.*a, b, c, sd, mean.*task.column"):
+    with pytest.raises(SynvecError, match=r"'score'.*w1, w2, c, sd, mean.*task.column"):
         read(tmp_path, text, column="score")
 
 
@@ -61,10 +73,11 @@ def test_keys_come_before_names_and_the_choice_is_told(tmp_path):
         ("a,b,1\nc,,3\ne,f,2\n", "line 2.*words in columns 1 and 2"),
         ("w1,w2,score\na,b,n/a\nc,d,1\n", "line 2.*number in column 3"),
         ("a,b,\nc,d,1\ne,f,2\n", "line 1.*number in column 3"),
-        ("love,n,sex,n,6\ncat,n,dog,n,7\n", "task.words"),
-        ("noun,love,sex,6\nnoun,cat,dog,7\n", "task.words"),
+        ("a,b,n/a\nc,d,1\ne,f,2\n", "line 1.*number in column 3"),
+        ("love,n,sex,n,6\ncat,n,dog,n,7\n", "love,n,sex,n,6.*task.column"),
+        ("pos,one,two,score\nnoun,cat,dog,7\n", "pos, one, two, score.*task.words"),
         ("w1,w2,Ann,Bob\nlove,sex,6.5,5\ncat,dog,7,8\n", "task.column"),
-        ('{"a": "x", "b": "y", "s": 1}\n[1]\n', "line 2.*no JSON object"),
+        ('{"a": "x", "b": "y", "s": 1}\n[1]\n', "line 2.*not a JSON object"),
         ("w1,w2,score\na,b,about 6.5\nc,d,1\n", "line 2.*number in column 3"),
         ("w1,w2,n,similarity,relatedness\nlove,sex,9,6.5,5\n", "task.column"),
         ("a,b,7\nc,d,7,35\n", "line 2.*decimal comma"),

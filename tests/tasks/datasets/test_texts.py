@@ -2,7 +2,9 @@ import csv
 import io
 import json
 import shutil
+import time
 
+import pandas as pd
 import pytest
 
 from synvec.errors import SynvecError
@@ -46,8 +48,10 @@ NAMED = {
     "url": table_of("url,text,label", URLS, PROSE, LABELS),
     "camel case": table_of("SentimentText,Source,Sentiment", PROSE, "xxyy", LABELS),
     "label first": table_of("category,label,label_text,body", "xxyy", LABELS, "pnpn", PROSE),
-    "no names that tell": table_of("nr,Stimmung,Satz", "1234", LABELS, PROSE),
-    "no header": "".join(f"{k}\t{t}\t{'xy'[i // 2]}\n" for i, (k, t) in enumerate(TEXTS)),
+    "two unknown names": table_of("Stimmung,Satz", LABELS, PROSE),
+    "text and another": table_of("sentence,mood", PROSE, LABELS),
+    "pandas index": table_of(",Stimmung,text", "0123", LABELS, PROSE),
+    "token lists": table_of("text,label", [text.split() for text in PROSE], LABELS),
     "json": "".join(json.dumps({"n": None, "text": t, "label": k}) + "\n\n" for k, t in TEXTS),
 }
 
@@ -55,6 +59,35 @@ NAMED = {
 @pytest.mark.parametrize("form", NAMED)
 def test_the_header_decides(tmp_path, form):
     assert [text[:2] for text in read_texts(write(tmp_path / "t", NAMED[form]))[0]] == TEXTS
+
+
+def test_parquet_is_read_without_its_other_columns(tmp_path):
+    frame = pd.DataFrame({"image": [b"\xff"] * 4, "text": PROSE, "label": LABELS})
+    frame.to_parquet(tmp_path / "t")
+    assert [text[:2] for text in read_texts(tmp_path / "t")[0]] == TEXTS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table_of("id,label", "1234", LABELS),
+        table_of("label,file", LABELS, ["one.jpg", "two.jpg", "six.jpg", "ten.jpg"]),
+        table_of("nr,Stimmung,Satz", "1234", LABELS, PROSE),
+        "a1,pos\na2,neg\na3,pos\na4,neg\n",
+        "pos,a1\nneg,a2\npos,a3\nneg,a4\n",
+    ],
+)
+def test_no_column_is_taken_for_the_texts_by_its_contents(tmp_path, content):
+    with pytest.raises(SynvecError, match=r"[Ss]et .*task\.text"):
+        read_texts(write(tmp_path / "t.csv", content))
+
+
+def test_long_texts_of_many_lines_are_read_quickly(tmp_path):
+    speech = "\tFriends; Romans, lend me your ears.\n" * 1000
+    path = write(tmp_path / "t.csv", table_of("text,label", [speech] * 90, "ab" * 45))
+    start = time.process_time()
+    assert {text.text for text in read_texts(path)[0]} == {" ".join(speech.split())}
+    assert time.process_time() - start < 5
 
 
 def test_doubt_names_the_key_that_settles_it(tmp_path):
@@ -77,7 +110,12 @@ def test_stray_quotation_marks_swallow_no_rows(tmp_path, order):
     texts = ["one two", '"great, he said', "three four", "five six", 'a screen of 12"', "the end"]
     rows = list(zip("ababab", texts, strict=True))
     path = write(tmp_path / "t.tsv", "".join("\t".join(row[::order]) + "\n" for row in rows))
-    assert [text[:2] for text in read_texts(path)[0]] == rows
+    with pytest.raises(SynvecError, match=r"line 2.*task.classification.quoted=false"):
+        make_task("classification", path=path).prepare()
+    label, text = (1, 2)[::order]
+    task = make_task("classification", path=path, quoted=False, label=label, text=text)
+    task.prepare()
+    assert [text[:2] for text in task.texts] == rows
 
 
 @pytest.mark.parametrize("held_out", ["dev", "test"])

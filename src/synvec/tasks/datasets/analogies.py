@@ -2,24 +2,16 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import permutations, takewhile
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
+from synvec.disk.table import Row, Table
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.data_files import UTF8, Encoding, visible_files
-from synvec.tasks.datasets.table import (
-    HEADING_ROWS,
-    SPACES,
-    TableRow,
-    choose_delimiter,
-    no_data,
-    skipped_heading,
-    split_records,
-    split_rows,
-    usual_width,
-)
+from synvec.tasks.datasets.table import first_width, no_data, read_words, skipped_heading
 
+_WIDTHS = (2, 4, 5)  # a pair, a question, or a section and a question
 _COLUMN_ORDER = [
     *("category", "section", "relation", "a", "a*", "a'", "b", "b*", "b'", "c", "d"),
     *("word", "source", "question", "target", "answer", "answers", "expected"),
@@ -75,7 +67,8 @@ def read_analogies(path: Path, encoding: Encoding = UTF8) -> tuple[list[Relation
 
 def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Relation]:
     """MSR's two files: `a b c` in one, and `category d` on the same line of the other."""
-    asked, given = (split_rows(encoding.lines(file), SPACES) for file in (questions, answers))
+    question_table, asked = read_words(questions, encoding.lines(questions), _named_columns)
+    answer_table, given = read_words(answers, encoding.lines(answers), _named_columns)
     if len(asked) != len(given):
         raise SynvecError(
             f"{questions} has {len(asked)} rows and {answers} has {len(given)}. "
@@ -83,8 +76,8 @@ def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Re
         )
     relations: dict[str, Relation] = {}
     for question, answer in zip(asked, given, strict=True):
-        _check_width(questions, question, 3)
-        _check_width(answers, answer, 2)
+        _check_width(question_table, question, 3)
+        _check_width(answer_table, answer, 2)
         name, word = answer.cells
         _add(relations.setdefault(name, Relation(name)), [*question.cells, word])
     return list(relations.values())
@@ -94,68 +87,60 @@ def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Re
 def _parse_file(
     path: Path, group: str | None, lines: tuple[str, ...]
 ) -> tuple[list[Relation], list[str]]:
-    rows, width, notes = _read_rows(path, lines)
+    table, rows = read_words(path, lines, _named_columns)
+    rows = [_cut(row, table.header) for row in rows if row.filled and not _is_comment(row)]
+    if not (fitting := [row for row in rows if len(row.filled) in _WIDTHS and not _section(row)]):
+        raise no_data(table, rows, "Write four words on each row, or a word and its answer.")
+    width = first_width(fitting)
+    starts = (i for i, row in enumerate(rows) if _section(row) or len(row.filled) == width)
+    start = 0 if table.header.cells else next(starts)
+    notes = skipped_heading(table, rows[:start])
     if width == 5:
         notes.append(f"The first of five columns in {path.name} is read as the section.")
     current = Relation(path.name.partition(".")[0], group)
     relations = {current.name: current}
-    for row in rows:
+    for row in rows[start:]:
         if name := _section(row) or (width == 5 and row.filled[0]):
             current = relations.setdefault(name, Relation(name, group))
         if not _section(row):
-            _check_width(path, row, width)
+            _check_width(table, row, width)
             _add(current, row.filled[-4:])
     return _with_google_groups([relation for relation in relations.values() if relation]), notes
 
 
-def _read_rows(path: Path, lines: tuple[str, ...]) -> tuple[list[TableRow], int, list[str]]:
-    """The data rows, and their width: a pair, a question, or a section and a question."""
-    rows = split_records(
-        path, lines, choose_delimiter(lines, lambda rows: sum(map(_is_data, rows)))
-    )
-    rows = [row for row in rows if row.filled[0].split()[0] != "#"]
-    above, body = _below_header(rows)
-    width, count = usual_width(filter(_is_data, body))
-    if not count:
-        raise no_data(path, rows, "Write four words on each row, or a word and its answer.")
-    starts = (i for i, row in enumerate(body) if _section(row) or len(row.filled) == width)
-    titles = 0 if above else next(starts)
-    return body[titles:], width, skipped_heading(path, rows[: above + titles])
+def _is_comment(row: Row) -> bool:
+    return row.filled[0].split()[0] == "#"
 
 
-def _is_data(row: TableRow) -> bool:
-    return len(row.filled) in (2, 4, 5) and not _section(row)
-
-
-def _section(row: TableRow) -> str:
+def _section(row: Row) -> str:
     """The name on a `: name` line."""
     return " ".join(row.filled)[1:].strip() if row.filled[0].startswith(":") else ""
 
 
-def _below_header(rows: list[TableRow]) -> tuple[int, list[TableRow]]:
-    """The number of rows down to a header, if any, and the rest cut to the columns it names."""
-    for index, row in enumerate(takewhile(lambda row: not _section(row), rows[:HEADING_ROWS])):
-        names = [cell.lower().rstrip("0123456789_ ").removeprefix("word_") for cell in row.cells]
-        named = [column for column, name in enumerate(names) if name in _COLUMN_ORDER]
-        is_letters = set(names) - {""} <= set("abc")  # these may well be words
-        if len(named) in (2, 4, 5) and len(named) >= len(row.filled) - 1 and not is_letters:
-            if len(named) >= 4 and len({names[column] for column in named}) == len(named):
-                named.sort(key=lambda column: _COLUMN_ORDER.index(names[column]))
-            return index + 1, [_cut(below, row, named) for below in rows[index + 1 :]]
-    return 0, rows
+def _named_columns(header: Row) -> list[int]:
+    """The columns of a header, in the order of a question; none if the row is no header."""
+    names = [cell.lower().rstrip("0123456789_ ").removeprefix("word_") for cell in header.cells]
+    named = [column for column, name in enumerate(names) if name in _COLUMN_ORDER]
+    is_letters = set(names) - {""} <= set("abc")  # these may well be words
+    if len(named) not in _WIDTHS or len(named) < len(header.filled) - 1 or is_letters:
+        return []
+    if len(named) >= 4 and len({names[column] for column in named}) == len(named):
+        named.sort(key=lambda column: _COLUMN_ORDER.index(names[column]))
+    return named
 
 
-def _cut(row: TableRow, header: TableRow, columns: list[int]) -> TableRow:
+def _cut(row: Row, header: Row) -> Row:
     """A row that does not fit the header is left as it is, to be refused as it is."""
-    cells = [row.cells[column] for column in columns if column < len(row.cells)]
+    columns = _named_columns(header) or [i for i, name in enumerate(header.cells) if name]
+    cells = [row.at(column) for column in columns]
     fits = any(cells) and len(row.filled) <= len(header.cells) and not _section(row)
-    return TableRow(row.line, cells) if fits else row
+    return Row(row.line, cells) if fits else row
 
 
-def _check_width(path: Path, row: TableRow, width: int) -> None:
+def _check_width(table: Table, row: Row, width: int) -> None:
     if len(row.filled) != width or not row.filled[-1].strip("/"):
         cause = f"expected {width} words, as in the other rows. Mend the row or delete it."
-        raise row.error(path, cause)
+        raise table.error(row, cause)
 
 
 def _add(relation: Relation, words: list[str]) -> None:

@@ -30,6 +30,7 @@ class Dataset:
     zipped: bool = False
     bundled: str | None = None  # the name of a copy in gensim's test data
     substitutes: tuple[str, ...] = ()  # other files or folders that serve in place of `files`
+    columns: tuple[int, ...] = ()  # of the two words and the rating, where no header names them
     layout: str | None = None  # for licensed data: what the user's own copy should hold
 
     def find(self, data_dir: Path) -> Path | None:
@@ -63,6 +64,7 @@ def catalogue() -> dict[str, Dataset]:
     entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     for entry in entries.values():
         entry["files"] = tuple(DataFile(**file) for file in entry.get("files", ()))
+        entry["columns"] = tuple(entry.get("columns", ()))
         entry["substitutes"] = tuple(entry.get("substitutes", ()))
     return {name: Dataset(**entry) for name, entry in entries.items()}
 

@@ -1,17 +1,22 @@
 """Labelled texts from a table of one text a row."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from synvec.tasks.datasets import table
-from synvec.tasks.datasets.table import Column, TableRow, find_column
+from synvec.disk.records import unlisted
+from synvec.disk.table import Column, Row, Table
+from synvec.errors import SynvecError
+from synvec.tasks.datasets.table import first_width, no_data, skipped_heading
 
 _LABELS = "labels?|class( index)?|category|sentiment|polarity|target|topic"
 _TEXTS = "texts?|sentence|review|tweet|comment|message|content|body|document"
+_is_id = re.compile(r"[!-~]*\d[!-~]*").fullmatch
 
 
 class Text(NamedTuple):
@@ -30,78 +35,70 @@ class TextTable:
     text: Column = None
     label: Column = None
     key: str = "task"
+    quoted: bool | str | None = None
+    encoding: str | None = None
     known: Set[str] = frozenset()  # the training table's labels, where this one is held out
 
-    def read(self, path: Path, lines: list[str]) -> tuple[list[Text], list[str]]:
-        delimiter = table.choose_delimiter(lines, lambda r: max(self._labelled(r), default=0))
-        rows = table.split_records(path, lines, delimiter)
-        if delimiter == table.SPACES:  # the first word is the label
-            rows = [TableRow(row.line, [row.cells[0], " ".join(row.cells[1:])]) for row in rows]
-        if not any(self._labelled(rows)):
-            remedy = "Write a label and a text on each row, each label twice or more."
-            raise table.no_data(path, rows, remedy)
-        start, header = self._header(rows)
-        text, label = self._columns(path, header, rows[start:])
-        labels = self._recurring(rows[start:], label)
-        start = start or next((i for i, r in enumerate(rows) if _folded(r, label) in labels), 0)
-        width = len(header.cells) or (2 if table.usual_width(rows)[0] == 2 else None)
-        for row in rows[start:]:
-            _check(path, row, label, text, width)
-            if not (self.known or _folded(row, label) in labels):
-                raise row.error(path, "no other row has this label. Mend it, or add more examples.")
-        notes = table.skipped_heading(path, rows[:start])
-        if width != 2:
-            notes.append(f"Labels are from column {label + 1} and texts from column {text + 1}.")
-        return [Text.of(_folded(row, label), row.cells[text]) for row in rows[start:]], notes
-
-    def _recurring(self, rows: list[TableRow], column: int) -> set[str]:
-        counts = Counter(_folded(row, column) for row in rows if len(row.filled) > 1)
-        return {cell for cell, count in counts.items() if cell and count + (cell in self.known) > 1}
-
-    def _labelled(self, rows: list[TableRow]) -> list[int]:
-        """For each column, the rows whose cell there could be a label: it is short, and recurs."""
-        rows = [row for row in rows if len(row.filled) > 1]
-        columns = range(max(table.columns_where(rows, bool), default=-1) + 1)
-        found = ({cell for cell in self._recurring(rows, i) if len(cell) < 60} for i in columns)
-        return [sum(_folded(row, i) in cells for row in rows) for i, cells in enumerate(found)]
-
-    def _header(self, rows: list[TableRow]) -> tuple[int, TableRow]:
-        """A row near the top that names a column, if no cell of it or above it recurs."""
-        keys = {key.lower() for key in (self.text, self.label) if isinstance(key, str)}
-        wide = [(i, row) for i, row in enumerate(rows[: table.HEADING_ROWS]) if row.filled[1:]]
-        for index, row in wide:
-            if any(_folded(row, i) in self._recurring(rows, i) for i in range(len(row.cells))):
-                break
-            is_keyed = keys & set(map(str.lower, row.cells))
-            if row.named(rf"(\w+ )?({_LABELS}|{_TEXTS})") or is_keyed or not row.line:
-                return index + 1, row
-        return 0, table.NO_HEADER
-
-    def _columns(self, path: Path, header: TableRow, rows: list[TableRow]) -> tuple[int, int]:
-        """Unnamed, the text is the only prose or the longer of two; the label alone recurs."""
-        filled = table.columns_where(rows, bool)
-        longest = sorted(filled, key=lambda i: -sum(map(len, {row.at(i) for row in rows})))[:1]
-        prose = table.columns_where(rows, lambda cell: len(cell.split()) > 2)
-        usual = prose if len(filled) > 2 and prose else longest
-        names = map(header.named, ("texts?", _TEXTS, f".* ({_TEXTS})"))
-        text = find_column(path, header, f"{self.key}.text", self.text, *names, usual)
-        others, counts = [i for i in filled if i != text], self._labelled(rows)
-        varied = [i for i in others if len({_folded(row, i) for row in rows}) > 1]
-        usual = [i for i in varied if 2 * sum(counts[i : i + 1]) >= len(rows)] or others
-        usual = [0] if not header.cells and text == 1 and 0 in usual else usual
-        names = map(header.named, ("labels?", _LABELS, f".* ({_LABELS})"))
-        return text, find_column(path, header, f"{self.key}.label", self.label, *names, usual)
-
-
-def _folded(row: TableRow, index: int) -> str:
-    """Labels that differ only in case or in how their letters are encoded are the same."""
-    return unicodedata.normalize("NFKC", row.at(index)).lower()
-
-
-def _check(path: Path, row: TableRow, label: int, text: int, width: int | None) -> None:
-    if not (row.at(label) and row.at(text)) or label == text or len(row.filled) > (width or 1e9):
-        raise row.error(
+    def read(self, path: Path, lines: Iterable[str]) -> tuple[list[Text], list[str]]:
+        table = Table(
             path,
-            f"expected a label in column {label + 1} and a text in column {text + 1}, in "
-            "quotation marks if it holds the delimiter. Mend the row or delete it.",
+            lines,
+            self._is_header,
+            fewest_columns=2,
+            space_splits=1,  # the first word is the label
+            key=self.key,
+            quoted=self.quoted,
+            encoding=self.encoding,
         )
+        named = self._columns(table, table.header) if table.header.cells else None
+        rows = list(table.rows(named))
+        if not (full := [row for row in rows if row.filled[1:]]):
+            raise no_data(table, rows, "Write a label and a text on each row.")
+        filled = first_width(full)
+        example = next(row for row in full if len(row.filled) == filled)
+        label, text = named or self._columns(table, example)
+        counts = Counter([*self.known, *(_folded(row.at(label)) for row in full)])
+        # Titles, and a header whose names tell nothing, have no label that recurs.
+        above = [] if named else rows[: rows.index(example) + 1]
+        start = len(list(takewhile(lambda row: counts[_folded(row.at(label))] < 2, above)))
+        width = max(len(table.header.cells) or example.end, label + 1, text + 1)
+        for row in rows[start:]:
+            if not (row.at(label) and row.at(text)) or label == text or row.end > width:
+                raise table.error(
+                    row,
+                    f"expected a label in column {label + 1} and a text in column {text + 1}, in "
+                    "quotation marks if it holds the delimiter. Mend the row or delete it.",
+                )
+            if not self.known and counts[_folded(row.at(label))] < 2:
+                raise table.error(
+                    row,
+                    f"no other row has this label. Add examples or, if column {label + 1} holds "
+                    f"no labels, set {self.key}.label and {self.key}.text.",
+                )
+        texts = [Text.of(_folded(row.at(label)), unlisted(row.at(text))) for row in rows[start:]]
+        if self.text is None and all(_is_id(found.text) for found in texts):
+            raise SynvecError(f"{path} has no texts in column {text + 1}. Set {self.key}.text.")
+        notes = skipped_heading(table, rows[:start])
+        if width > 2:
+            notes.append(f"Labels are from column {label + 1} and texts from column {text + 1}.")
+        return texts, notes
+
+    def _is_header(self, row: Row) -> object:
+        is_keyed = row.called(self.text) or row.called(self.label)
+        return row.filled[1:] and (is_keyed or row.named(rf"(\w+ )?({_LABELS})|{_TEXTS}"))
+
+    def _columns(self, table: Table, example: Row) -> tuple[int, int]:
+        """Two columns without a header are a label and a text. A header must name the text."""
+        columns = table.columns(example)
+        pair = columns if len(columns) == 2 else []
+        unnamed = [] if table.header.cells else pair[1:]
+        names = map(table.header.named, ("texts?", _TEXTS, f".* ({_TEXTS})"))
+        text = table.column(f"{self.key}.text", self.text, *names, unnamed)
+        names = map(table.header.named, ("labels?", _LABELS, f".* ({_LABELS})"))
+        other = [column for column in pair if column != text]
+        return table.column(f"{self.key}.label", self.label, *names, other), text
+
+
+def _folded(label: str) -> str:
+    """Labels that differ only in case or in how their letters are encoded are the same."""
+    return unicodedata.normalize("NFKC", label).lower()

@@ -5,10 +5,11 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 
+from synvec.disk.text import read_lines
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.data_files import UTF8, Encoding, is_data, split_named, visible_files
 from synvec.tasks.datasets.text_table import Text, TextTable
@@ -17,7 +18,7 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _UNLABELLED = "unsup"  # IMDB's folder of reviews without a rating
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
-Files = dict[PurePath, list[str]]  # each file's lines, by its name within the folder or archive
+Files = dict[PurePath, Iterable[str]]  # each file's lines, by its name in the folder or archive
 
 
 def read_texts(
@@ -40,13 +41,16 @@ def _files(path: Path, encoding: Encoding) -> Files:
     if path.is_file() and path.name.lower().endswith(_ARCHIVES):
         return dict(sorted(_unpacked(path, encoding)))
     root = path if path.is_dir() else path.parent
-    return {file.relative_to(root): encoding.lines(file) for file in visible_files(path)}
+    return {
+        file.relative_to(root): read_lines(file, encoding.name, encoding.key)
+        for file in visible_files(path)
+    }
 
 
 def _tables(
     path: Path, files: Files, splits: dict[PurePath, str | None], table: TextTable
 ) -> tuple[list[Text], list[str]]:
-    """The training tables are read first: their labels tell a small test table's columns."""
+    """The training tables are read first: their labels tell a test table's rows from a header."""
     found, notes, labels = {}, [], set[str]()
     for name in sorted(filter(splits.get, files), key=lambda name: splits[name] != "train"):
         reader = table if splits[name] == "train" else replace(table, known=labels)
