@@ -62,13 +62,12 @@ def test_scikit_learns_estimator_checks(vectors_of, check):
     getattr(estimator_checks, check)("TextEmbedder", TextEmbedder(vectors_of(WORDS)))
 
 
-def test_the_transformer_in_a_grid_search_over_vectors(vectors_of, tmp_path):
+def test_the_transformer_in_a_grid_search(vectors_of):
     vectors = vectors_of(WORDS)
-    vectors_of(["other"]).save(tmp_path / "useless")
     pipeline = make_pipeline(vectors.to_sklearn(), LogisticRegression(C=100))
-    grid = {"textembedder__vectors": [tmp_path / "useless", vectors]}
+    grid = {"textembedder__language": ["en", "de"]}
     search = GridSearchCV(pipeline, grid, cv=2).fit(pd.Series(TEXTS), LABELS)
-    assert search.cv_results_["mean_test_score"].tolist() == [0.5, 1]
+    assert search.cv_results_["mean_test_score"].tolist() == [1, 1]
     assert search.best_estimator_[0].vectors is vectors
     assert pickle.loads(pickle.dumps(search)).predict(TEXTS).tolist() == LABELS
     with pytest.raises(NotFittedError):

@@ -14,11 +14,10 @@ from synvec.vectors.word_vectors import WordVectors
 
 def load_vectors(keys: Mapping[Any, Any], source: object = None) -> WordVectors:
     """`keys` holds those of `conf/_vectors.yaml`. A `source` takes the place of `vectors`."""
-    steps = keys["postprocess"]["center"], keys["postprocess"]["remove_components"]
-    check_postprocessing(*steps)  # before a large file is read
+    check_postprocessing(**keys["postprocess"])  # before a large file is read
     source = str(keys["vectors"]) if source is None else source
     vectors = as_word_vectors(source, lenient=keys["lenient"], encoding=keys["encoding"])
-    return vectors.postprocessed(*steps)
+    return vectors.postprocessed(**keys["postprocess"])
 
 
 def as_word_vectors(source: Any, **reading: Any) -> WordVectors:

@@ -7,21 +7,16 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from synvec.vectors.loading import as_word_vectors
-
 
 class TextEmbedder(TransformerMixin, BaseEstimator):
-    """Turns each text into the mean of its words' vectors, as `WordVectors.embed` does.
-
-    `vectors` is a path, `WordVectors`, or an object of gensim or spaCy. Fitting only opens it.
-    """
+    """Turns each text into the mean of its words' vectors. `vectors` are `WordVectors`."""
 
     def __init__(self, vectors: Any, language: str | None = None) -> None:
         self.vectors = vectors
         self.language = language
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.vectors_ = as_word_vectors(self.vectors)
+        self.vectors_ = self.vectors
         return self
 
     def transform(self, X: Any) -> np.ndarray:
