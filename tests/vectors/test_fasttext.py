@@ -69,6 +69,16 @@ def test_the_program_and_gensim_give_our_vectors(fasttext, tmp_path, with_subwor
     np.testing.assert_array_equal(loaded.vocabulary.counts, vectors.vocabulary.counts)
 
 
+def test_the_program_and_gensim_give_our_fitted_vectors(fasttext, tmp_path, vectors_of):
+    vectors, asked = vectors_of(WORDS).postprocessed(subwords=True), WORDS + UNSEEN
+    export(vectors, "fasttext", tmp_path / "v.bin")
+    expected = [vectors[word] for word in asked]
+    assert vectors["straßenbahn"].any()
+    assert_program_agrees(fasttext, tmp_path / "v.bin", asked, expected)
+    loaded = load_facebook_vectors(tmp_path / "v.bin")
+    np.testing.assert_allclose(loaded[asked], expected, atol=1e-5)
+
+
 @pytest.mark.parametrize("counts", [None, range(len(WORDS))])
 def test_vectors_without_subwords_or_sorted_counts(fasttext, tmp_path, vectors_of, counts):
     vectors = replace(vectors_of(WORDS), vocabulary=Vocabulary(WORDS, counts))

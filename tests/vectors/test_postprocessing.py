@@ -28,7 +28,7 @@ def test_a_composed_word_moves_as_a_known_word_does(with_subwords):
     np.testing.assert_allclose(after.subwords.compose(after.words), after.matrix, atol=1e-6)
 
 
-@pytest.mark.parametrize("steps", [("yes", 0), (True, -1), (True, 1.5), (False, 4)])
+@pytest.mark.parametrize("steps", [("yes", 0), (True, -1), (True, 1.5), (False, 4), (False, 0, 1)])
 def test_a_bad_setting_is_named(vectors_of, steps):
-    with pytest.raises(SynvecError, match=r"postprocess\.(center|remove_components)"):
+    with pytest.raises(SynvecError, match=r"postprocess\.(center|remove_components|subwords)"):
         vectors_of(["a", "b"], dim=4).postprocessed(*steps)

@@ -9,9 +9,12 @@ from synvec.errors import SynvecError, check_flag, check_integer
 _ROWS_AT_ONCE = 8192  # sums are taken in float64, which a whole matrix has no room for
 
 
-def check_postprocessing(center: bool, remove_components: int, dim: int | None = None) -> None:
+def check_postprocessing(
+    center: bool, remove_components: int, subwords: bool, dim: int | None = None
+) -> None:
     check_flag("postprocess.center", center)
     check_integer("postprocess.remove_components", remove_components, 0)
+    check_flag("postprocess.subwords", subwords)
     if dim is not None and remove_components >= dim:
         raise SynvecError(
             f"postprocess.remove_components={remove_components} would leave nothing of vectors "

@@ -15,6 +15,7 @@ from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.vectors import interop
+from synvec.vectors.fitted_subwords import fit_subwords
 from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
 from synvec.vectors.formats.row_buffer import Contents
@@ -122,14 +123,23 @@ class WordVectors:
         """A row for each text, prose or a list of tokens: the mean of its words' vectors."""
         return embed_texts(texts, language or self.normalization.language, self._look_up)
 
-    def postprocessed(self, center: bool = False, remove_components: int = 0) -> "WordVectors":
-        """With the words' mean subtracted, and their top principal components projected out."""
-        check_postprocessing(center, remove_components, self.dim)
-        if not (center or remove_components):
-            return self
-        mapped = fit_postprocessing(self.matrix, center, remove_components)
-        subwords = self.subwords and replace(self.subwords, matrix=mapped(self.subwords.matrix))
-        return replace(self, matrix=mapped(self.matrix), subwords=subwords)
+    def postprocessed(
+        self, center: bool = False, remove_components: int = 0, subwords: bool = False
+    ) -> "WordVectors":
+        """With the words' mean subtracted, and their top principal components projected out.
+
+        With `subwords`, vectors that have no n-grams then get fitted ones.
+        """
+        check_postprocessing(center, remove_components, subwords, self.dim)
+        vectors = self
+        if center or remove_components:
+            mapped = fit_postprocessing(self.matrix, center, remove_components)
+            moved = self.subwords and replace(self.subwords, matrix=mapped(self.subwords.matrix))
+            vectors = replace(self, matrix=mapped(self.matrix), subwords=moved)
+        if subwords and vectors.subwords is None:
+            log.info("Fitting n-grams to %s words", f"{len(vectors):,}")
+            vectors = replace(vectors, subwords=fit_subwords(vectors.words, vectors.matrix))
+        return vectors
 
     def save(self, folder: str | Path) -> None:
         """Write the native format to a folder that does not exist yet."""
