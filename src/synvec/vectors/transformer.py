@@ -7,6 +7,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from synvec.errors import SynvecError
+
 
 class TextEmbedder(TransformerMixin, BaseEstimator):
     """Turns each text into the mean of its words' vectors. `vectors` are `WordVectors`."""
@@ -16,6 +18,11 @@ class TextEmbedder(TransformerMixin, BaseEstimator):
         self.language = language
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        if not hasattr(self.vectors, "embed"):
+            raise SynvecError(
+                f"vectors must be WordVectors; got a {type(self.vectors).__name__}. Open them "
+                "with WordVectors.load, from_gensim or from_spacy."
+            )
         self.vectors_ = self.vectors
         return self
 

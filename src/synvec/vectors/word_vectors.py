@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -68,10 +68,15 @@ class WordVectors:
     def __len__(self) -> int:
         return len(self.vocabulary)
 
-    def __contains__(self, word: str) -> bool:
-        return self.id(word) != UNKNOWN
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.id(word) != UNKNOWN
 
     def __getitem__(self, word: str) -> np.ndarray:
+        if not isinstance(word, str):
+            raise TypeError(f"Expected a word; got {word!r:.60}. For rows, index `matrix`.")
         if word in self:
             return self.matrix[self.id(word)]
         if self.subwords is None:
