@@ -43,7 +43,7 @@ def test_any_words_and_values_survive_or_the_change_is_reported(tmp_path, format
     assume(format != "word2vec_binary" or not matrix.tobytes().isascii() or not matrix.all())
     notes = export(WordVectors(Vocabulary(words), matrix, Normalization()), format, tmp_path / "v")
     loaded = WordVectors.load(tmp_path / "v")
-    assert bool(notes) == (loaded.words != words)
+    assert any("white space" in note for note in notes) == (loaded.words != words)
     np.testing.assert_array_equal(loaded.matrix, matrix)
 
 
@@ -70,6 +70,18 @@ def test_a_word_with_spaces_is_found_again_after_its_export(tmp_path, vectors_of
     vectors = vectors_of(["học sinh", "học"])
     export(vectors, "word2vec", tmp_path / "v")
     assert WordVectors.load(tmp_path / "v").ids(["Học sinh", "học"]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_letters_that_nfc_splits_are_reported(tmp_path, vectors_of, format):
+    split = ["\u09b9\u09df", "\u095b\u0930\u093e", "\ufb2a\u05dd"]  # Bengali, Hindi, Hebrew
+    vectors = vectors_of([*map(Normalization(), split), "বাংলা", "café"])
+    notes = export(vectors, format, tmp_path / "v")
+    if format == "native":
+        assert notes == []
+    else:
+        [note] = notes
+        assert "U+09DF: 3 (" in note
 
 
 def test_the_next_export_removes_what_a_killed_one_left(tmp_path, vectors_of):

@@ -3,9 +3,11 @@ import os
 import shutil
 import struct
 import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -111,6 +113,34 @@ def test_a_word_in_another_encoding_is_hashed_as_its_bytes(fasttext, train):
     assert_program_agrees(fasttext, model, ["größe".encode("cp1252")], [vector])
 
 
+def test_a_word_cut_in_mid_character_is_read_with_a_note(fasttext, train):
+    cut = "日本語".encode()[:-1]
+    model = train("skipgram", b"the %b bahn\n" % cut)
+    vectors = WordVectors.load(model)
+    assert "U+FFFD: 1 (" in vectors.notes[0]
+    assert_program_agrees(fasttext, model, [cut], [vectors["日本\ufffd"]])
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("name", ["lee_fasttext.bin", "non_ascii_fasttext.bin"])
+def test_the_oldest_layout_is_read_as_gensim_reads_it(load, tmp_path, name, pack):
+    content, model = Path(datapath(name)).read_bytes(), load_facebook_model(datapath(name))
+    vectors, asked = load(pack(content)), model.wv.index_to_key + UNSEEN
+    assert vectors.words == model.wv.index_to_key
+    asked = [word for word in asked if word != "</s>"]  # which we give no n-grams
+    np.testing.assert_allclose([vectors[word] for word in asked], model.wv[asked], atol=1e-5)
+    np.testing.assert_array_equal(read_output_matrix(tmp_path / "file"), model.syn1neg)
+    with pytest.raises(SynvecError, match="cut short"):
+        load(pack(content[:-1]))
+
+
+@pytest.mark.parametrize("mode", [1, 2])
+def test_a_model_of_floret_is_refused_by_name(load, real_model, mode):
+    mode_and_hash_count = struct.pack("<2i", mode, 2)
+    with pytest.raises(SynvecError, match="is a model of floret"):
+        load(real_model[:52] + mode_and_hash_count + real_model[52:])
+
+
 def test_supervised_and_quantised_models_are_refused_by_name(fasttext, train, tmp_path):
     model = train("supervised", b"__label__a good film\n__label__b bad film\n", "-wordNgrams 2")
     with pytest.raises(SynvecError, match="is a supervised fastText model"):
@@ -165,3 +195,35 @@ def test_unused_buckets_take_no_memory_on_the_way_out_or_in(tmp_path, with_subwo
     tracemalloc.stop()
     assert peak < (tmp_path / "v.bin").stat().st_size / 4
     np.testing.assert_array_equal(loaded["straßenbahn"], expected)
+
+
+@pytest.mark.parametrize("buckets", [7, 5000, 100_000])
+def test_a_file_with_holes_has_the_bytes_of_one_without(tmp_path, with_subwords, buckets):
+    vectors = with_subwords([f"word{n}" for n in range(500)], dim=20, buckets=buckets)
+    export(vectors, "fasttext", tmp_path / "v.bin")
+    export(vectors, "fasttext", tmp_path / "v.bin.gz")
+    unpacked = gzip.decompress((tmp_path / "v.bin.gz").read_bytes())
+    assert (tmp_path / "v.bin").read_bytes() == unpacked
+    loaded = WordVectors.load(tmp_path / "v.bin").subwords
+    np.testing.assert_array_equal(loaded.buckets, vectors.subwords.buckets)
+    np.testing.assert_array_equal(loaded.matrix, vectors.subwords.matrix)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems may fill holes in")
+def test_unused_buckets_take_no_disk(tmp_path, with_subwords):
+    export(with_subwords(WORDS, dim=100, buckets=250_000), "fasttext", tmp_path / "v.bin")
+    status = (tmp_path / "v.bin").stat()
+    assert 512 * status.st_blocks < status.st_size / 20
+
+
+@pytest.mark.parametrize("name", ["v.bin", "v.bin.gz"])
+@pytest.mark.parametrize(
+    ("buckets", "message"), [(2**31 - 1, "fastText can hold"), (10**9, "16,000 MB .* 5 MB free")]
+)
+def test_a_model_that_cannot_fit_is_refused(
+    tmp_path, with_subwords, monkeypatch, buckets, message, name
+):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5_000_000))
+    with pytest.raises(SynvecError, match=message):
+        export(with_subwords(WORDS, buckets=buckets), "fasttext", tmp_path / name)
+    assert list(tmp_path.iterdir()) == []

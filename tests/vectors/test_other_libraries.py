@@ -62,12 +62,27 @@ def test_scikit_learns_estimator_checks(vectors_of, check):
     getattr(estimator_checks, check)("TextEmbedder", TextEmbedder(vectors_of(WORDS)))
 
 
-def test_the_transformer_in_a_grid_search(vectors_of):
+def test_vectors_iterate_over_their_words_and_take_no_numbers(with_subwords):
+    vectors = with_subwords(WORDS)
+    assert list(vectors) == WORDS
+    assert 0 not in vectors
+    with pytest.raises(TypeError, match="Expected a word"):
+        vectors[0]
+
+
+def test_the_transformer_says_how_to_open_a_path():
+    with pytest.raises(SynvecError, match=r"WordVectors\.load"):
+        TextEmbedder("glove.txt").fit(TEXTS)
+
+
+@pytest.mark.parametrize("useless", ["x", "vwxyz"])  # NumPy treats equal lengths differently
+def test_the_transformer_in_a_grid_search_over_vectors(vectors_of, useless):
     vectors = vectors_of(WORDS)
     pipeline = make_pipeline(vectors.to_sklearn(), LogisticRegression(C=100))
-    grid = {"textembedder__language": ["en", "de"]}
+    grid = {"textembedder__vectors": [vectors_of(list(useless)), vectors]}
     search = GridSearchCV(pipeline, grid, cv=2).fit(pd.Series(TEXTS), LABELS)
-    assert search.cv_results_["mean_test_score"].tolist() == [1, 1]
+    assert search.cv_results_["mean_test_score"].tolist() == [0.5, 1]
+    assert pd.DataFrame(search.cv_results_)["param_textembedder__vectors"][1] is vectors
     assert search.best_estimator_[0].vectors is vectors
     assert pickle.loads(pickle.dumps(search)).predict(TEXTS).tolist() == LABELS
     with pytest.raises(NotFittedError):
@@ -96,6 +111,22 @@ def test_spacy_loads_the_export_and_finds_words_with_capitals(vectors_of, tmp_pa
         np.testing.assert_array_equal(back.matrix, vectors.matrix)
     with pytest.raises(SynvecError, match="from_spacy"):
         WordVectors.load(tmp_path / "pipeline")
+
+
+@pytest.mark.parametrize(
+    ("rule", "words", "text"),
+    [
+        (Normalization(True), ["iphone", "mcdonald", "UNKNOWN"], "iPhone McDonalD IPHONE UNKNOWN"),
+        (Normalization(False), ["iphone", "iPhone"], "iPhone iphone"),
+        (Normalization(True, language="tr"), ["irak", "ırak"], "Irak İrak IRAK İRAK"),
+    ],
+)
+def test_spacy_gives_the_vectors_that_we_give(vectors_of, tmp_path, rule, words, text):
+    vectors = replace(vectors_of(words), normalization=rule)
+    export(vectors, "spacy", tmp_path / "pipeline")
+    for pipeline in vectors.to_spacy(), spacy.load(tmp_path / "pipeline"):
+        found = [token.vector for token in pipeline(text)]
+        np.testing.assert_array_equal(found, [vectors[word] for word in text.split()])
 
 
 def test_words_that_share_a_row_in_spacy_all_keep_their_vector():

@@ -78,13 +78,20 @@ def test_a_file_as_people_save_it_equals_the_clean_one(load, text, save):
 @pytest.mark.parametrize("content", [TEXT.encode("cp1252"), binary(encoding="cp1252")])
 def test_windows_1252_is_named_and_then_read(load, content):
     with pytest.raises(SynvecError, match="encoding=cp1252 for Windows-1252"):
-        load(content)
+        load(content.replace(b"caf\xe9", b"caf\xe9s"))  # a last é looks like a cut character
     assert_is_sample(load(content, encoding="cp1252"))
 
 
+@pytest.mark.parametrize(("cut", "word"), [(slice(-1), "中\ufffd"), (slice(2, None), "\ufffd文")])
+def test_a_binary_file_with_half_a_character_is_read_with_a_note(load, cut, word):
+    vectors = load(binary().replace("café".encode(), "中文".encode()[cut]))
+    assert vectors.words == ["the", word, "#tag"]
+    assert "U+FFFD: 1 (" in vectors.notes[0]
+
+
 @pytest.mark.parametrize(("content", "place"), [(TEXT.encode(), "line 3"), (binary(), "row 2")])
-def test_half_a_character_names_the_row_and_offers_lenient_mode(load, content, place):
-    content = content.replace("café".encode(), "中文".encode()[:-1])
+def test_an_invalid_byte_names_the_row_and_offers_lenient_mode(load, content, place):
+    content = content.replace("café".encode(), "中".encode() + b"\xff")
     with pytest.raises(SynvecError, match=f"{place}: .*lenient=true"):
         load(content)
     vectors = load(content, lenient=True)
@@ -175,7 +182,6 @@ REFUSED = {
     "fastText model .* is cut short": Path(datapath("lee_fasttext_new.bin")).read_bytes()[:999],
     "binary file without the header": bytes(range(256)),
     "bare matrix": np.random.default_rng(0).normal(size=(50, 4)).tobytes(),
-    "from before 2017": Path(datapath("lee_fasttext.bin")).read_bytes(),
     "safetensors": b'@\0\0\0\0\0\0\0{"table":{"dtype":"F32","shape":[3,2]}}' + MATRIX.tobytes(),
     "floret table": b"2 2 4 5 2 2166136261 < >\n0 0.5 0.25\n1 0.5 0.75\n",
     "NumPy's or PyTorch's arrays": zipped("matrix.npy"),

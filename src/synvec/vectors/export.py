@@ -1,6 +1,7 @@
 """Writing vectors for other tools."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,10 +13,11 @@ from xopen import xopen
 
 from synvec.disk.files import remove_drafts, replacing
 from synvec.errors import SynvecError, check_choice
-from synvec.vectors.formats.fasttext import write_fasttext
-from synvec.vectors.formats.row_buffer import listing
+from synvec.vectors.formats.fasttext import check_fasttext_fits, write_fasttext
 from synvec.vectors.formats.word2vec_binary import write_binary
 from synvec.vectors.formats.word2vec_text import write_text
+from synvec.vectors.interop import save_spacy
+from synvec.vectors.spelling import note_split_letters, respell
 from synvec.vectors.word_vectors import WordVectors
 
 _FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")
@@ -31,10 +33,13 @@ embeddings {
 
 
 def export(vectors: WordVectors, format: str, out: str | Path) -> list[str]:
-    """Write `vectors` to `out`, and give notes on any words that the format cannot hold."""
+    """Write `vectors` to `out`, and give notes on any words that other tools may miss."""
     check_choice("format", format, FORMATS)
     remove_drafts(Path(out))  # of an export that was killed
-    return FORMATS[format](vectors, Path(out))
+    notes = FORMATS[format](vectors, Path(out))
+    if format != "native":
+        notes += note_split_letters(vectors.words)
+    return notes
 
 
 def _write_file(
@@ -43,7 +48,7 @@ def _write_file(
     write_rows: Callable[[IO[bytes], list[str], np.ndarray], None],
     header: bool,
 ) -> list[str]:
-    words, notes = _respell(vectors.words, _FIELD_BREAK)
+    words, notes = respell(vectors.words, _FIELD_BREAK)
     with _new_file(out) as stream:
         if header:
             stream.write(b"%d %d\n" % vectors.matrix.shape)
@@ -52,15 +57,19 @@ def _write_file(
 
 
 def _write_fasttext(vectors: WordVectors, out: Path) -> list[str]:
-    words, notes = _respell(vectors.words, _FIELD_BREAK)
+    words, notes = respell(vectors.words, _FIELD_BREAK)
+    counts, subwords = vectors.vocabulary.counts, vectors.subwords
+    n_buckets = 0 if subwords is None else subwords.ngrams.buckets
+    is_plain = out.suffix.lower() not in _COMPRESSIONS
     with _new_file(out) as stream:
-        write_fasttext(stream, words, vectors.vocabulary.counts, vectors.matrix, vectors.subwords)
+        check_fasttext_fits(len(words), n_buckets, vectors.dim, shutil.disk_usage(out.parent).free)
+        write_fasttext(stream, words, counts, vectors.matrix, subwords, sparse=is_plain)
     return notes
 
 
 def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
     _check_vacant(out)
-    words, notes = _respell(vectors.words, _LINE_BREAK)
+    words, notes = respell(vectors.words, _LINE_BREAK)
     with replacing(out) as draft:
         draft.mkdir()
         np.savetxt(draft / "tensors.tsv", vectors.matrix, "%.9g", "\t")
@@ -72,7 +81,7 @@ def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
 def _write_spacy(vectors: WordVectors, out: Path) -> list[str]:
     _check_vacant(out)
     with replacing(out) as draft:
-        vectors.to_spacy().to_disk(draft)
+        save_spacy(vectors.to_spacy(), draft)
     digit = vectors.normalization.digits
     note = f"These words have {digit} for every digit, so spaCy will not find other numbers."
     return [] if digit is None else [note]
@@ -108,19 +117,3 @@ def _new_file(out: Path) -> Iterator[IO[bytes]]:
 def _check_vacant(out: Path) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir()) or not out.name):
         raise SynvecError(f"{out} exists, and this format is a folder. Set out to a new folder.")
-
-
-def _respell(words: list[str], forbidden: re.Pattern[str]) -> tuple[list[str], list[str]]:
-    """Put `_` for what the format cannot hold, and keep the words distinct."""
-    taken = set(words)
-    spellings = {}
-    for word in words:
-        if not word or forbidden.search(word):
-            spelling = forbidden.sub("_", word) or "_"
-            while spelling in taken:
-                spelling += "_"
-            taken.add(spelling)
-            spellings[word] = spelling
-    changes = listing([f"{old} -> {new}" for old, new in spellings.items()], shown=10)
-    notes = [f"Words with white space that this format cannot hold, now with _: {changes}."]
-    return [spellings.get(word, word) for word in words], notes if spellings else []

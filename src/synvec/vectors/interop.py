@@ -1,12 +1,13 @@
 """Vectors to and from the objects of gensim and spaCy. Each is imported only when it is used."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from synvec.errors import SynvecError
-from synvec.normalize import Normalization
+from synvec.normalize import Normalization, has_own_case_rule
 from synvec.vectors.formats.row_buffer import Contents
 from synvec.vectors.inference import infer_normalization
 from synvec.vectors.subwords import NGrams, Subwords
@@ -76,14 +77,36 @@ def as_spacy(words: list[str], matrix: np.ndarray, rule: Normalization) -> "Lang
         pipeline = spacy.blank(rule.language)
     except ImportError:  # spaCy lacks the language, or the package that splits its words
         pipeline = spacy.blank("xx")
-    table = spacy.vectors.Vectors(data=matrix.copy(), name="synvec.vectors")
+    # spaCy can look up a token in lower case, but lowers I and İ as English does.
+    by_lower = rule.lowercase and not has_own_case_rule(rule.language)
+    attribute = "LOWER" if by_lower else "ORTH"
+    table = spacy.vectors.Vectors(data=matrix.copy(), name="synvec.vectors", attr=attribute)
+    rows = {word: row for row, word in enumerate(words)}
     for row, word in enumerate(words):
-        # spaCy does not save a rule for case, so the usual capitals become keys of the same row.
-        capitals = [form for form in (word.capitalize(), word.upper()) if rule(form) == word]
-        for form in (word, *capitals):
-            table.add(pipeline.vocab.strings.add(form), row=row)
+        # A pipeline that is saved again forgets the attribute, and then needs these keys.
+        for form in _with_capitals(word, rule):
+            rows.setdefault(form, row)
+        if by_lower:
+            rows.setdefault(word.lower(), row)  # for a marker such as <UNK>
+    for form, row in rows.items():
+        table.add(pipeline.vocab.strings.add(form), row=row)
     pipeline.vocab.vectors = table
     return pipeline
+
+
+def _with_capitals(word: str, rule: Normalization) -> list[str]:
+    """`Word` and `WORD`, where the rule leads back from them to the word."""
+    dotted = word.replace("i", "İ")
+    forms = word.capitalize(), word.upper(), dotted[:1].upper() + word[1:], dotted.upper()
+    return [form for form in forms if rule(form) == word]
+
+
+def save_spacy(pipeline: "Language", folder: Path) -> None:
+    """spaCy reads the attribute by which vectors are looked up, but does not write it."""
+    pipeline.to_disk(folder)
+    path = folder / "vocab" / "vectors.cfg"
+    settings = json.loads(path.read_text("utf-8")) | {"attr": pipeline.vocab.vectors.attr}
+    path.write_text(json.dumps(settings), "utf-8")
 
 
 def open_spacy(folder: Path) -> "Language":

@@ -124,6 +124,6 @@ class Subwords:
     def dense(self, start: int, stop: int) -> np.ndarray:
         """A row for every bucket from `start` up to `stop`."""
         rows = np.zeros((stop - start, self.matrix.shape[1]), np.float32)
-        held = slice(*np.searchsorted(self.buckets, [start, stop]))
+        held = slice(*np.searchsorted(self.buckets, np.array([start, stop], np.int32)))
         rows[self.buckets[held] - start] = self.matrix[held]
         return rows

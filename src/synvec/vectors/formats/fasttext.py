@@ -1,53 +1,37 @@
 """fastText's `.bin`: a header, the dictionary, rows for words and buckets, and output rows."""
 
+import os
 import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 
 from synvec.disk.text import open_binary
 from synvec.errors import SynvecError
+from synvec.vectors.formats.fasttext_header import (
+    HIERARCHICAL_SOFTMAX,
+    LAYOUT,
+    MAGIC,
+    OLDEST_LAYOUT,
+    SUPERVISED,
+    VERSION,
+    Header,
+    is_fasttext,
+    oldest_header,
+)
 from synvec.vectors.formats.row_buffer import MAX_WORD_BYTES, Contents, RowBuffer
 from synvec.vectors.subwords import NGrams, Subwords
 
-MAGIC = struct.pack("<i", 793712314)
-
-_VERSION = 12
-_HEADER = struct.Struct("<4s13id3i2q")
 _ENTRY = re.compile(rb"(?s)([^\0]*)\0(.{8}).")  # a word or label, its count, and which it is
 _SHORTEST_ENTRY = 10
 _SHAPE = struct.Struct("<B2q")  # whether a matrix is quantised, its rows and its columns
-_HIERARCHICAL_SOFTMAX, _NEGATIVE_SAMPLING = 1, 2
-_SKIP_GRAM, _SUPERVISED = 2, 3
+_OLDEST_SHAPE = struct.Struct("<2q")
 _BLOCK_BYTES = 1 << 22
-
-
-class _Header(NamedTuple):
-    """The defaults are fastText's. Those of training have no bearing on the vectors."""
-
-    magic: bytes = MAGIC
-    version: int = _VERSION
-    dim: int = 100
-    window: int = 5
-    epochs: int = 5
-    min_count: int = 1
-    negatives: int = 5
-    word_ngrams: int = 1
-    loss: int = _NEGATIVE_SAMPLING
-    model: int = _SKIP_GRAM
-    buckets: int = 0
-    min_n: int = 0
-    max_n: int = 0
-    rate_updates: int = 100
-    subsample: float = 1e-4
-    entries: int = 0
-    words: int = 0
-    labels: int = 0
-    tokens: int = 0
-    pruned: int = -1
+_DISK_BLOCK_BYTES = 4096  # a shorter hole in a file saves no room
+_MOST_ROWS = 2**31 - 1  # fastText numbers them in int32
 
 
 def read_fasttext(path: Path, encoding: str, lenient: bool) -> Contents:
@@ -70,11 +54,11 @@ def read_output_matrix(path: str | Path, encoding: str | None = None) -> np.ndar
     if not path.is_file():
         return None
     with open_binary(path) as stream:
-        if stream.read(len(MAGIC)) != MAGIC:
+        if not is_fasttext(stream.read(LAYOUT.size)):
             return None
     with open_binary(path) as stream:
         model = _ModelFile(path, stream)
-        if model.header.loss == _HIERARCHICAL_SOFTMAX:  # its rows are a tree's nodes, not words
+        if model.header.loss == HIERARCHICAL_SOFTMAX:  # its rows are a tree's nodes, not words
             return None
         rows = model.word_rows(encoding or "utf-8", lenient=True)
         for _ in model.blocks(model.header.words + model.header.buckets):
@@ -91,27 +75,66 @@ def write_fasttext(
     counts: np.ndarray,
     matrix: np.ndarray,
     subwords: Subwords | None,
+    *,
+    sparse: bool,
 ) -> None:
-    """The output matrix is written as zeros."""
+    """The output matrix is zeros. With `sparse`, the stream is a file, and zeros are holes."""
     n_words, dim = matrix.shape
     counts = np.maximum(counts, 1)  # gensim drops a word that never occurred
-    header = _Header(dim=dim, entries=n_words, words=n_words, tokens=int(counts.sum()))
+    header = Header(dim=dim, entries=n_words, words=n_words, tokens=int(counts.sum()))
     if subwords is not None:
         ngrams = subwords.ngrams
         header = header._replace(buckets=ngrams.buckets, min_n=ngrams.min_n, max_n=ngrams.max_n)
-    stream.write(_HEADER.pack(*header))
+
+    def write_zeros(n_rows: int) -> None:
+        if sparse:
+            stream.seek(4 * dim * n_rows, os.SEEK_CUR)
+        else:
+            for span in _spans(n_rows, dim):
+                stream.write(bytes(4 * dim * (span.stop - span.start)))
+
+    stream.write(LAYOUT.pack(*header))
     for word, count in zip(words, counts.tolist(), strict=True):
         stream.write(word.encode() + struct.pack("<xqx", count))
     stream.write(_SHAPE.pack(False, n_words + header.buckets, dim))
     for span in _spans(n_words, dim):
         rows = matrix[span] if subwords is None else subwords.own_rows(words[span], matrix[span])
         stream.write(rows.astype("<f4").tobytes())
+    written = 0
     if subwords is not None:
-        for span in _spans(header.buckets, dim):
-            stream.write(subwords.dense(span.start, span.stop).astype("<f4").tobytes())
+        for start, stop in _stretches(subwords.buckets, dim):
+            write_zeros(start - written)
+            stream.write(subwords.dense(start, stop).astype("<f4").tobytes())
+            written = stop
+    write_zeros(header.buckets - written)
     stream.write(_SHAPE.pack(False, n_words, dim))
-    for span in _spans(n_words, dim):
-        stream.write(bytes(4 * matrix[span].size))
+    write_zeros(n_words)
+    if sparse:
+        stream.truncate()  # seeking alone does not lengthen a file
+
+
+def check_fasttext_fits(n_words: int, n_buckets: int, dim: int, free_bytes: int) -> None:
+    """Zeros count in full, since not every disk keeps holes, and a copy fills them in."""
+    if n_words + n_buckets > _MOST_ROWS:
+        raise SynvecError(
+            f"fastText can hold {_MOST_ROWS:,} words and buckets, and these vectors have "
+            f"{n_words + n_buckets:,}. Train with fewer model.buckets, or set format=native."
+        )
+    if (size := 4 * dim * (2 * n_words + n_buckets)) > free_bytes:
+        raise SynvecError(
+            f"A .bin holds all {n_buckets:,} buckets, so this one would have {size / 1e6:,.0f} MB "
+            f"uncompressed, and the disk has {free_bytes / 1e6:,.0f} MB free. Write to another "
+            "disk, train with fewer model.buckets, or set format=native."
+        )
+
+
+def _stretches(buckets: np.ndarray, dim: int) -> Iterator[tuple[int, int]]:
+    """Starts and stops that cover the buckets in use, and leave out the long gaps between them."""
+    for span in _spans(len(buckets), max(dim, _DISK_BLOCK_BYTES // 4)):  # bounds a stretch's size
+        some = buckets[span]
+        is_long = 4 * dim * (np.diff(some).astype(np.int64) - 1) >= _DISK_BLOCK_BYTES
+        for stretch in np.split(some, np.flatnonzero(is_long) + 1):
+            yield int(stretch[0]), int(stretch[-1]) + 1
 
 
 def _spans(n_rows: int, dim: int) -> Iterator[slice]:
@@ -124,18 +147,24 @@ class _ModelFile:
 
     def __init__(self, path: Path, stream: IO[bytes]) -> None:
         self.path, self.stream = path, stream
-        self.header = _Header(*_HEADER.unpack(self._read(_HEADER.size)))
+        self.start = self._read(OLDEST_LAYOUT.size)
+        self.is_oldest = not self.start.startswith(MAGIC)
+        if self.is_oldest:
+            self.header = oldest_header(self.start)
+        else:
+            rest = self._read(LAYOUT.size - OLDEST_LAYOUT.size)
+            self.header = Header(*LAYOUT.unpack(self.start + rest))
         self._check_header()
         entries = self._read_dictionary()[: self.header.words]  # any labels come last
         self.words = [word for word, _ in entries]
         self.counts = np.frombuffer(b"".join(count for _, count in entries), "<i8")
-        flag, *shape = _SHAPE.unpack(self._read(_SHAPE.size))
+        flag, *shape = self._read_shape()
         self._check_kind(flag == 1 or self.header.pruned >= 0)
         self._check_shape(shape, self.header.words + self.header.buckets)
         self._check_room(4 * self.header.dim * (2 * self.header.words + self.header.buckets))
 
     def word_rows(self, encoding: str, lenient: bool) -> RowBuffer:
-        rows = RowBuffer(self.path, self.header.dim, encoding, lenient)
+        rows = RowBuffer(self.path, self.header.dim, encoding, lenient, is_binary=True)
         for number, word in enumerate(self.words, start=1):
             rows.add_word(word, f"row {number}")
         return rows
@@ -161,9 +190,14 @@ class _ModelFile:
         return Subwords(ngrams, buckets, matrix, as_spelt=True)
 
     def output_blocks(self) -> Iterator[np.ndarray]:
-        _, *shape = _SHAPE.unpack(self._read(_SHAPE.size))
+        _, *shape = self._read_shape()
         self._check_shape(shape, self.header.words)
         yield from self.blocks(self.header.words)
+
+    def _read_shape(self) -> tuple[int, ...]:
+        if self.is_oldest:
+            return 0, *_OLDEST_SHAPE.unpack(self._read(_OLDEST_SHAPE.size))
+        return _SHAPE.unpack(self._read(_SHAPE.size))
 
     def _read_dictionary(self) -> list[tuple[bytes, bytes]]:
         entries: list[tuple[bytes, bytes]] = []
@@ -182,13 +216,12 @@ class _ModelFile:
 
     def _check_header(self) -> None:
         header = self.header
-        if header.version > _VERSION:
+        if header.version > VERSION:
             raise SynvecError(
                 f"{self.path} is a fastText model of version {header.version}, and versions up "
-                f"to {_VERSION} can be read. Give the .vec file that comes with it."
+                f"to {VERSION} can be read. Give the .vec file that comes with it."
             )
-        sizes = header.dim - 1, header.buckets, header.words, header.labels
-        if min(sizes) < 0 or header.entries != header.words + header.labels:
+        if not header.is_possible:
             raise self._damaged("the sizes in its header are impossible")
         self._check_room(_SHORTEST_ENTRY * header.entries)
 
@@ -198,7 +231,7 @@ class _ModelFile:
                 f"{self.path} is a quantised fastText model (.ftz), which holds no exact vectors. "
                 "Give a skipgram or cbow .bin model, or a .vec file."
             )
-        if self.header.model == _SUPERVISED:
+        if self.header.model == SUPERVISED:
             raise SynvecError(
                 f"{self.path} is a supervised fastText model, a classifier. Give a skipgram or "
                 "cbow .bin model, or the .vec file that comes with this one."
@@ -212,7 +245,7 @@ class _ModelFile:
     def _check_room(self, n_bytes: int) -> None:
         """An archive's size says nothing, so there the end of its content has to tell."""
         with self.path.open("rb") as file:
-            is_plain = file.read(len(MAGIC)) == MAGIC
+            is_plain = file.read(len(self.start)) == self.start
         if is_plain and n_bytes > (size := self.path.stat().st_size):
             raise self._damaged(f"its header claims over {n_bytes:,} bytes; its size is {size:,}")
 

@@ -47,5 +47,5 @@ def refuse_raw_bytes(path: Path, sample: bytes) -> None:
     if CONTROL_BYTE.search(sample) and len(_NOT_OF_NUMBERS.findall(content)) > 0.7 * len(content):
         raise SynvecError(
             f"{path} is a binary file without the header of word2vec or fastText, such as a bare "
-            f"matrix, GloVe's .bin or a fastText model from before 2017. {_SAVE_AGAIN}."
+            f"matrix or GloVe's .bin. {_SAVE_AGAIN}."
         )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from synvec.disk.text import check_encoding, open_binary
 from synvec.errors import SynvecError
-from synvec.vectors.formats import fasttext
+from synvec.vectors.formats.fasttext import read_fasttext
+from synvec.vectors.formats.fasttext_header import is_fasttext, is_floret
 from synvec.vectors.formats.foreign import CONTROL_BYTE, refuse_by_signature, refuse_raw_bytes
 from synvec.vectors.formats.row_buffer import Contents, RowBuffer
 from synvec.vectors.formats.text_layouts import HEADER, read_text_file
@@ -19,8 +20,13 @@ def read_outside(path: Path, encoding: str | None, lenient: bool) -> Contents:
     check_encoding("encoding", encoding)
     with open_binary(path) as stream:
         sample = stream.read(_SAMPLE_BYTES)
-    if sample.startswith(fasttext.MAGIC):
-        return fasttext.read_fasttext(path, encoding or "utf-8", lenient)
+    if is_floret(sample):
+        raise SynvecError(
+            f"{path} is a model of floret, whose layout differs from fastText's. Give the .vec "
+            "file that floret writes beside it."
+        )
+    if is_fasttext(sample):
+        return read_fasttext(path, encoding or "utf-8", lenient)
     refuse_by_signature(path, sample)
     header = HEADER.match(sample)
     if header and _is_binary(sample[header.end() :], int(header[2])):
@@ -47,7 +53,7 @@ def _is_binary(body: bytes, dim: int) -> bool:
 def _read_binary_file(
     path: Path, header: re.Match[bytes], encoding: str, lenient: bool
 ) -> RowBuffer:
-    rows = RowBuffer(path, int(header[2]), encoding, lenient)
+    rows = RowBuffer(path, int(header[2]), encoding, lenient, is_binary=True)
     with open_binary(path) as stream:
         stream.read(header.end())
         read_binary(stream, rows)

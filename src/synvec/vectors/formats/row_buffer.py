@@ -1,5 +1,6 @@
 """The rows of an outside vector file, gathered and checked whatever its format."""
 
+import codecs
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,8 @@ from synvec.vectors.subwords import Subwords
 
 MAX_DIM = 65_536
 MAX_WORD_BYTES = 65_536
+
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # of UTF-8
 
 
 def listing(words: list[str], shown: int = 3) -> str:
@@ -36,6 +39,7 @@ class RowBuffer:
     dim: int
     encoding: str
     lenient: bool
+    is_binary: bool = False  # published models often have a word that was cut in mid-character
     words: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
@@ -59,7 +63,7 @@ class RowBuffer:
         try:
             self.words.append(word.decode(self.encoding))
         except UnicodeDecodeError as error:
-            if not self.lenient:
+            if not (self.lenient or (self.is_binary and _is_only_cut(word, self.encoding))):
                 raise self._undecodable(word, place) from error
             self.words.append(word.decode(self.encoding, "replace"))
             self.repaired.append(self.words[-1])
@@ -108,6 +112,15 @@ class RowBuffer:
             "lenient=true to replace such bytes, or name the file's encoding, such as "
             "encoding=cp1252 for Windows-1252."
         )
+
+
+def _is_only_cut(word: bytes, encoding: str) -> bool:
+    """Whether the word is valid but for a part of a character at either end."""
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(word.lstrip(_CONTINUATION_BYTES))
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _compose_accents(words: list[str]) -> tuple[list[str], list[str]]:
