@@ -29,7 +29,11 @@ _TYPED_KEYS = {
     },
 }
 _EXECUTION = ("optimizer.merge", "optimizer.in_flight", "optimizer.private_rows")
-_NO_POSTPROCESSING = {"postprocess.center": False, "postprocess.remove_components": 0}
+_NO_POSTPROCESSING = {
+    "postprocess.center": False,
+    "postprocess.remove_components": 0,
+    "postprocess.subwords": False,
+}
 _OPTIONS = {  # for each class whose name in lower case is not its option
     "TextCorpus": "text",
     "ConlluCorpus": "conllu",

@@ -75,21 +75,20 @@ def read_line_groups(
     path: Path, encoding: str | None = None, key: str = "encoding", errors: str = "strict"
 ) -> Iterator[list[str]]:
     """The lines of `read_lines`, many at a time."""
-    unfinished, n_lines = "", 0
+    unfinished, length, n_lines = list[str](), 0, 0  # the pieces of a line are joined only once
     for chunk in read_chunks(path, encoding, key, errors):
-        lines = chunk.split("\n")
-        lines[0] = unfinished + lines[0]
-        if len(lines[0]) > MAX_LINE_CHARACTERS:
+        first, *others = chunk.split("\n")
+        unfinished.append(first)
+        if (length := length + len(first)) > MAX_LINE_CHARACTERS:
             raise SynvecError(
                 f"{path}, line {n_lines + 1}: the line is longer than the limit of "
                 f"{MAX_LINE_CHARACTERS:,} characters. Check that this is the right file."
             )
-        unfinished = lines.pop()
-        n_lines += len(lines)
-        if lines:
-            yield lines
-    if unfinished:
-        yield [unfinished]
+        if others:
+            yield ["".join(unfinished), *others[:-1]]
+            unfinished, length, n_lines = others[-1:], len(others[-1]), n_lines + len(others)
+    if length:
+        yield ["".join(unfinished)]
 
 
 def check_encoding(key: str, encoding: object) -> None:

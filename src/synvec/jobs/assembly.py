@@ -241,9 +241,7 @@ def _postprocessing(
     steps = settings(config.postprocess)
     check_postprocessing(**steps, dim=config.model.dim)
     if config.model.freeze and "model.init_from" in starts:
-        if any(steps.values()):
-            log.info("Post-processing is left out, since it would move the frozen vectors.")
-        steps = settings(compose("_postprocess", []).postprocess)
+        steps |= {"center": False, "remove_components": 0}  # which would move the frozen vectors
     parts.note("postprocess", steps)
     return partial(WordVectors.postprocessed, **steps)
 

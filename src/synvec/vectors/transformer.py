@@ -11,10 +11,7 @@ from synvec.vectors.loading import as_word_vectors
 
 
 class TextEmbedder(TransformerMixin, BaseEstimator):
-    """Turns each text into the mean of its words' vectors, as `WordVectors.embed` does.
-
-    `vectors` is a path, `WordVectors`, or an object of gensim or spaCy. Fitting only opens it.
-    """
+    """Turns each text into the mean of its words' vectors. `vectors` may also be a path."""
 
     def __init__(self, vectors: Any, language: str | None = None) -> None:
         self.vectors = vectors
