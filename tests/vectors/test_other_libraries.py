@@ -70,7 +70,8 @@ def test_vectors_iterate_over_their_words_and_take_no_numbers(with_subwords):
         vectors[0]
 
 
-def test_the_transformer_says_how_to_open_a_path():
+def test_the_transformer_opens_a_path(vectors_of, tmp_path):
+    vectors = vectors_of(WORDS)
     vectors.save(tmp_path / "saved")
     from_path = TextEmbedder(tmp_path / "saved").fit_transform(TEXTS)
     assert np.array_equal(from_path, vectors.embed(TEXTS))
