@@ -15,10 +15,11 @@ from synvec.optim.update_rules import Fused
 @dataclass(frozen=True, kw_only=True)
 class CompiledRaces(Fused):
     def loss(self, model, optimizer, batch):
-        rate, programs = optimizer.param_groups[0]["lr"], optimizer.programs(batch)
+        rate = optimizer.param_groups[0]["lr"]
+        programs = optimizer.programs(batch)
         tables, cuts = [x.numpy() for x in optimizer.tables], optimizer.device_cuts(batch)
         ids, side = [batch.contexts.numpy(), batch.targets.numpy()], optimizer._side
-        rates = [rate * share.numpy() for share in optimizer.shares(batch, rate)]
+        rates = [rate * share.numpy() for share in optimizer.shares(batch, rate, programs)]
         kind = isinstance(model, GSG), getattr(model, "average", False)
         kind += getattr(model, "divide_gradient", False), optimizer.n_slots
         bags, rows = (batch.offsets.numpy(), batch.labels.numpy(), *kind, programs), list(ids)

@@ -2,8 +2,8 @@
 
     python benchmarks/races.py --work /tmp/bench --text english.txt.xz [--gpu]
 
-Without --gpu, the races are simulated on the CPU, which is slow. The rows have no subsampling,
-which crowds frequent words most, or lie at the hardest corners of the search spaces. Set
+Without --gpu, the races are simulated on the CPU, which is slow. The rows are defaults, or have
+no subsampling, which crowds frequent words most, or lie at the search spaces' hardest corners. Set
 SYNVEC_DATA, or MEN is downloaded.
 """
 
@@ -14,15 +14,13 @@ from measuring import argument_parser, lower_case, print_table, tokenised, train
 
 from synvec.errors import Diverged
 
-MODELS = "gbow", "gsg", "cwindow", "ssg", "fasttext", "gsg model.subwords=true"
-ROWS = [f"model={model} model.subsample=0" for model in MODELS] + [
-    "model=glove model.epochs=5",
-    "model=glove model.epochs=5 model.subwords=true",
-    "model=gsg optimizer.lr=0.1 model.subsample=0.01",
-    "model=gsg optimizer.lr=0.1 model.subsample=0.01 representation=bound",
-    "experiment=semantic",
+ROWS = [f"model={model}" for model in ("gsg", "gbow", "fasttext")]
+ROWS += ["experiment=semantic", "experiment=syntactic", "model=glove context.window=5"]
+ROWS += [f"model={model} context.window=5 model.subsample=0" for model in ("gsg", "gbow")]
+ROWS += [
+    "model=cwindow model.subsample=0",
+    "model=gsg context.window=5 optimizer.lr=0.1 model.subsample=0.01",
     "experiment=semantic optimizer.lr=0.1 model.subsample=0.001",
-    "experiment=syntactic",
 ]
 
 
@@ -36,8 +34,11 @@ def score(arguments: argparse.Namespace, *overrides: str) -> float:
 
 
 def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
-    racing = "trainer=gpu" if arguments.gpu else "optimizer._target_=simulated_gpu.SimulatedGPU"
     for row in arguments.rows:
+        simulation = (
+            "simulated_gpu.SimulatedGPU" if "glove" in row else "compiled_races.CompiledRaces"
+        )
+        racing = "trainer=gpu" if arguments.gpu else f"optimizer._target_={simulation}"
         alone, raced = (score(arguments, *row.split(), way) for way in ("threads=1", racing))
         yield [row, f"{alone:.3f}", f"{raced:.3f}", f"{raced - alone:+.3f}"]
 

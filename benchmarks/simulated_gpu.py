@@ -20,9 +20,11 @@ class SimulatedGPU(Fused):
     damped: bool = True  # false gives every row the whole rate
 
     def loss(self, model, optimizer, batch):
-        rate, programs = optimizer.param_groups[0]["lr"], optimizer.programs(batch)
+        rate = optimizer.param_groups[0]["lr"]
+        programs = optimizer.programs(batch)
         tables = optimizer.param_groups[0]["params"]
-        shares = dict(zip(tables, 2 * optimizer.shares(batch, rate * self.damped), strict=False))
+        shares = optimizer.shares(batch, rate * self.damped, programs)
+        shares = dict(zip(tables, 2 * shares, strict=False))
         total = torch.zeros(())
         for start, stop in pairwise(optimizer.device_cuts(batch).tolist()):
             size = -(-(stop - start) // programs)

@@ -1,6 +1,7 @@
 # What `synvec tune` searches. To change it, copy this file and set space=FILE.
 
-# Each recipe is tried first as it is. Every later trial takes one, and changes it by the params.
+# The recipe that suits the task runs first, at full length, and each other gets a short trial.
+# Every later trial takes the leading recipe, and changes it by the params.
 recipes:
   - experiment=semantic
   - experiment=syntactic
@@ -15,9 +16,9 @@ params:
   context.window: tag(log, int(interval(1, 15)))
   model.subwords: choice(true, false)
   model.subsample: tag(log, interval(2e-5, 2e-3))
-  model.epochs: auto
-  model.auto_epochs: tag(log, interval(8, 40))
+  model.auto_epochs: tag(log, interval(7, 40))
   model.power: interval(0, 1)
   optimizer.lr: tag(log, interval(0.02, 0.12))
+  optimizer.table_lr: tag(log, interval(0.005, 0.05))
   postprocess.center: choice(true, false)
   postprocess.remove_components: int(interval(0, 3))

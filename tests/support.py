@@ -2,11 +2,14 @@
 
 import json
 import os
+import shutil
 import struct
 import subprocess
 import sys
 import zlib
 from pathlib import Path
+
+import pytest
 
 import synvec
 from synvec.config.composing import invoke
@@ -112,3 +115,21 @@ def _records(content):
         if kind in (1, 4) and at <= len(content):  # whole, or a last piece
             yield Record.FromString(pieces)
             pieces = b""
+
+
+def require(program):
+    """A program that is missing skips a test, except in CI."""
+    if not (path := shutil.which(program)):
+        (pytest.fail if "CI" in os.environ else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+def compiled(folder, body, columns="twocolumn"):
+    """The text of an article with this body, in which nothing may stick out."""
+    preamble = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs,graphicx}}"
+    (folder / "paper.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    for _ in range(2):
+        done = command("-halt-on-error", "paper.tex", cwd=folder, launcher=[require("pdflatex")])
+    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+    assert "too large" not in done.stdout
+    return command("paper.pdf", "-", cwd=folder, launcher=[require("pdftotext")]).stdout

@@ -191,3 +191,15 @@ def test_scores_while_training_are_curves_that_change_no_vector(tmp_path, model)
     plain, scored = train(tmp_path / "a", *job), train(tmp_path / "b", *job, "score_every=2")
     assert len(scored.history["val/tagging"]) == 2 and scored.path.name == plain.path.name
     assert np.array_equal(scored.vectors.matrix, plain.vectors.matrix)
+
+
+def test_what_watches_a_score_is_called_after_each_one_and_no_sooner(tmp_path, similarity):
+    class Pruner(Callback):
+        def on_validation_end(self, trainer, model):
+            seen.append((trainer.global_step, trainer.callback_metrics["val/similarity"].item()))
+
+    seen, stop = [], EarlyStopping("val/similarity", min_delta=9, patience=2, mode="max")
+    job = *similarity, "score_every=2", "model.epochs=9"
+    run = train(tmp_path, *job, callbacks=[stop, Pruner()])
+    steps, scores = zip(*seen, strict=True)
+    assert steps == (64, 128, 192) and scores == pytest.approx(run.history["val/similarity"])

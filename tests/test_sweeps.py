@@ -20,13 +20,6 @@ from tests.forking import Forked, forked
 from tests.support import REPOSITORY, command, has_logged_a_loss, runs_in, toy_overrides, wandb_runs
 
 SWEEPS = REPOSITORY / "sweeps"
-# What hydra-optuna-sweeper does when Hydra imports it.
-OLD_PLUGIN = """
-from hydra.core.config_store import ConfigStore
-store = ConfigStore.instance().store
-store(group="hydra/sweeper", name="optuna", node={"defaults": [{"sampler": "tpe"}]})
-store(group="hydra/sweeper/sampler", name="grid", node={"_target_": "optuna.samplers.GridSampler"})
-"""
 
 
 def arguments(name, folder, *overrides, without=()):
@@ -112,10 +105,8 @@ def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
     )
 
 
-def test_a_copy_of_the_optuna_file_runs_beside_the_old_plugin(tmp_path, similarity):
+def test_a_copy_of_the_optuna_file_runs(tmp_path, similarity):
     """With a grid, a database, a custom range and a trial that diverges."""
-    (plugin := tmp_path / "hydra_plugins" / "old_sweeper").mkdir(parents=True)
-    (plugin / "__init__.py").write_text(OLD_PLUGIN)
     (tmp_path / "own.py").write_text("def dim(_, trial): trial.suggest_int('model.dim', 7, 7)")
     config = yaml.safe_load((SWEEPS / "optuna_search.yaml").read_text())
     config["defaults"][1] = {"override hydra/sweeper/sampler": "grid"}
@@ -138,7 +129,17 @@ def test_a_copy_of_the_optuna_file_runs_beside_the_old_plugin(tmp_path, similari
     assert f"The best trial is #{study.best_trial.number}," in done.stdout
 
 
-@pytest.mark.parametrize("name", ["tpe", "motpe", "random", "cmaes", "nsgaii"])
+def test_a_stored_optuna_study_draws_new_trials_when_it_goes_on(tmp_path, similarity):
+    keys = ["n_trials=2", "sampler.seed=1", "storage=sqlite:///study.db", "study_name=mine"]
+    job = toy_overrides(tmp_path, *similarity, "model=svd", "model.power=interval(0.0,1.0)")
+    job += ["hydra/sweeper=optuna", "objective=similarity/score"]
+    for _ in range(2):
+        done = forked("train", "-m", *job, *(f"hydra.sweeper.{k}" for k in keys), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    assert len(runs_in(tmp_path)) == 4
+
+
+@pytest.mark.parametrize("name", ["tpe", "random", "cmaes", "nsgaii"])
 def test_each_sampler_draws(name):
     chosen = ["hydra/sweeper=optuna", f"hydra/sweeper/sampler={name}"]
     with hydra.initialize_config_dir(str(CONF), version_base="1.3"):

@@ -6,4 +6,5 @@ digits: null  # a character to put for each digit, such as 7
 unk: false  # rare words become the word <UNK>
 eos: false  # each sentence ends with the word <EOS>
 max_sentences: null  # read only this many, from the start
+max_tokens: null  # read whole sentences from the start, up to this many tokens
 skip_malformed: false  # skip and count malformed input, in place of stopping at it

@@ -29,6 +29,7 @@ COMMANDS = {
     "evaluate": "score the vectors of a run or a file",
     "runs": "list, filter and rank the runs",
     "compare": "report which vectors are best for each task, and whether the gap is real",
+    "plot": "draw a score against a setting or the corpus's size, for a paper",
     "explain": "print the contexts that two words share most",
     "neighbors": "print the nearest neighbours of some words",
     "export": "write vectors in a format that other tools read",

@@ -12,6 +12,10 @@ class Diverged(SynvecError):
     """Training went astray at these settings. To a search, that is a result like any other."""
 
 
+class OutOfTime(SynvecError):
+    """A search stopped a run to keep to its budget."""
+
+
 def check_integer(key: str, value: object, minimum: int = 1, maximum: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
         raise SynvecError(f"{key} must be a whole number, {minimum} or more; got {value!r}.")

@@ -8,9 +8,12 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 import yaml
 
 from synvec.config.building import flattened
@@ -60,6 +63,9 @@ def run_record(
     new |= {"overrides": [], "starts": {}}
     new |= {"code": {}, "classes": {}, "choices": {}, "execution": {}}
     new |= {"config_folders": [], "import_path": [], "scorings": _scorings(run)}
+    with suppress(OSError, ValueError, EOFError):
+        words = len(np.load(run / "vectors" / "matrix.npy", mmap_mode="r"))
+        new["data"] = old.get("data", {}) | {"words": words}
     settings = _NO_POSTPROCESSING | old["settings"]
     if "vectors.digest" in settings:
         inputs = {"vectors": settings.pop("vectors.digest")}
@@ -75,7 +81,79 @@ def run_record(
         _move_starts(run, new, config, identity_of)
     _add_choices(new)
     _add_tokenizer(new)
+    return new | _parts_in_studies(run.absolute().parents[1]).get(run.name, {})
+
+
+def attempt(fields: dict[str, Any]) -> dict[str, Any]:
+    """A trial of a study of version 1, in which a "long" run might be shorter than the whole."""
+    if "share" not in fields:
+        return fields
+    new = {k: x for k, x in fields.items() if k not in ("share", "is_whole", "scoring_seconds")}
+    if fields["stage"] == "long" and fields["share"] < 1:
+        new |= {"outcome": "too slow", "score": None, "error": "It did not fit at full length."}
     return new
+
+
+def adopted_study(
+    studies: Path, ranges: dict[str, Any], gives: Callable[[list[str], str, float], bool]
+) -> Path | None:
+    """Version 1 named a study by too little, so it is known again by its ranges and its runs."""
+    from optuna.distributions import distribution_to_json
+
+    wanted = {name: distribution_to_json(values) for name, values in ranges.items()}
+    for file in sorted(studies.glob("*/journal.log")):
+        entries = _journal(file, file.stat().st_size)
+        drawn = {e["param_name"]: e["distribution"] for e in entries if "param_name" in e}
+        runs = [a for a in _attempts(entries) if a["share"] == 1 and a["score"] is not None]
+        firsts = [a for a in runs if a["seed"] == runs[0]["seed"]]
+        if (
+            drawn == wanted
+            and firsts
+            and all(gives(a["setting"], a["run"], a["score"]) for a in firsts)
+        ):
+            return file.parent
+    return None
+
+
+@cache
+def _journal(file: Path, size: int) -> list[dict[str, Any]]:
+    """The entries of an Optuna journal. Its size tells the cache when it has grown."""
+    with suppress(OSError, ValueError):
+        return [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]]
+    return []
+
+
+def _attempts(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    saved = (entry["user_attr"].get("attempt") for entry in entries if "user_attr" in entry)
+    return list({(a["stage"], a["number"]): a for a in saved if a and "share" in a}.values())
+
+
+def _parts_in_studies(outputs: Path) -> dict[str, dict[str, Any]]:
+    """For each run of a study of version 1, its part. Only a winner was scored on test data."""
+    parts: dict[str, Flat] = {}
+    for file in sorted(outputs.glob("studies/*/journal.log")):
+        parts |= _parts_in_study(file, file.stat().st_size)
+    return parts
+
+
+@cache
+def _parts_in_study(file: Path, size: int) -> dict[str, dict[str, Any]]:
+    scored = [a for a in _attempts(_journal(file, size)) if a["score"] is not None]
+    parts: dict[str, Flat] = {}
+    tested = []
+    for a in sorted(scored, key=lambda a: a["share"]):
+        is_short = a["share"] < 1 and not a["is_whole"]
+        parts[a["run"]] = {
+            "study": file.parent.name,
+            "trial": "short trial" if is_short else "trial",
+        }
+        results = (file.parents[2] / "runs" / a["run"] / "results").rglob("*.json")
+        if any(b'"split": "test"' in result.read_bytes() for result in results):
+            seeds = [b for b in scored if (b["setting"], b["share"]) == (a["setting"], a["share"])]
+            tested.append((fmean(b["score"] for b in seeds), a["score"], a["run"]))
+    if tested:
+        parts[max(tested)[2]]["won"] = {file.parent.name: True}
+    return parts
 
 
 def add_vectors_digest(run: Path, state: dict[str, Any]) -> None:
@@ -177,6 +255,8 @@ def _corpus_settings(run: Path, config: Flat) -> Flat:
     nodes = ("corpus.", "parser.") if is_parsed else "corpus."
     left_out = ("corpus._shared_", "corpus.epochs", "corpus.path.data_dir")
     settings = {k: x for k, x in config.items() if k.startswith(nodes) and k not in left_out}
+    if settings:
+        settings["corpus.max_tokens"] = None
     if "corpus.path" in settings:
         settings["corpus.path"] = _absolute(run, config, settings["corpus.path"])
     return settings

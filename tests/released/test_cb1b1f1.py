@@ -87,3 +87,17 @@ def test_each_stored_run_is_listed_with_its_own_score_and_no_file_changes():
 def test_clean_spares_a_stored_start_and_a_stored_won():
     deleted = {file.parents[1].name for file in run_command("clean", "output_dir=finished")}
     assert NAMES["syntactic"] in deleted and not {NAMES["semantic"], NAMES["fused"]} & deleted
+
+
+def test_a_stored_search_has_its_winner_and_goes_on():
+    winner, before = Path("searched/runs", NAMES["winner"]), matrices()
+    listed = synvec.results("output_dir=searched")
+    assert listed["run"][0] == str(winner)
+    assert list(listed["search"]) == ["winner", "short trial", "short trial"]
+    synvec.tune(*commands.overrides(commands.SEARCH, "trials=3"), "output_dir=searched")
+    (study,) = Path("searched/studies").iterdir()
+    attempts = json.loads((study / "attempts.json").read_text())["attempts"]
+    assert [a["number"] for a in attempts if a["stage"] == "short"] == [0, 1, 2]
+    assert before.items() < matrices().items()
+    synvec.tune(*commands.overrides(commands.SEARCH, "model.subwords=false"), "output_dir=searched")
+    assert len(list(Path("searched/studies").iterdir())) == 2

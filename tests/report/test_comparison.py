@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 import synvec
 from benchmarks.imitations import imitate
@@ -91,13 +92,13 @@ def test_the_command_writes_every_format_and_outside_names_stay_text(grid, tasks
     evaluate(grid, tmp_path / AWKWARD, *tasks)
     done = forked("compare", cwd=tmp_path, COLUMNS="150")
     assert done.returncode == 0 and AWKWARD in done.stdout and "Warning" not in done.stderr
-    texts = {file.name: file.read_text("utf-8") for file in (tmp_path / "report").iterdir()}
+    texts = {file.name: file.read_text("utf-8") for file in (tmp_path / "report").glob("*.*")}
     assert f"'{AWKWARD}" in [
         line["row"] for line in csv.DictReader(texts["results.csv"].split("\n"))
     ]
     assert r"=1+1 \<b\>a\&b\_\[red\]%\|\$x\$.txt" in texts["results.md"]
     latex = r"=1+1 \textless{}b\textgreater{}a\&b\_{[}red]\%\textbar{}\$x\$.txt"
-    assert latex in texts["results.tex"]
+    assert latex in texts["results.tex"].replace(r"\allowbreak{}", "")
     assert "<b>a&" not in texts["index.html"] and "bound - unbound" in texts["effects.csv"]
 
 
@@ -200,3 +201,67 @@ def test_the_answer_is_the_cheapest_row_that_is_known_to_be_close(real, tmp_path
     best, cheapest = answer.picks
     assert "model.dim=80" in cheapest.command.split() and "model.dim=50" not in best.name
     assert len(Comparison.of([tmp_path], margin=0.001).answers[0].picks) == 1
+
+
+def rewrite(run, change, task="similarity"):
+    file = run / "results" / f"{task}.json"
+    result = json.loads(file.read_text())
+    change(result)
+    file.write_text(json.dumps(result))
+
+
+def knowing(known, total=300):
+    """Only the first pairs have a prediction, and those beyond 60 are guesses."""
+
+    def change(result):
+        items = result["items"]
+        guesses = np.random.default_rng(0).normal(size=total).tolist()
+        items["predicted"] = (items["predicted"][:60] + guesses[60:])[:known] + [None] * (
+            total - known
+        )
+        score = spearmanr(items["gold"][:known], items["predicted"][:known]).statistic
+        result |= {"score": score, "covered": known, "total": total}
+
+    return change
+
+
+def test_rows_are_judged_on_the_items_that_they_share(real, tmp_path):
+    for dim, skill, known in [(1, 12, 60), (2, 60, 300), (3, 99, 4)]:
+        rewrite(imitate(real, tmp_path, {"model.dim": dim}, 1, skill), knowing(known))
+    narrow, wide = lines_of(f"runs={tmp_path}", out=tmp_path / "report")[:2]
+    assert float(narrow["score"]) > float(wide["score"]) and wide["verdict"] == "best"
+    items = synvec.Run(wide["run"]).results["similarity"]["items"]
+    plain = spearmanr(items["gold"][:60], items["predicted"][:60]).statistic
+    assert float(wide["shared_score"]) == pytest.approx(plain) and wide["shared_items"] == "60"
+    page = (tmp_path / "report" / "index.html").read_text()
+    assert "the 60 of 300 items" in page and "on too few items (4)" in page
+
+
+def test_a_task_that_one_seed_has_shows_that_seed(grid, tasks):
+    run = train(
+        grid, "task=[ws353]", tasks[1].replace("similarity.", "ws353.", 1), "model=random", "seed=2"
+    )
+    comparison = Comparison.of([grid])
+    (pick,) = next(answer for answer in comparison.answers if answer.title == "ws353").picks
+    (line,) = (record for record in comparison.score_records() if record.get("task") == "ws353")
+    assert pick.run == line["run"] == str(run.path) and "1 run," in pick.figures
+    assert "seed=2" in line["overrides"] and (line["tokens"], line["words"]) > (6000, 0)
+    again = synvec.train(*shlex.split(pick.command)[2:])
+    assert again.path == run.path and again.scores == run.scores and not wandb_runs(again)
+
+
+def test_items_of_a_users_own_kind_give_a_score_without_an_interval(real, tmp_path):
+    run = imitate(real, tmp_path, {}, 1, 0.5)
+    rewrite(run, lambda result: result.update(items={"statistic": "mine", "values": [1]}))
+    (line,) = lines_of(f"runs={tmp_path}", out=tmp_path / "report")
+    assert float(line["score"]) == synvec.Run(run).scores["similarity"] and line["low"] == ""
+
+
+def test_where_chooses_runs_and_figures_of_an_earlier_report_go(grid, tmp_path):
+    figures = tmp_path / "report" / "figures"
+    lines_of(f"runs={grid}", out=figures.parent)
+    assert (figures / "tagging-by-model.pdf").exists()
+    (figures / "mine.pdf").touch()
+    lines = lines_of(f"runs={grid}", "where=[model=gsg]", out=figures.parent)
+    assert {line["model"] for line in lines} == {"gsg"} and (figures / "mine.pdf").exists()
+    assert not (figures / "tagging-by-model.pdf").exists()

@@ -1,4 +1,5 @@
 import csv
+import json
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,8 @@ import synvec
 from benchmarks.imitations import imitate, imitate_search
 from synvec.report.comparison import Comparison
 from synvec.report.effects import factors_of
-from synvec.report.regression import Regression
+from synvec.report.regression import Regression, importances
+from tests.support import train
 
 
 def by_change(comparison):
@@ -43,7 +45,7 @@ def test_in_a_search_a_regression_finds_the_key_that_matters(real, tmp_path):
     assert {effect["factor"] for effect in effects} == set(factors) and len(factors) == 5
     clear = {effect["factor"] for effect in effects if effect["clear"]}
     assert "optimizer.lr" in clear and clear <= {"optimizer.lr", "context.window"}
-    shares = Regression(comparison.columns[0], factors).importances()
+    shares = importances(comparison.columns[0], factors)
     assert shares["optimizer.lr"] > 0.5 and shares["corpus.min_count"] < 0.03
 
 
@@ -67,3 +69,36 @@ def test_a_report_without_effects_still_has_their_header(real, tmp_path):
     imitate(real, tmp_path, {}, 1, 0.5)
     with (synvec.compare(f"runs={tmp_path}", f"out={tmp_path}") / "effects.csv").open() as stream:
         assert "factor" in csv.DictReader(stream).fieldnames
+
+
+def test_a_setting_is_weighed_among_the_runs_that_have_it(real, tmp_path):
+    def weight():
+        comparison = Comparison.of([tmp_path])
+        return importances(comparison.columns[0], factors_of(comparison.rows))["optimizer.lr"]
+
+    imitate_search(real, tmp_path, 30)
+    before, other = weight(), synvec.Run(imitate(real, tmp_path, {}, 1, -9))
+    state = other.record | {"labels": other.record["labels"] | {"model": "svd"}}
+    del state["settings"]["optimizer.lr"]
+    (other.path / "run.json").write_text(json.dumps(state))
+    assert weight() == pytest.approx(before) and before > 0.5
+
+
+def test_a_small_search_has_importances_and_a_large_one_no_chance_pairs(real, tmp_path):
+    imitate_search(real, tmp_path / "small", 12)
+    comparison = Comparison.of([tmp_path / "small"])
+    assert (
+        next(iter(importances(comparison.columns[0], factors_of(comparison.rows))))
+        == "optimizer.lr"
+    )
+    for rate in np.geomspace(0.01, 0.1, 12):
+        imitate(real, tmp_path / "rates", {"optimizer.lr": float(rate)}, 1, 5 * rate)
+    effects = Comparison.of([tmp_path / "rates"]).effect_records()
+    assert [(e["method"], len(e["change"]) < 45) for e in effects] == [("regression", True)] * 2
+
+
+def test_a_short_trial_is_matched_with_no_whole_run(tmp_path, tasks):
+    train(tmp_path, *tasks, "model=svd")
+    train(tmp_path, *tasks, "model.epochs=1").update(trial="short trial")
+    effects = Comparison.of([tmp_path]).effect_records()
+    assert effects and {(e["method"], e["clear"]) for e in effects} == {("confounded", False)}

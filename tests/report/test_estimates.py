@@ -85,3 +85,10 @@ def test_closeness_needs_evidence():
 def test_single_runs_without_items_prove_nothing():
     evidence = without_items([np.array([0.8]), np.array([0.7])])
     assert evidence.contenders.all() and evidence.behind_at_most()[1] > 0.5
+
+
+def test_a_file_borrows_no_seed_noise():
+    scores = [np.array([0.2, 0.5, 0.8]), np.array([0.5])]
+    evidence = Evidence(scores, [np.zeros((len(own), 10)) for own in scores], [True, False])
+    noisy, file = map(evidence.estimate, np.eye(2))
+    assert noisy.high - noisy.low > 0.3 and file.high - file.low < 1e-9

@@ -7,6 +7,8 @@ import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_DELETED = "was previously created and deleted; try a new run id"
+
 
 class StandIn(ThreadingHTTPServer):
     def __init__(self):
@@ -15,6 +17,7 @@ class StandIn(ThreadingHTTPServer):
         self.requests, self.strays = [], []
         self.runs = defaultdict(lambda: {"history": [], "exit_code": None})
         self.is_down = lambda: False
+        self.deleted, self.uploads, self.seconds_a_megabyte = set(), [], 0
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def variables(self):
@@ -37,6 +40,8 @@ class StandIn(ThreadingHTTPServer):
         if path != "/graphql":
             return {}
         query, given = (json.loads(body).get(key) for key in ("query", "variables"))
+        if "upsertBucket" in query and given.get("name") in self.deleted:
+            return {"errors": [{"message": f"run {given['name']} {_DELETED}"}]}
         if "upsertBucket" in query:
             return {"data": {"upsertBucket": self._upsert(given)}}
         if "createRunFiles" in query:

@@ -134,3 +134,12 @@ def test_under_an_agent_each_stage_has_its_own_run(server, agent, similarity):
     assert fused["sweep"] == "abc" and not first.get("sweep")
     assert "optimizer.lr" not in columns(first)
     assert curve(fused, SUMMARY) == [run.scores["similarity"]]
+
+
+def test_a_run_that_was_deleted_on_the_server_gets_a_new_id(tmp_path, server, similarity):
+    server.deleted.add(train(tmp_path, *ONLINE).record["id"])
+    run = train(tmp_path, *ONLINE, *similarity)
+    uploaded = server.runs[run.record["wandb"]["id"]]
+    assert run.record["wandb"]["id"] not in server.deleted and not wandb_runs(run)
+    assert curve(uploaded, SUMMARY) == [run.scores["similarity"]]
+    assert columns(uploaded)["corpus.min_count"] == columns(uploaded)["corpus/min_count"] == 2

@@ -20,6 +20,7 @@ def plain_ppmi(data, smoothing, shift):
 @pytest.mark.parametrize("memory_gb", [2, 1e-5])
 def test_the_vectors_are_the_factors_of_smoothed_ppmi(tmp_path, memory_gb):
     job = "model=svd", "representation=bound", "model.shift=2", f"memory_gb={memory_gb}"
+    job += ("context.window=5",)
     model, _ = synvec.build(*toy_overrides(tmp_path, *job))
     expected = plain_ppmi(model, smoothing=0.75, shift=2)
     np.testing.assert_allclose(model.ppmi(tmp_path).toarray(), expected, atol=1e-5)

@@ -1,3 +1,4 @@
+import errno
 import shlex
 import signal
 import time
@@ -5,13 +6,17 @@ from itertools import combinations
 from types import SimpleNamespace
 
 import pytest
+import torch
 import yaml
 
 import synvec
 from synvec.config.composing import CONF, invoke
 from synvec.corpus.readers.toy import toy_sentences
+from synvec.disk.files import writing_to
+from synvec.models.gbow import GBOW
+from synvec.report.comparison import Comparison
+from synvec.runs.best import resolve_run
 from synvec.tuning.attempt import Attempt
-from synvec.tuning.length import Length
 from synvec.tuning.space import Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
@@ -45,8 +50,12 @@ def attempts_in(folder):
     return Study(study, time.time()).attempts()
 
 
+def outcomes(folder, stage):
+    return [attempt.outcome for attempt in attempts_in(folder) if attempt.stage == stage]
+
+
 def splits(run):
-    return sorted(result["protocol"]["split"] for _, result in run.all_results(with_items=False))
+    return sorted(r["protocol"].get("split", "all") for _, r in run.all_results(with_items=False))
 
 
 def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_path, search, capsys):
@@ -54,51 +63,135 @@ def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_pa
     winner = synvec.tune(*overrides)
     *_, path, command = capsys.readouterr().out.splitlines()
     attempts, runs = attempts_in(tmp_path), runs_in(tmp_path)
-    assert [a.setting for a in attempts[:2]] == [["experiment=semantic"], ["experiment=syntactic"]]
-    short = [
-        synvec.Run(tmp_path / "runs" / a.run) for a in attempts if a.stage == "short" and a.run
-    ]
-    assert {run.record["settings"]["model.epochs"] for run in short} == {1}
-
-    long = [a for a in attempts if a.stage == "long"]
-    assert sorted(a.seed for a in long) == [1, 1, 2, 2]
-    best = max(long, key=lambda a: (sum(b.score for b in long if b.setting == a.setting), a.score))
-    assert winner.path.name == best.run and path.endswith(str(winner.path))
+    (start,) = (attempt for attempt in attempts if attempt.is_start)
+    assert (start.setting, attempts[0].setting) == (
+        ["experiment=semantic"],
+        ["experiment=syntactic"],
+    )
+    short = [run for run in runs if run.record["trial"] == "short trial"]
+    assert len(short) > 2 and {run.record["settings"]["model.epochs"] for run in short} == {1}
+    assert sum(a.seed == 2 for a in attempts) == 2 and path.endswith(str(winner.path))
+    assert next(a.score for a in attempts if a.run == winner.path.name) >= start.score
     assert splits(winner) == ["dev", "test"]
     assert all(splits(run) == ["dev"] for run in runs if run.path != winner.path)
+
+    assert resolve_run("best:similarity", tmp_path) == winner.path
+    listed = synvec.results(f"output_dir={tmp_path}")
+    assert listed["run"][0] == str(winner.path) and list(listed["search"]).count("winner") == 1
+    for answer in Comparison.of([tmp_path]).answers:
+        best = answer.picks[0]
+        assert best.run == str(winner.path) and "winner" in best.reason
+        assert synvec.train(*shlex.split(best.command)[2:], "logger=csv").path == winner.path
     (study,) = tmp_path.glob("studies/*")
     assert {logged["group"] for run in runs for logged in wandb_runs(run)} == {study.name}
+    logged = [row for leg in wandb_runs(winner) for row in leg["history"]]
+    assert not any("similarity/score" in row for row in logged)
+    last = [row for row in logged if "search" in row][-1]
+    assert last["search"] == "winner" and {"similarity/dev/score", "similarity/test/score"} < {
+        *last
+    }
 
     assert synvec.tune(*overrides).path == winner.path and attempts_in(tmp_path) == attempts
     assert synvec.train(*shlex.split(command)[2:]).path == winner.path
 
 
-def test_divergence_and_settings_that_do_not_suit_are_results(tmp_path, search):
-    recipes = ["optimizer.lr=500", ["model=ssg", "context=deps"], "model=svd", "model=gbow"]
-    space = {"recipes": recipes, "params": {"model.power": [0, 1], "model": ["svd", "glove"]}}
-    assert synvec.tune(*search(space, "trials=7")).has_vectors
-    attempts = attempts_in(tmp_path)
-    assert [a.outcome for a in attempts[:4]] == ["diverged", "refused", "scored", "scored"]
-    for attempt in attempts[4:7]:
-        assert any("model.power" in o for o in attempt.setting) == ("model=svd" in attempt.setting)
+def test_a_search_with_no_time_gives_the_recipe_that_suits_its_task(tmp_path):
+    task = (
+        "task=[tagging]",
+        f"task.tagging.path={REPOSITORY / 'tests/released/inputs/entities.txt'}",
+    )
+    winner = synvec.tune(*toy_overrides(tmp_path, *task, "minutes=1e-6"))
+    assert winner.record["labels"]["model"] == "syntactic" and len(runs_in(tmp_path)) == 1
+
+
+def test_a_better_finished_run_is_the_incumbent_unless_it_lacks_what_was_typed(tmp_path, search):
+    overrides = search({"recipes": ["optimizer.lr=1e-9"]}, "trials=1", "model.epochs=9")
+    task = [override for override in overrides if override.startswith("task")]
+    earlier = train(tmp_path, *task, "model.epochs=9", "context.window=2")
+    assert synvec.tune(*overrides).path == earlier.path and "test" in splits(earlier)
+    assert synvec.tune(*overrides, "context.window=3").path != earlier.path
+
+
+def test_a_clear_gain_takes_the_incumbents_place(tmp_path, search):
+    space = {"recipes": ["model=random", "context.window=2"]}
+    winner = synvec.tune(*search(space, "trials=1", "model.epochs=20", "seeds=3", "finalists=2"))
+    assert winner.record["labels"]["model"] == "gsg"
+    assert [run.path for run in runs_in(tmp_path) if any(run.record.get("won", {}).values())] == [
+        winner.path
+    ]
+
+
+@pytest.mark.parametrize("typed", ["model=gbow", "experiment=semantic", "model=won", "model=svd"])
+def test_the_default_space_serves_any_model(tmp_path, search, typed):
+    winner = synvec.tune(*search(None, typed, "trials=2"))
+    assert winner.record["labels"]["model"] == typed.partition("=")[2]
+    assert outcomes(tmp_path, "short") == ["scored"] * 2
+    assert ("optimizer.lr" in str(attempts_in(tmp_path)[0].setting)) == (typed != "model=won")
+
+
+def test_another_fixed_key_or_another_start_is_another_study(tmp_path, search):
+    def studies(*more):
+        synvec.tune(*search(RATES, "minutes=1e-6", *more))
+        return len(list(tmp_path.glob("studies/*")))
+
+    assert (studies("model.subwords=false"), studies("model.subwords=true")) == (1, 2)
+    for count, value in enumerate("12", 3):
+        (tmp_path / "start.txt").write_text(f"dog{f' {value}.5' * 12}\n")
+        assert studies(f"model.init_from={tmp_path / 'start.txt'}") == count
+
+
+def test_all_trials_go_on_from_one_best_run(tmp_path, search):
+    overrides = search(RATES, "model.init_from=best:similarity")
+    first = train(tmp_path, *(o for o in overrides if o.startswith("task")), "optimizer.lr=1e-9")
+    assert synvec.tune(*overrides).path == synvec.tune(*overrides).path
+    starts = {run.record["settings"]["model.init_from"] for run in runs_in(tmp_path)}
+    assert starts == {None, str(first.path)}
+
+
+def test_a_trial_without_a_score_has_its_reason_in_the_report(tmp_path, search, monkeypatch):
+    def out_of_memory(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(GBOW, "build", out_of_memory)
+    recipes = ["model=svd", "optimizer.lr=500", ["model=ssg", "context=deps"], "model=gbow"]
+    recipes.append("corpus.max_words=2")
+    assert synvec.tune(*search({"recipes": recipes}, "trials=4")).has_vectors
+    assert outcomes(tmp_path, "short") == ["diverged", "refused", "failed", "failed"]
+    notes = " ".join(Comparison.of([tmp_path]).notes)
+    for reason in ("diverged", "need context=linear", "CUDA out of memory", "cover too little"):
+        assert reason in notes
+
+
+def test_a_full_disk_stops_a_search_that_later_goes_on(tmp_path, search, monkeypatch):
+    def full(*_):
+        with writing_to(tmp_path):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    overrides = search({"recipes": ["model=svd", "model=gbow"]}, "trials=1")
+    for _ in range(4):
+        with monkeypatch.context() as patch, pytest.raises(synvec.SynvecError, match="No space"):
+            patch.setattr(GBOW, "build", full)
+            synvec.tune(*overrides)
+    with next(tmp_path.glob("studies/*/journal.log")).open("a") as journal:
+        journal.write('{"op_code": 8, "wor')
+    synvec.tune(*overrides)
+    assert outcomes(tmp_path, "short") == ["scored"]
 
 
 def test_sentences_in_memory_are_never_parsed(tmp_path, search):
     space = {"recipes": ["context=deps", []], "params": {"context": ["deps", "linear"]}}
-    overrides = [o for o in search(space, "trials=4") if not o.startswith(("corpus=", "corpus.s"))]
+    overrides = [o for o in search(space, "trials=2") if not o.startswith(("corpus=", "corpus.s"))]
     sentences = (sentence.words for sentence in toy_sentences(6000, 0))
     assert synvec.tune(*overrides, sentences=sentences).record["labels"]["context"] == "linear"
-    assert [a.outcome for a in attempts_in(tmp_path)] == ["refused"] + ["scored"] * 4
+    assert outcomes(tmp_path, "long")[:2] == ["refused", "scored"]
 
 
 def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypatch):
-    monkeypatch.setattr("synvec.tuning.schedule._TRIAL_SECONDS", 0.5)
-    monkeypatch.setattr("synvec.tuning.schedule._TRIAL_PART", 0)
+    monkeypatch.setattr(Study, "seconds", lambda self: 0)  # so that a slow machine changes nothing
     space = {"recipes": ["model.epochs=4", "model.epochs=400000"]}
-    overrides = [o for o in search(space, "trials=2", "minutes=1e6") if "epochs" not in o]
+    overrides = [o for o in search(space, "trials=1", "minutes=0.03") if "epochs" not in o]
     assert synvec.tune(*overrides).record["settings"]["model.epochs"] == 4
-    assert [a.outcome for a in attempts_in(tmp_path)] == ["scored", "too slow", "scored"]
-    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+    assert outcomes(tmp_path, "short") == ["too slow"]
 
 
 def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
@@ -110,7 +203,7 @@ def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
         return tuner
 
     started(2).finish(sending=signal.SIGKILL)
-    assert attempts_in(tmp_path)[-1].outcome == "running"
+    assert outcomes(tmp_path, "short") == ["running"]
     other = started(3)
     winner = synvec.tune(*overrides)
     assert f"The winner is {winner.path}" in other.finish().stdout
@@ -125,7 +218,7 @@ def test_processes_that_work_at_once_spend_the_time_once(tmp_path, monkeypatch):
     monkeypatch.setattr("synvec.tuning.study.time", clock)
     for start, now in [(0, 10), (5, 12), (100, 103)]:  # noqa: B007
         study = Study(tmp_path, start)
-        study.begin(attempt := Attempt([], "long", 1, 1))
+        study.begin(attempt := Attempt([], "long", 1))
         study.end(attempt)
     assert study.seconds() == 15
 
@@ -162,17 +255,10 @@ def test_a_search_with_no_score_names_the_cause(search):
 
 
 def test_what_the_user_types_is_held_fixed_and_the_rest_of_the_default_space_draws():
-    space = Space.read(CONF / "space.yaml").without({"model", "context.window"})
+    space = Space.read(CONF / "space.yaml").without(["model=gbow", "context.window=2"])
     assert not any("model=" in o or "experiment=" in o for r in space.recipes for o in r)
     assert "context.window" not in space.ranges
     compose = Command(invoke("tune", ["model=gbow"])[1]).config
     params = space.params([], compose)
     assert params["optimizer.lr"] == compose([]).optimizer.lr
     assert compose(space.setting(params, compose)).model.epochs == "auto"
-
-
-def test_an_estimate_does_not_multiply_the_time_of_compiling():
-    clock = [10 + step / 10 for step in range(1, 21)]  # ten seconds, and then two of training
-    timings = {"prepare": 1, "train": 12, "evaluate": 3}
-    assert Length([], 1 / 4, 1 / 2).full_seconds(timings, clock) == pytest.approx(2 + 10 + 16 + 3)
-    assert Length([], 1, 1 / 2).full_seconds(timings, []) == 2 + 24 + 3

@@ -10,5 +10,4 @@ n_jobs: 2 # trials that are handed to the launcher at once
 max_failure_rate: 0.0 # the share of those that may fail without ending the search
 storage: null # a database's URL, such as sqlite:///study.db; null keeps the study in memory
 study_name: null
-search_space: null # in place of params: for each key its type, and choices or low, high, log, step
 custom_search_space: null # a function of the config and the trial that suggests further keys

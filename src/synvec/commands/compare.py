@@ -7,11 +7,14 @@ from omegaconf import DictConfig
 
 from synvec.config.building import build
 from synvec.config.composing import as_texts
-from synvec.disk.files import replacing
+from synvec.disk.files import read_json, replacing, write_json
 from synvec.errors import check_number
+from synvec.report.charts import converted
 from synvec.report.comparison import EFFECT_FIELDS, Comparison
+from synvec.report.figures import Figure, task_figures, training_curves
+from synvec.report.latex import as_latex
 from synvec.report.page import as_html
-from synvec.report.text_formats import as_latex, as_markdown, print_comparison
+from synvec.report.text_formats import as_markdown, print_comparison
 from synvec.runs.best import resolve_run
 from synvec.runs.directory import refuse_overwriting
 from synvec.runs.printing import as_csv
@@ -25,20 +28,40 @@ def run(config: DictConfig) -> Path:
     logger = build(config.logger) if "wandb" in config.logger._target_ else None
     refuse_overwriting(out := Path(str(config.out)).expanduser())
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
-    comparison = Comparison.of(paths, config.margin)
+    comparison = Comparison.of(paths, config.margin, as_texts(config.where))
     print_comparison(comparison)
     tables = {"results": comparison.score_records(), "effects": comparison.effect_records()}
+    plots = [list(task_figures(comparison, column)) for column in comparison.columns]
+    curves = list(training_curves(comparison))
     files = {
         "results.csv": as_csv(tables["results"]),
         "effects.csv": as_csv(tables["effects"], first=EFFECT_FIELDS),
         "results.md": as_markdown(comparison),
         "results.tex": as_latex(comparison),
-        "index.html": as_html(comparison, as_texts(config.words)),
+        "index.html": as_html(comparison, plots, curves, as_texts(config.words)),
     }
     for name, text in files.items():
         with replacing(out / name) as draft:
             draft.write_text(text, "utf-8")
+    _write_figures([figure for own in (*plots, curves) for figure in own], out / "figures")
     if logger is not None:
         logger.publish(tables, out)
     log.info(f"The report is {out / 'index.html'}")
     return out
+
+
+def _write_figures(figures: list[Figure], folder: Path) -> None:
+    """Those of the last report go, or a paper could show one beside a table that it contradicts."""
+    index, files = folder / ".figures.json", dict[str, bytes]()
+    for figure in (figure for figure in figures if figure.svg):
+        files |= {
+            figure.name + suffix: converted(figure.svg, suffix) for suffix in (".pdf", ".svg")
+        }
+    earlier = read_json(index, 1)["files"] if index.exists() else []
+    for name, content in files.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+    for file in folder.glob("*"):
+        if file.name in earlier and file.name not in files:
+            file.unlink(missing_ok=True)
+    write_json(index, {"format_version": 1, "files": list(files)})

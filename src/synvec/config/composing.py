@@ -50,6 +50,9 @@ class Invocation:
     config_name: str = "train"
     is_one_of_many: bool = False  # in a multirun or a search
     is_stage: bool = False  # trained only so that another job can start from it
+    study: str | None = None  # the name of the search that asked for it
+    trial: str | None = None  # its part there: "short trial" or "trial"
+    deadline: float | None = None  # by `time.monotonic`
 
     @classmethod
     def of(cls, node: Any) -> Self:

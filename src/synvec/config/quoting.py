@@ -15,7 +15,7 @@ _OVERRIDE = re.compile(r"([+~]*)([\w.@/][\w.@/-]*)=(.*)", re.DOTALL)
 # The keys whose values are words or paths, however much they look like something else.
 _WORDS = re.compile(r"words|text|where")
 _NAMES = re.compile(
-    r"sort|objective|logger\.(project|entity|group|tags|name|version)"
+    r"sort|objective|by|logger\.(project|entity|group|tags|name|version)"
     r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename)"
 )
 _PATHS = re.compile(

@@ -16,7 +16,7 @@ from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.journal import Journal, journal_in
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import Store, digest, digest_files, stamp_files
-from synvec.errors import SynvecError, check_flag, check_integer
+from synvec.errors import SynvecError, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
 from synvec.threads import map_ahead
 
@@ -46,9 +46,13 @@ class Corpus(ABC):
         max_sentences: int | None,
         skip_malformed: bool,
         language: str = ENGLISH,
+        max_tokens: float | None = None,
     ) -> None:
         if max_sentences is not None:
             check_integer("corpus.max_sentences", max_sentences)
+        if max_tokens is not None:
+            check_number("corpus.max_tokens", max_tokens, positive=True)
+        self.max_tokens = None if max_tokens is None else int(max_tokens)  # it may be typed as 1e6
         check_flag("corpus.skip_malformed", skip_malformed)
         self.language = _checked_language(language)
         # Only a language that changes the words may change the names of their corpus and runs.
@@ -76,6 +80,8 @@ class Corpus(ABC):
         content = digest_files(files) if store is None else store.digest_files(files)
         splitting = {"words": "icu"} if self._is_split_by_icu() and not of_paragraphs else {}
         shared = [FORMAT_VERSION, self.max_sentences, self.skip_malformed]
+        if self.max_tokens is not None:
+            shared.append(self.max_tokens)
         if code := code_digest(type(self)):
             content = digest([content, code])
         key = digest([content, self.reader_settings() | splitting, shared])
@@ -157,7 +163,8 @@ class Corpus(ABC):
     ) -> Iterator[Iterator[SentenceSpans]]:
         known = self._key_and_stamp
         with journal_in(work, *known) if work and known else nullcontext(Journal()) as journal:
-            yield first_sentences(self._batches(flaws, threads, journal), self.max_sentences)
+            batches = self._batches(flaws, threads, journal)
+            yield first_sentences(batches, self.max_sentences, self.max_tokens)
             self._check_unchanged()
 
     def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:

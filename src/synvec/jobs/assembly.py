@@ -42,7 +42,7 @@ from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.record import Record
 from synvec.sources.base import VectorSource
-from synvec.training.callbacks import ScoreCurves
+from synvec.training.callbacks import Deadline, ScoreCurves
 from synvec.training.cluster import Cluster
 from synvec.training.fit import GradientTraining
 from synvec.training.options import trainer_options
@@ -76,10 +76,10 @@ def job(
         source, processes = parts.build("model"), 1
     else:
         source = _gradient_training(config, parts, cluster, corpus, starts.get("model.init_from"))
-        source.callbacks, processes = (
-            _callbacks(config, parts, callbacks, cluster, finish),
-            cluster.size,
-        )
+        source.callbacks = _callbacks(config, parts, callbacks, cluster, finish)
+        if invocation.deadline is not None:  # which is no part of the method
+            source.callbacks.append(Deadline(invocation.deadline))
+        processes = cluster.size
     is_parsed = source.needs == "trees" and isinstance(corpus, RunningText)
     parser = parts.build("parser") if is_parsed else None
     threads = thread_count(config, cluster.devices)
@@ -284,7 +284,8 @@ def _callbacks(
     if callbacks:  # which may act on the scores
         parts.take("score_every")
         parts.inputs["tasks"] = digest({k: task.fingerprint() for k, task in dev.tasks.items()})
-    return [ScoreCurves(config.score_every, lambda x: dev.scores_of(finish(x))), *callbacks]
+    curves = ScoreCurves(config.score_every, dev.tasks, lambda x: dev.scores_of(finish(x)))
+    return [curves, *callbacks]
 
 
 def _labels(config: DictConfig, parts: Recorder) -> dict[str, str | None]:

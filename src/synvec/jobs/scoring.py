@@ -41,7 +41,7 @@ class Scoring:
         for task in tasks.values():
             task.prepare()
         vocabularies = [set(other.vectors.words) for other in shared]
-        self._shared = sorted(set.intersection(*vocabularies)) if shared else None
+        self.shared = sorted(set.intersection(*vocabularies)) if shared else None
         self._accelerator, self._device = accelerator, device
         self.failures: dict[str, Exception] = {}
 
@@ -73,11 +73,11 @@ class Scoring:
             raise SynvecError(
                 f"These tasks failed: {causes}. The vectors and the other results are in "
                 f"{run.path}, and the same command retries only what is missing."
-            )
+            ) from next(iter(self.failures.values())).__cause__
 
     def _score_one(self, name: str, task: Task, run: Run, compute: Callable[[], Result]) -> bool:
         """A result for other data or another protocol is set aside, never overwritten."""
-        key = digest([task.fingerprint(), task.protocol().get("seed"), self._shared])
+        key = digest([task.fingerprint(), task.protocol().get("seed"), self.shared])
         current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
         request = self._requests[name] | {"time": datetime.now(UTC).isoformat()}
         run.update(scorings={f"{name}-{key}": request})
@@ -100,7 +100,7 @@ class Scoring:
     def _run(self, task: Task, vectors: WordVectors, loggers: list[Logger]) -> Result:
         with threadpool_limits(self._threads):
             return task.run(
-                vectors, self._shared, self._accelerator, loggers=loggers, device=self._device
+                vectors, self.shared, self._accelerator, loggers=loggers, device=self._device
             )
 
 

@@ -50,6 +50,8 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
         timings = {"prepare": time.perf_counter() - started}
         with _recording(run, job.record, job.config, history, invocation):
             run.update(**job.source.facts())
+            if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
+                run.update(study=invocation.study, trial=invocation.trial)
             loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
             if is_new:
                 run.update(timings=timings)
@@ -63,6 +65,17 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
             is_new |= scoring.score(run, vectors, run, loggers)
             _report(run, vectors, scoring, history, invocation, is_new)
     return run
+
+
+def score(run: Run, config: DictConfig, invocation: Invocation) -> None:
+    """Add results to a finished run, whatever command made it."""
+    scoring, (history, make_loggers) = (
+        assembly.scoring(config, invocation),
+        assembly.loggers(config),
+    )
+    with _recording(run, run.read()[0], resolved(config), history, invocation):
+        scoring.score(run, vectors := run.vectors, run, make_loggers(run))
+        _report(run, vectors, scoring, history, invocation, is_new=True)
 
 
 def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -> Run:
@@ -79,7 +92,7 @@ def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -
     run = run_of(record, output_dir(config) / "runs")
     with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:
-            run.update(source=str(source), notes=list(vectors.notes))
+            run.update(source=str(source), notes=list(vectors.notes), data={"words": len(vectors)})
             vectors.save(run.path / "vectors")
         trained = Run(source.path.parent if source.path.name == "vectors" else source.path)
         is_new = scoring.score(run, vectors, trained, make_loggers(run))
@@ -92,7 +105,7 @@ def _recording(
     run: Run, record: Record, config: dict[str, Any], history: History, invocation: Invocation
 ) -> Iterator[None]:
     with run.writing(record, config, wait=invocation.is_one_of_many):  # a grid may hold a run twice
-        history.open(run, invocation.is_stage)
+        history.open(run, invocation)
         succeeded = False
         try:
             yield

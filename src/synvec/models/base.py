@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
-from pytorch_lightning.callbacks import GradientAccumulationScheduler
+from pytorch_lightning.callbacks import GradientAccumulationScheduler, ProgressBar
 from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -110,6 +110,14 @@ class EmbeddingModel(TableOwner, LightningModule):
         )
         for logger in self.loggers:
             logger.log_metrics(metrics, self.global_step)
+
+    def report_validation(self, metrics: dict[str, float]) -> None:
+        """As `report`, and then tell the callbacks that wait for these figures, such as pruners."""
+        self.report(metrics)
+        for callback in self.trainer.callbacks:  # type: ignore[attr-defined]
+            watched = getattr(callback, "monitor", None)
+            if watched in (None, *metrics) and not isinstance(callback, ProgressBar):
+                callback.on_validation_end(self.trainer, self)
 
     def setup(self, stage: str) -> None:
         trainer, data = self.trainer, getattr(self.trainer, "datamodule", None)

@@ -41,7 +41,7 @@ class Validation(Callback):
         if step % (self.every or model.data.steps_per_epoch) and step < model.planned_steps:
             return
         metrics = trainer.strategy.broadcast(_validate(trainer, model))
-        model.report(metrics)
+        model.report_validation(metrics)
         self._checks_since_best += 1
         if metrics["val/loss"] < self.best_metrics.get("val/loss", math.inf):
             self.best_metrics, self._checks_since_best = metrics | {"val/step": step}, 0

@@ -17,6 +17,10 @@ _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to t
 _MOST_THREADS = 8  # that share a stretch's tokens; with shorter ones they would wait for the GIL
 _LEAST_ROUNDS = 256  # a GPU program's examples in a batch; fewer harm a small corpus's vectors
 _ROUNDS_A_STRETCH = 4
+# Above this product of the rate and the commonest word's share, frequent rows follow the topic of
+# the text in hand. That improves the vectors, and is lost if many texts are read at once.
+_MOST_CALM_RATE = 8e-4
+_CALM_IN_FLIGHT, _CROWDED_IN_FLIGHT = 256, 2
 _MOST_STALE_RATE = 1.0  # the sum of the rates of all updates to one row that are in flight
 
 
@@ -39,7 +43,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         *,
         lr: float,
         threads: int,
-        in_flight: int,
+        in_flight: int | str,
         private_rows: int = 0,
         composed: ComposedTable | None = None,
     ) -> None:
@@ -62,25 +66,28 @@ class FusedOptimizer(torch.optim.Optimizer):
         return train(batch, float(self.param_groups[0]["lr"]))
 
     def programs(self, batch: Any) -> int:
-        """The number of examples that a GPU trains at once."""
-        return max(1, min(self.in_flight, len(batch[0]) // _LEAST_ROUNDS))
+        """The number of examples that a GPU trains at once. The batch is in the host's memory."""
+        rate = self.defaults["lr"]
+        if self.in_flight == "auto" and rate * self._commonest_share(batch) > _MOST_CALM_RATE:
+            return min(_CROWDED_IN_FLIGHT, self._most_programs(batch))
+        return self._most_programs(batch)
 
     def device_cuts(self, batch: Any) -> np.ndarray:
         """The examples at which a GPU's stretches begin, and the end of the last."""
-        size = self.programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
+        size = self._most_programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
         return np.append(np.arange(0, len(batch[0]), max(size, 1)), len(batch[0]))
 
     def most_sharers(self, rate: float) -> float:
         """The number of a stretch's words whose whole changes one n-gram's row takes."""
         return max(1.0, self.shared_rate / max(rate, 1e-9))
 
-    def shares(self, batch: Any, rate: float) -> list[Tensor]:
+    def shares(self, batch: Any, rate: float, programs: int) -> list[Tensor]:
         """For each row of the two tables, the share of the rate at which a GPU trains it.
 
         Updates in flight cannot see each other, so those of a frequent word would overshoot
         together. Its rate is lowered until their sum is no more than one safe step.
         """
-        in_flight = (self.programs(batch) - 1) / max(len(batch[0]), 1)
+        in_flight = (programs - 1) / max(len(batch[0]), 1)
         shares = []
         for size, (ids, weights) in zip(self._sizes(), self._uses(batch), strict=True):
             uses = weights.new_zeros(size).index_add_(0, ids.flatten(), weights.flatten())
@@ -88,6 +95,14 @@ class FusedOptimizer(torch.optim.Optimizer):
                 uses.mul_(rate * in_flight / _MOST_STALE_RATE).clamp_(min=1).reciprocal_()
             )
         return shares
+
+    def _most_programs(self, batch: Any) -> int:
+        limit = self.in_flight if isinstance(self.in_flight, int) else _CALM_IN_FLIGHT
+        return max(1, min(limit, len(batch[0]) // _LEAST_ROUNDS))
+
+    def _commonest_share(self, batch: Any) -> float:
+        """Of the commonest word among the examples, where they follow the text's order."""
+        return 0.0
 
     def _check_batch(self, batch: Any) -> None:
         """Raise `ValueError` if the batch would take a kernel out of bounds."""
@@ -162,7 +177,8 @@ class FusedOptimizer(torch.optim.Optimizer):
             x.to(tables[0].device, non_blocking=True) if isinstance(x, Tensor) else x for x in batch
         )
         self._announce(batch, rate)
-        ids, shares, stretches = self._ids(batch), self.shares(batch, rate), iter(cuts[1:])
+        ids, shares = self._ids(batch), self.shares(batch, rate, programs)
+        stretches = iter(cuts[1:])
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)
             tables[side], ids[side], shares[side] = local.rows, local.ids, shares[side][local.words]

@@ -13,6 +13,8 @@ from synvec.kernels import negative_sampling
 from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require
 
+_SAMPLED_BAGS = 20_000
+
 
 class _FusedBags(FusedOptimizer):
     """The tables are the inputs (contexts) and the outputs (predicted words)."""
@@ -29,6 +31,10 @@ class _FusedBags(FusedOptimizer):
         require(bool((offsets[1:] >= offsets[:-1]).all()), "offsets must not fall")
         check_ids(batch.contexts, n_inputs)
         check_ids(batch.targets, n_outputs // self.n_slots)
+
+    def _commonest_share(self, batch: BagBatch) -> float:
+        sample = batch.targets.numpy()[:: len(batch.targets) // _SAMPLED_BAGS + 1, 0]
+        return np.bincount(sample).max(initial=0) / max(len(sample), 1)
 
     def _ids(self, batch: BagBatch) -> list[Tensor]:
         return [batch.contexts, batch.targets]

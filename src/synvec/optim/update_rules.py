@@ -59,12 +59,13 @@ class Fused(UpdateRule):
     """The model's own kernel."""
 
     path = "fused"
-    in_flight: int
+    in_flight: int | str
     private_rows: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_integer("optimizer.in_flight", self.in_flight)
+        if self.in_flight != "auto":
+            check_integer("optimizer.in_flight", self.in_flight)
         check_integer("optimizer.private_rows", self.private_rows, 0)
 
     def optimizer(self, model: Any) -> Optimizer:

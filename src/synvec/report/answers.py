@@ -27,8 +27,14 @@ class Answer:
 
 def answer(column: Column, margin: float) -> Answer:
     best = column.ranked[0]
-    cheaper = [row for row in column.standings if _cost(row) < _cost(best)]
-    picks, remarks = [_pick("Best", best, column)], []
+    if best.search == "short trial":
+        return Answer(column.title, [], "Only short trials of a search have this score.")
+    whole = [row for row in column.standings if row.search != "short trial"]
+    cheaper = [row for row in whole if _cost(row) < _cost(best)]
+    reason = "Best, and the search's winner" if best.search == "winner" else "Best"
+    picks, remarks = [_pick(reason, best, column)], []
+    if column.shared:
+        remarks.append(f"The rows are judged on the {column.shared:,} items that they share.")
     if close := [row for row in cheaper if column.standings[row].verdict == "close"]:
         picks.append(_pick(f"Cheapest within {margin:g}", min(close, key=_cost), column))
     elif len(column.standings) > 1:
@@ -44,10 +50,13 @@ def _cost(row: Row) -> float:
 
 def _pick(reason: str, row: Row, column: Column) -> Pick:
     standing = column.standings[row]
-    figures = [f"{standing.mean.value:.3f} ±{standing.mean.high - standing.mean.value:.3f}"]
-    figures += [counted(standing.seeds, "run"), row.status]
+    found = standing.runs[0]
+    figures = [f"{standing.mean.value:.3f} {standing.margin}".strip()]
+    figures += [counted(len(standing.runs), "run"), row.status]
     figures += [] if row.seconds is None else [f"{row.seconds:,.1f} s of training"]
-    found = next(found for found in row.runs if column.test in found.results)
-    scoring = found.results[column.test]["scoring"]
-    command = command_for(found.run.path, found.record, [scoring] if "task" in scoring else [])
+    result = found.results[column.test]
+    if result["score"] != standing.mean.value:
+        figures.append(f"the run below scores {result['score']:.3f} on all that it covers")
+    scorings = [result["scoring"]] if "task" in result["scoring"] else []
+    command = command_for(found.run.path, found.record, scorings)
     return Pick(reason, row.name, ", ".join(filter(None, figures)), str(found.run.path), command)

@@ -9,10 +9,11 @@ import numpy as np
 
 from synvec.report.columns import Column
 from synvec.report.estimates import Estimate, holm
-from synvec.report.regression import Levels, Regression, levels_of
+from synvec.report.regression import Levels, Regression, is_number, levels_of
 from synvec.report.rows import LABELS, Row, unnamed_differences
 from synvec.runs.finding import varying
 
+_MOST_GRID_VALUES = 8  # a number with more was drawn by a search, and its pairs are chance
 Pairs = list[tuple[Row, Row]]
 
 
@@ -62,11 +63,18 @@ def _pairs(rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
         codes = {row: n for n, own in enumerate(levels_of(rows, key).values(), 1) for row in own}
         code = np.array([codes.get(row, 0) for row in rows])
         differ[index] = (code != code[:, None]) & (code * code[:, None] > 0)
-    alone = differ & (differ.sum(axis=0) == 1)
+    kinds = np.array([_kind(row) for row in rows])
+    alone = differ & (differ.sum(axis=0) == 1) & (kinds == kinds[:, None])
     return {
         key: [(rows[a], rows[b]) for a, b in np.argwhere(own)]
         for key, own in zip(factors, alone, strict=True)
     }
+
+
+def _kind(row: Row) -> str:
+    """A short trial or a run that was cut short is never matched with a whole one."""
+    is_short = row.search == "short trial" or "cut short" in row.status
+    return "short" if is_short else "whole" if row.has_seeds else f"file {id(row)}"
 
 
 def _differences(
@@ -74,7 +82,8 @@ def _differences(
 ) -> list[tuple[str, Difference]]:
     """By pairs if most rows have one, as in a grid; else by the best method that the rows allow."""
     levels = levels_of(list(column.standings), key)
-    matched = list(_matched(column, key, levels, pairs or []))
+    is_drawn = len(levels) > _MOST_GRID_VALUES and is_number(list(column.standings), key)
+    matched = [] if is_drawn else list(_matched(column, key, levels, pairs or []))
     if matched and 2 * len({new for new, _ in pairs or []}) >= sum(map(len, levels.values())):
         return matched
     fitted = [] if pairs is None else list(_fitted(regression, key))

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 ALPHA = 0.05
 _UNMEASURED = 2  # with no second seed, a difference's seed variance over its item variance
@@ -23,15 +25,24 @@ class Estimate:
     @classmethod
     def of(cls, value: float, variance: float, freedom: float) -> "Estimate":
         error = max(variance, 1e-30) ** 0.5
-        margin, p = error * stats.t.isf(ALPHA / 2, freedom), stats.t.sf(abs(value) / error, freedom)
+        margin, p = error * -stdtrit(freedom, ALPHA / 2), stdtr(freedom, -abs(value) / error)
         return cls(*map(float, (value, value - margin, value + margin, 2 * p)))
 
 
 class Evidence:
     """What one test says about several settings."""
 
-    def __init__(self, scores: Sequence[np.ndarray], resampled: Sequence[np.ndarray]) -> None:
-        """For each setting, its seeds' scores, and those on each resample: `[seeds, resamples]`."""
+    def __init__(
+        self,
+        scores: Sequence[np.ndarray],
+        resampled: Sequence[np.ndarray],
+        has_seeds: Sequence[bool] | bool = True,
+    ) -> None:
+        """For each setting, its seeds' scores, and those on each resample: `[seeds, resamples]`.
+
+        A file of vectors has no seeds, and so borrows no seed noise from the others.
+        """
+        self._has_seeds = np.broadcast_to(has_seeds, len(scores))
         self.means = np.array([own.mean() for own in scores])
         seeds = np.array([len(own) for own in scores])
         self._freedom = int((seeds - 1).sum())
@@ -43,11 +54,12 @@ class Evidence:
         pooled = twice.sum() / max(self._freedom, 1)
         twice = np.where(seeds > 1, twice / np.maximum(seeds - 1, 1), pooled)
         self._seeds = np.array([variances, twice, variances**2 / seeds / freedoms]) / seeds
+        self._seeds *= self._has_seeds
 
     def estimate(self, weights: np.ndarray) -> Estimate:
         """A weighted sum of the settings' means."""
         seeds = (self._seeds * [weights**2, weights**2, weights**4]).sum(axis=1)
-        is_difference = abs(weights.sum()) < 1e-9
+        is_difference = (abs(weights.sum()) < 1e-9) & self._has_seeds[weights != 0].any()
         variance, freedom = self._total(self.item_variance(weights), seeds, is_difference)
         return Estimate.of(weights @ self.means, float(variance), float(freedom))
 
@@ -83,19 +95,21 @@ class Evidence:
         own = self._items.diagonal()
         items = np.maximum(own + own[:, None] - 2 * self._items, 0)
         variances, freedoms = self._total(
-            items, self._seeds[:, None] + self._seeds[..., None], True
+            items,
+            self._seeds[:, None] + self._seeds[..., None],
+            self._has_seeds | self._has_seeds[:, None],
         )
         np.fill_diagonal(variances, 0)
         return self.means - self.means[:, None], np.sqrt(np.maximum(variances, 1e-30)), freedoms
 
     def _total(
-        self, items: np.ndarray | float, seeds: np.ndarray, is_difference: bool
+        self, items: np.ndarray | float, seeds: np.ndarray, is_difference: Any
     ) -> tuple[np.ndarray, np.ndarray]:
         """The variance from both sources, with Satterthwaite's degrees of freedom."""
         seed, twice, spread = seeds
         if not self._freedom:
             known = items * (1 + _UNMEASURED * is_difference)
-            no_items = is_difference and not self._items.any()  # then a gap could be anything
+            no_items = is_difference & ~self._items.any()  # then a gap could be anything
             return np.asarray(known + no_items), np.full_like(seed, np.inf)
         variance = items + np.maximum(seed - twice, 0)
         spread = np.maximum(spread, seed**2 / self._freedom)  # the rows share what they borrow

@@ -1,44 +1,50 @@
-"""The report as one HTML page that needs no other file. `plots.js` draws its figures."""
+"""The report as one HTML page that needs no other file."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from plotly.offline import get_plotlyjs
 
 from synvec.errors import SynvecError
-from synvec.report.columns import Column
 from synvec.report.comparison import Comparison, Table, TableEntry
 from synvec.report.effects import factors_of
-from synvec.report.regression import Regression
+from synvec.report.figures import Figure
 from synvec.report.rows import Row
 from synvec.runs.finding import varying
-from synvec.runs.printing import shown
+from synvec.runs.listing import TOLERANCE, Listing
+from synvec.runs.printing import brief
 from synvec.runs.summary import sample_neighbors
 
 log = logging.getLogger(__name__)
-_CURVE_POINTS, _ROWS_WITH_NEIGHBORS = 50, 15
+_ROWS_WITH_NEIGHBORS = 15
 
 
-def as_html(comparison: Comparison, words: list[str]) -> str:
-    numbers = {row: number for number, row in enumerate(comparison.ranked, 1)}
-    factors, (scores, *effects) = factors_of(comparison.rows), comparison.tables
-    plotted = {
-        "factors": factors,
-        "rows": [_row_data(row, number) for row, number in numbers.items()],
-        "columns": [_column_data(column, numbers, factors) for column in comparison.columns],
-    }
+def as_html(
+    comparison: Comparison, plots: Sequence[list[Figure]], curves: list[Figure], words: list[str]
+) -> str:
+    """`plots` has the figures of each column."""
+    scores, *effects = comparison.tables
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     return pages.get_template("page.html").render(
         comparison=comparison,
-        scores=_with_settings(scores, comparison.rows, numbers),
+        scores=_with_settings(scores, comparison.rows, comparison.numbers),
         effects=effects,
-        neighbors=_neighbors(numbers, words),
-        plotted=plotted,
-        plotly=get_plotlyjs(),
+        plots=plots,
+        curves=curves,
+        neighbors=_neighbors(comparison.numbers, words),
+        listing=_listing(comparison.ranked),
     )
+
+
+def _listing(rows: list[Row]) -> dict[str, Any]:
+    """What `synvec runs` has on each row's runs, for the filter."""
+    listing = Listing([found for row in rows for found in row.runs])
+    lines = iter(listing.lines)
+    runs = [[next(lines) for _ in row.runs] for row in rows]
+    return {"keys": listing.keys, "runs": runs, "tolerance": TOLERANCE}
 
 
 def _with_settings(scores: Table, rows: list[Row], numbers: dict[Row, int]) -> Table:
@@ -60,33 +66,7 @@ def _with_settings(scores: Table, rows: list[Row], numbers: dict[Row, int]) -> T
 
 
 def _setting(value: Any) -> TableEntry:
-    text = f"{value:.4g}" if isinstance(value, float) else shown(value)
-    return TableEntry(text, value=value if type(value) in (int, float) else None)
-
-
-def _row_data(row: Row, number: int) -> dict[str, Any]:
-    history, *_ = [found.run.history for found in row.runs]  # all, so that damage is reported
-    curve = list(
-        zip(history.get("train/epoch", []), history.get("train/recent_loss", []), strict=False)
-    )
-    settings = {k: v if type(v) in (int, float) else shown(v) for k, v in row.choices.items()}
-    about = {"number": number, "name": row.name, "seconds": row.seconds, "settings": settings}
-    return about | {"curve": curve[:: -(len(curve) // _CURVE_POINTS + 1)]}
-
-
-def _column_data(column: Column, numbers: dict[Row, int], factors: list[str]) -> dict[str, Any]:
-    cells = [
-        {"row": numbers[row], "score": cell.mean.value, "error": cell.mean.high - cell.mean.value}
-        | {"verdict": cell.verdict}
-        for row, cell in column.standings.items()
-    ]
-    importances = list(Regression(column, factors).importances().items())
-    return {
-        "title": column.title,
-        "metric": column.metric,
-        "cells": cells,
-        "importances": importances,
-    }
+    return TableEntry(brief(value), value=value if type(value) in (int, float) else None)
 
 
 def _neighbors(numbers: dict[Row, int], words: list[str]) -> Table:

@@ -7,7 +7,7 @@ import numpy as np
 from synvec.report.columns import Column
 from synvec.report.estimates import Estimate
 from synvec.report.rows import Row
-from synvec.runs.printing import shown
+from synvec.runs.printing import brief, shown
 
 _BASELINES = ("random", "linear", "unbound", "gsg", "sgns")  # subtracted, where there is a choice
 _MOST_NUMBERS, _LEAST_FREEDOM = 4, 5
@@ -22,9 +22,8 @@ def levels_of(rows: list[Row], key: str, in_ranges: bool = False) -> Levels:
     )
     levels: Levels = {}
     for row in ordered:
-        levels.setdefault(shown(values[row]), []).append(row)
-    is_number = all(type(values[row]) in (int, float) for row in ordered)
-    if not (in_ranges and is_number and len(levels) > _MOST_NUMBERS):
+        levels.setdefault(brief(values[row]), []).append(row)
+    if not (in_ranges and is_number(rows, key) and len(levels) > _MOST_NUMBERS):
         return levels
     thirds = np.array_split(sorted({values[row] for row in ordered}), 3)
     return {
@@ -33,6 +32,48 @@ def levels_of(rows: list[Row], key: str, in_ranges: bool = False) -> Levels:
         ]
         for third in thirds
     }
+
+
+def is_number(rows: list[Row], key: str) -> bool:
+    return all(type(row.settings[key]) in (int, float) for row in rows if key in row.settings)
+
+
+def importances(column: Column, keys: list[str]) -> dict[str, float]:
+    """For each setting, the share of the variance that it alone explains in the rows that have it.
+
+    Where the rows are too few for a term for each range of a number, its rank stands for it.
+    """
+    shares = {}
+    for key in keys:
+        rows = [row for row in column.standings if key in row.settings]
+        scores = np.array([column.standings[row].mean.value for row in rows])
+        if len(levels_of(rows, key)) < 2 or not np.ptp(scores):
+            continue
+        for by_rank in (False, True):
+            terms = {other: _terms(rows, other, by_rank) for other in keys}
+            left, freedom = _fit(list(terms.values()), scores)
+            if freedom >= _LEAST_FREEDOM:
+                without, _ = _fit([own for other, own in terms.items() if other != key], scores)
+                shares[key] = max(without - left, 0) / (scores.var() * len(scores))
+                break
+    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+
+def _terms(rows: list[Row], key: str, by_rank: bool) -> np.ndarray:
+    """[terms, rows]"""
+    levels = levels_of(rows, key, in_ranges=not by_rank)
+    places = {row: place for place, own in enumerate(levels.values()) for row in own}
+    codes = np.array([places.get(row, -1) for row in rows])
+    if by_rank and is_number(rows, key):
+        return np.array([codes, codes < 0], float)
+    return 1.0 * (codes == np.arange(len(levels))[:, None])
+
+
+def _fit(terms: list[np.ndarray], scores: np.ndarray) -> tuple[float, int]:
+    """The squares that least squares leaves unexplained, and the degrees of freedom."""
+    design = np.vstack([*terms, np.ones(len(scores))]).T
+    weights, _, rank, _ = np.linalg.lstsq(design, scores, 1e-9)
+    return float(((scores - design @ weights) ** 2).sum()), len(scores) - int(rank)
 
 
 class Regression:
@@ -52,24 +93,9 @@ class Regression:
         weights, evidence = wanted @ self._inverse, self._column.evidence
         if self._freedom < _LEAST_FREEDOM or not np.allclose(weights @ self._design, wanted):
             return None
-        scatter = self._unexplained(without=None) / self._freedom * weights @ weights
+        scatter = _fit([self._design.T], evidence.means)[0] / self._freedom * weights @ weights
         variance = scatter + evidence.item_variance(weights)
         return Estimate.of(weights @ evidence.means, variance, self._freedom)
-
-    def importances(self) -> dict[str, float]:
-        """For each setting, the share of the scores' variance that only it explains."""
-        scores = self._column.evidence.means
-        if self._freedom < _LEAST_FREEDOM or not np.ptp(scores):
-            return {}
-        total, left = scores.var() * len(scores), self._unexplained(without=None)
-        keys = (key for key, levels in self.levels.items() if len(levels) > 1)
-        shares = {key: max(self._unexplained(key) - left, 0) / total for key in keys}
-        return dict(sorted(shares.items(), key=lambda item: -item[1]))
-
-    def _unexplained(self, without: str | None) -> float:
-        design = self._design[:, [*(key != without for key, _ in self._terms), True]]
-        scores = self._column.evidence.means
-        return float(((scores - design @ np.linalg.lstsq(design, scores, 1e-9)[0]) ** 2).sum())
 
 
 def _order(value: Any) -> tuple[int, Any]:

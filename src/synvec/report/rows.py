@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from synvec.runs.finding import FoundRun, comparable_settings, varying
-from synvec.runs.printing import shown
+from synvec.runs.printing import brief
 from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
@@ -23,7 +23,21 @@ class Row:
     @cached_property
     def name(self) -> str:
         parts = self.choices.items()
-        return " ".join(value if key in LABELS else f"{key}={shown(value)}" for key, value in parts)
+        return " ".join(value if key in LABELS else f"{key}={brief(value)}" for key, value in parts)
+
+    @property
+    def has_seeds(self) -> bool:
+        return self.runs[0].record.seed is not None
+
+    @property
+    def search(self) -> str | None:
+        """Its part in a search. It has none if any of its runs is the user's own."""
+        parts = [found.search for found in self.runs]
+        return "winner" if "winner" in parts else parts[0] if all(parts) else None
+
+    @property
+    def may_be_best(self) -> bool:
+        return self.search in (None, "winner")
 
     @cached_property
     def trained(self) -> list[FoundRun]:
@@ -35,8 +49,7 @@ class Row:
 
     @cached_property
     def overrides(self) -> str:
-        """For a shell; empty for vectors from elsewhere."""
-        return shlex.join(overrides_for(self.runs[0].record))
+        return shell_overrides(self.runs[0])
 
     @cached_property
     def seconds(self) -> float | None:
@@ -57,13 +70,18 @@ class Row:
         return " ".join(dict.fromkeys(filter(None, (found.state["error"] for found in self.runs))))
 
 
+def shell_overrides(found: FoundRun) -> str:
+    """Empty for vectors from elsewhere."""
+    return shlex.join(overrides_for(found.record))
+
+
 def make_rows(runs: list[FoundRun]) -> list[Row]:
     """A seed counts once, even if it was trained again in another folder."""
     groups, settings = defaultdict[tuple[str, int], dict](dict), comparable_settings(runs)
     for found in sorted(runs, key=lambda f: (f.record.seed or 0, -len(f.results))):
         record = found.record
         groups[record.identity, record.processes].setdefault(record.seed, found)
-    by_seed = (sorted(own.values(), key=lambda f: not f.run.has_vectors) for own in groups.values())
+    by_seed = (sorted(own.values(), key=_precedence) for own in groups.values())
     rows = [Row(own, settings[own[0]]) for own in by_seed]
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
@@ -87,3 +105,7 @@ def _tell_apart(rows: list[Row]) -> None:
     uses = Counter(repr(row.choices) for row in rows)
     for row in (row for row in rows if uses[repr(row.choices)] > 1):  # a file's content changed
         row.choices["digest"] = row.runs[0].record.identity[:6]
+
+
+def _precedence(found: FoundRun) -> tuple[bool, bool]:
+    return found.search != "winner", not found.run.has_vectors

@@ -1,7 +1,6 @@
-"""A comparison for the terminal, and as Markdown and LaTeX. Users' text stays text."""
+"""A comparison for the terminal, and as Markdown. Users' text stays text."""
 
 import re
-from dataclasses import replace
 
 import rich.table
 from rich.console import Console
@@ -14,21 +13,12 @@ from synvec.runs.printing import printable
 _STYLES = {"best": "bold", "clear": "bold", "unsure": "italic"}
 _SIGNS = {"best": " *", "clear": " *", "unsure": " ~"}  # for where there are no styles
 _NAME_WIDTH, _COLUMN_WIDTH, _MOST_ROWS = 30, 15, 30
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
-_LATEX |= {"[": "{[}", "*": "{*}", "\n": " ", "≈": r"$\approx$"}
-_LATEX |= {sign: f"\\{sign}" for sign in "&%$#_{}"}
 
 
 def print_comparison(comparison: Comparison) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     at_once = max(1, (console.width - _NAME_WIDTH) // _COLUMN_WIDTH)
-    leaders = set(comparison.ranked[:_MOST_ROWS])
-    scores, *effects = comparison.tables
-    if len(leaders) < len(comparison.rows):
-        lines = [x for row, x in zip(comparison.rows, scores.lines, strict=True) if row in leaders]
-        scores = replace(scores, title=f"Scores of the {len(lines)} leading rows", lines=lines)
-    for table in (scores, *effects):
+    for table in comparison.leading_tables(_MOST_ROWS):
         legend = table.legend.replace("bold", "bold (*)").replace("italics", "italics (~)")
         console.print(f"\n{table.title}. {legend}")
         for first in range(1, max(len(table.header), 2), at_once):
@@ -44,7 +34,8 @@ def print_comparison(comparison: Comparison) -> None:
         said = [f"{answer.title}. {answer.remark}"]
         for pick in answer.picks:
             said += [f"  {pick.reason}: {pick.name} ({pick.figures})", f"    {pick.run}"]
-            said += [f"    {pick.command}"] * bool(pick.command)
+            if pick.command:
+                said.append(f"    {pick.command}")
         console.print("", *map(printable, said), sep="\n", soft_wrap=True)
 
 
@@ -52,10 +43,6 @@ def as_markdown(comparison: Comparison) -> str:
     notes = "".join(f"- {_plain_markdown(note)}\n" for note in comparison.notes)
     tables = (f"## {t.title}\n\n{t.legend}\n\n{markdown_table(t)}" for t in comparison.tables)
     return "\n".join([*map(_markdown_answer, comparison.answers), *tables, notes])
-
-
-def as_latex(comparison: Comparison) -> str:
-    return "\n".join(map(_latex_table, comparison.tables))
 
 
 def _for_terminal(entry: TableEntry) -> Text:
@@ -84,24 +71,3 @@ def markdown_table(table: Table) -> str:
     lines = [map(_plain_markdown, table.header), ["---", *["--:"] * (len(table.header) - 1)]]
     lines += [map(cell, line) for line in table.lines]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
-def _plain_latex(text: str) -> str:
-    return text.translate(str.maketrans(_LATEX))
-
-
-def _latex_table(table: Table) -> str:
-    def cell(entry: TableEntry) -> str:
-        command = {"bold": r"\textbf", "italic": r"\textit", "": ""}[_STYLES.get(entry.mark, "")]
-        return rf"{command}{{{_plain_latex(entry.text)}}} {{\tiny {_plain_latex(entry.detail)}}}"
-
-    header = " & ".join(map(_plain_latex, table.header))
-    return "\n".join(
-        [
-            rf"\begin{{table}}\centering\caption{{{_plain_latex(table.legend)}}}",
-            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}\hline",
-            rf"{header} \\ \hline",
-            *(" & ".join(map(cell, line)) + r" \\" for line in table.lines),
-            "\\hline\\end{tabular}\\end{table}\n",
-        ]
-    )

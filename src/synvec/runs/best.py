@@ -19,7 +19,7 @@ def resolve_run(
     if not text.startswith(BEST):
         return Path(text).expanduser()
     runs = find_runs([Path(output_dir).expanduser()])
-    listing = Listing([found for found in runs if found.run.has_vectors and is_eligible(found)])
+    listing = Listing([found for found in runs if found.is_candidate and is_eligible(found)])
     task = text.removeprefix(BEST).removesuffix("/score")
     scored = [
         name for name in listing.titles if any(line.get(name) is not None for line in listing.lines)

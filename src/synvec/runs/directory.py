@@ -141,7 +141,8 @@ class Run:
             "id": uuid.uuid4().hex[:12],
             "scorings": {},
         }
-        content = self.record if is_known else new | {"name": self.path.name, "group": record.group}
+        new |= {"name": self.path.name, "group": record.group}
+        content = self.record if is_known else new
         if is_known:
             record = replace(record, overrides=content["overrides"], starts=content["starts"])
         if is_known and self.has_vectors:

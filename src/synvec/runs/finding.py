@@ -42,6 +42,16 @@ class FoundRun:
         return self.state.get("metrics", {}).get("train/seconds", fitting)
 
     @property
+    def search(self) -> str | None:
+        """Its part in a search: "winner", "trial" or "short trial"."""
+        return search_part(self.state)
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether it may be named as the best. A search has judged its other trials already."""
+        return self.run.has_vectors and self.search in (None, "winner")
+
+    @property
     def size(self) -> dict[str, int | None]:
         return {key: self.state.get("data", {}).get(key) for key in ("tokens", "words")}
 
@@ -51,6 +61,10 @@ class FoundRun:
         if stop and self.state["status"] == "finished":
             return f"cut short at step {stop['step']:,} of {stop['of']:,}"
         return self.state["status"]
+
+
+def search_part(state: dict[str, Any]) -> str | None:
+    return "winner" if any(state.get("won", {}).values()) else state.get("trial")
 
 
 def run_folders(paths: Iterable[Path]) -> list[Path]:
@@ -104,25 +118,22 @@ def titled_tests(runs: Iterable[FoundRun]) -> dict[Test, str]:
 
     A task's first test has the protocol that most runs have, and the data that was last scored.
     """
-    users, last_scored = defaultdict[Test, set[FoundRun]](set), dict[Test, str]()
+    users, last_scored = defaultdict[str, set[FoundRun]](set), dict[Test, str]()
     by_task = defaultdict[str, dict[Test, Flat]](dict)
     for found in runs:
         for test, result in found.results.items():
             protocol = {key: value for key, value in result["protocol"].items() if key != "seed"}
             shared = {"shared_with": test.shared[:6] if result["shared_digest"] else None}
             by_task[test.task][test] = protocol | shared
-            users[_on_any_data(test)].add(found)
+            users[shown([test.task, protocol | shared])].add(found)
             last_scored[test] = max(last_scored.get(test, ""), result["scoring"]["time"])
     titles: dict[Test, str] = {}
     for _, tests in sorted(by_task.items()):
         ordered = sorted(tests, key=lambda test: (last_scored[test], test), reverse=True)
-        ordered.sort(key=lambda t: (-len(users[_on_any_data(t)]), tests[t].get("split") != "dev"))
+        uses = {test: len(users[shown([test.task, own])]) for test, own in tests.items()}
+        ordered.sort(key=lambda test: (-uses[test], tests[test].get("split") != "dev"))
         titles |= {test: _title(test, tests) for test in ordered}
     return titles
-
-
-def _on_any_data(test: Test) -> Test:
-    return test._replace(dataset="")
 
 
 def _title(test: Test, tests: dict[Test, Flat]) -> str:

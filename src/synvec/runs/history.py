@@ -7,6 +7,7 @@ from typing import Any
 
 from pytorch_lightning.loggers import Logger
 
+from synvec.config.composing import Invocation
 from synvec.disk.files import replacing, writing_to
 from synvec.runs.directory import Run
 from synvec.vectors.word_vectors import WordVectors
@@ -17,8 +18,8 @@ _HEADER = ("step", "metric", "value")
 class History(Logger):
     """Writes `history.csv`, one row for each step and metric."""
 
-    def open(self, run: Run, is_stage: bool = False) -> None:
-        self.run, self._file, self._is_stage = run, run.history_file, is_stage
+    def open(self, run: Run, invocation: Invocation) -> None:
+        self.run, self._file, self._invocation = run, run.history_file, invocation
 
     def rewind(self, step: int) -> None:
         """Forget what a killed job logged after its last checkpoint."""

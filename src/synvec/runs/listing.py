@@ -1,5 +1,6 @@
 """Runs as a table, to filter and to rank."""
 
+import math
 import operator
 import os
 import re
@@ -9,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from synvec.errors import SynvecError
-from synvec.runs.finding import FoundRun, comparable_settings, titled_tests, varying
+from synvec.runs.finding import FoundRun, comparable_settings, find_runs, titled_tests, varying
 from synvec.runs.printing import aligned, shown
 
 Line = dict[str, Any]
 _RELATIONS = {"!=": operator.ne, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
 _RELATIONS |= {"<": operator.lt, ">": operator.gt}
+_NUMBER = False  # in `_sortable`
+TOLERANCE = 1e-5  # the report shows six digits of a setting
 
 
 class Listing:
@@ -29,24 +32,29 @@ class Listing:
         self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
         self.lines: list[Line] = [
             {"run": str(found.run.path), "status": found.status, "error": found.state["error"]}
+            | {"search": found.search}
             | {names[test]: result["score"] for test, result in found.results.items()}
             | {"seconds": found.seconds, "megabytes": bytes_in(found.run.path) / 1e6}
             | {"seed": found.record.seed, **found.size, **settings[found], **found.record.execution}
             | found.state.get("metrics", {})
             for found in runs
         ]
-        self._columns = dict.fromkeys(key for line in self.lines for key in line)
+        self.keys = {key: key for line in self.lines for key in line}  # by each way to type one
+        self.keys = {title: key for key, title in self.titles.items()} | self.keys
+        self.keys["size"] = "megabytes"
 
     def filter(self, conditions: Iterable[str]) -> None:
         tests = [self._condition(condition) for condition in conditions]
         self.lines = [line for line in self.lines if all(test(line) for test in tests)]
 
     def sort(self, key: str) -> None:
-        """Scores fall and all else rises; a minus before the key turns that round."""
+        """Scores fall and all else rises; a minus turns that round. Beaten trials come after."""
         name = self._column(key.removeprefix("-"))
         known = [line for line in self.lines if line.get(name) is not None]
         falls = (name in self.titles) != key.startswith("-")
         known.sort(key=lambda line: _sortable(line[name]), reverse=falls)
+        if name in self.titles:
+            known.sort(key=lambda line: {"trial": 1, "short trial": 2}.get(line["search"], 0))
         self.lines = known + [line for line in self.lines if line.get(name) is None]
 
     def table(self, top: int | None = None, also: Iterable[str] = ()) -> str:
@@ -55,6 +63,8 @@ class Listing:
         keys = [*self.titles, *also, *(k for k in (*self._settings, "seed") if k in differing)]
         is_well = all(line["status"] == "finished" for line in self.lines)
         ending = ["run"] if is_well else ["status", "run"]
+        if any(line["search"] for line in self.lines):
+            ending.insert(0, "search")
         keys = list(dict.fromkeys([*keys, "seconds", "megabytes", *ending]))
         lines = ([self._entry(line, key) for key in keys] for line in self.lines[:top])
         return aligned([[self.titles.get(key, key) for key in keys], *lines])
@@ -68,10 +78,8 @@ class Listing:
         )
 
     def _column(self, key: str) -> str:
-        name = {"size": "megabytes"}.get(key, key.removesuffix("/score"))
-        name = {t: c for c, t in self.titles.items() if t not in self.titles}.get(name, name)
-        if name not in self._columns:
-            raise SynvecError(f"No run has {key}. They have: {', '.join(self._columns)}.")
+        if (name := self.keys.get(key.removesuffix("/score"))) is None:
+            raise SynvecError(f"No run has {key}. They have: {', '.join(self.keys)}.")
         return name
 
     def _condition(self, text: str) -> Callable[[Line], bool]:
@@ -81,9 +89,24 @@ class Listing:
 
         def test(line: Line) -> bool:
             value = _sortable(line.get(key))
+            if value[0] == wanted[0] == _NUMBER and math.isclose(
+                value[1], wanted[1], rel_tol=TOLERANCE
+            ):
+                value = wanted
             return holds(value, wanted) if value[0] == wanted[0] else holds is operator.ne
 
         return test
+
+
+def runs_where(paths: Iterable[Path], conditions: list[str]) -> list[FoundRun]:
+    """With their items, for the report."""
+    runs = find_runs(paths, with_items=True)
+    if not conditions:
+        return runs
+    (listing := Listing(runs)).filter(conditions)
+    if not (kept := {line["run"] for line in listing.lines}):
+        raise SynvecError(f"No run meets {', '.join(conditions)}. `synvec runs` lists them all.")
+    return [found for found in runs if str(found.run.path) in kept]
 
 
 def bytes_in(folder: Path) -> int:

@@ -19,6 +19,10 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def brief(value: Any, digits: int = 6) -> str:
+    return f"{value:.{digits}g}" if isinstance(value, float) else shown(value)
+
+
 def printable(text: str, keep: str = "") -> str:
     """With the control characters, on which a terminal would act, spelt out."""
 

@@ -1,5 +1,6 @@
 """The command that makes a run again, from any folder: its record, less what the defaults say."""
 
+import re
 import shlex
 from functools import cache
 from pathlib import Path
@@ -37,7 +38,7 @@ def overrides_for(record: Record, scorings: list[dict[str, Any]] | None = None) 
     changes = [
         f"{'' if key in defaults else '++'}{key}={literal(value)}"
         for key, value in (wanted | {"import_path": imports}).items()
-        if not _is_default(key, value, defaults)
+        if not _is_default(key, value, defaults, wanted)
     ]
     return [*chosen, *changes, *(o for o in record.overrides if o.startswith("~"))]
 
@@ -76,7 +77,10 @@ def _targets(classes: dict[str, str]) -> Flat:
     return {f"{key}._target_": path for key, path in classes.items()}
 
 
-def _is_default(key: str, value: Any, defaults: Flat) -> bool:
+def _is_default(key: str, value: Any, defaults: Flat, wanted: Flat) -> bool:
     if key.endswith("._target_") and value.startswith("synvec."):  # which may have moved since
         return str(defaults.get(key)).endswith("." + value.rpartition(".")[2])
+    link = re.fullmatch(r"\$\{(model\.\w+)\}", str(defaults.get(key)))
+    if link and key.startswith("model."):
+        return (defaults | wanted).get(link[1]) == value
     return key in defaults and defaults[key] == value

@@ -28,6 +28,8 @@ def start(mode: str, timeout: float, *, is_agents: bool = False, **about: Any) -
     except Exception as error:
         if mode != "online":
             raise
+        if "deleted" in str(error) and about.pop("id", None):  # such an id is never free again
+            return start(mode, timeout, is_agents=is_agents, **about)
         _give_up(f"W&B cannot be reached ({str(error).partition(os.linesep)[0]})")
     if wandb.setup().most_recent_active_run is None:
         wandb.teardown()  # which frees the id of the failed start
@@ -44,6 +46,19 @@ def upload(run: Any, calls: Iterable[Callable[[], object]]) -> None:
         call()
         if not run.offline and time.monotonic() - started >= _STALLED_SECONDS:
             return
+
+
+def await_upload(run: Any, patience: float) -> None:
+    """For as long as it advances, since `finish` allows a fixed time for all that is left."""
+    sent, advanced = -1, time.monotonic()
+    while not run.offline and time.monotonic() - advanced < patience:
+        progress = run._interface.deliver_poll_exit().wait_or(timeout=patience)
+        files = progress.response.poll_exit_response.pusher_stats
+        if not progress.response.poll_exit_response.operation_stats.total_operations:
+            return
+        if files.uploaded_bytes > sent:
+            sent, advanced = files.uploaded_bytes, time.monotonic()
+        time.sleep(0.2)
 
 
 def finish(run: Any, succeeded: bool) -> None:

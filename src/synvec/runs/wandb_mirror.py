@@ -12,9 +12,11 @@ from typing import Any
 from synvec.errors import check_choice, check_flag, check_number
 from synvec.runs import wandb_connection as connection
 from synvec.runs.directory import Run
+from synvec.runs.finding import search_part
 from synvec.runs.history import History
 from synvec.runs.record import Record
-from synvec.runs.summary import flat_metrics, sample_neighbors
+from synvec.runs.summary import sample_neighbors
+from synvec.tasks.result import scalars
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -48,7 +50,7 @@ class WandbMirror(History):
             entity=entity,
             tags=[*map(str, listed)],
         )
-        self._group, self._artifact = group, artifact
+        self._group, self._artifact, self._timeout = group, artifact, timeout
         self._wandb: Any = None
         self._broken = False
 
@@ -68,12 +70,14 @@ class WandbMirror(History):
         if not (is_new or is_wanted or "wandb" not in self.run.record):
             return
         with self._tolerating():
-            self._started().log(flat_metrics(self.run))
+            self._started().log(self._summary())
             calls = self._table_calls(_tables(self.run, vectors))
             if self._artifact:
                 folder, name = str(self.run.path / "vectors"), f"vectors-{self.run.record['id']}"
                 calls.append(partial(self._wandb.log_artifact, folder, name, "word-vectors"))
             connection.upload(self._wandb, calls)
+            if self._artifact:
+                connection.await_upload(self._wandb, self._timeout)
 
     def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
         with self._tolerating():
@@ -89,7 +93,19 @@ class WandbMirror(History):
 
     @property
     def _is_agents_run(self) -> bool:
-        return "WANDB_SWEEP_ID" in os.environ and not self._is_stage
+        return "WANDB_SWEEP_ID" in os.environ and not self._invocation.is_stage
+
+    def _summary(self) -> dict[str, Any]:
+        """A search scores a run on both splits, so there a figure's name must say which."""
+        summary: dict[str, Any] = dict(self.run.record.get("metrics", {}))
+        for task, result in reversed(self.run.all_results(with_items=False)):
+            if (split := result["protocol"].get("split")) in ("dev", "test"):
+                summary |= scalars(f"{task}/{split}", result)
+        for task, result in self.run.results.items():
+            if self._invocation.study is None or "split" not in result["protocol"]:
+                summary |= scalars(task, result)
+        part = search_part(self.run.record)
+        return summary | ({"search": part} if part or "won" in self.run.record else {})
 
     def _started(self) -> Any:
         if self._wandb is None and not self._broken:
@@ -97,7 +113,8 @@ class WandbMirror(History):
             self._wandb.define_metric("train/*", step_metric=_STEP)
             self._wandb.define_metric("val/*", step_metric=_STEP)
             if not self._wandb.disabled:
-                self.run.update(wandb={"id": self._wandb.id, "project": self._wandb.project})
+                own = {} if self._is_agents_run else {"id": self._wandb.id}
+                self.run.update(wandb=own | {"project": self._wandb.project})
             if self._is_agents_run:
                 self._replay_validation()
         return self._wandb
@@ -106,7 +123,7 @@ class WandbMirror(History):
         record, state = self.run.read()
         swept = connection.swept_keys() if self._is_agents_run else set()
         return {
-            "id": state["id"],
+            "id": state.get("wandb", {}).get("id", state["id"]),
             "name": state["name"],
             "group": record.group if self._group is None else str(self._group),
             "job_type": record.command,
@@ -134,15 +151,15 @@ class WandbMirror(History):
 
 
 def _columns(record: Record, swept: set[str]) -> dict[str, Any]:
-    """W&B takes a dot for nesting, which would clash with the columns `model` and `corpus`.
+    """Each setting as it is typed, and with slashes, since W&B may take a dot for nesting.
 
-    A sweep's agent adds the `swept` keys itself, dots and all, so their nodes make way.
+    A sweep's agent adds the `swept` keys itself, so their nodes make way.
     """
     typed = record.columns | record.execution | {"seed": record.seed}
     slashed = {key.replace(".", "/"): value for key, value in typed.items() if key not in swept}
     for node in {key.split(".")[0] for key in swept if "." in key} & slashed.keys():
         slashed[f"{node}/name"] = slashed.pop(node)
-    return slashed
+    return slashed | {key: value for key, value in typed.items() if "." in key and key not in swept}
 
 
 def _tables(run: Run, vectors: WordVectors) -> dict[str, Any]:

@@ -38,6 +38,7 @@ class Task(LightningModule, ABC):
     """
 
     metric: str
+    recipe: ClassVar[str] = "semantic"  # the one that suits it, from which `tune` starts
     version: ClassVar[int] = 1  # raise it with any change of code that changes a score
     trained_rows: int | None = None  # while scoring: any later rows of the vectors are composed
     device_index: int = 0  # while scoring: which of the accelerator's devices to use

@@ -24,6 +24,11 @@ def spearman_interval(first: np.ndarray, second: np.ndarray) -> Interval:
     return _percentiles(_resample(ones, lambda weights: _correlations(weights, first, second)))
 
 
+def can_resample(items: Sequence[dict[str, Any]]) -> bool:
+    """A user's task may keep no items, or items of a kind of its own."""
+    return all(own.get("statistic") in ("spearman", "ratio") for own in items)
+
+
 def resampled_scores(items: Sequence[dict[str, Any]]) -> np.ndarray:
     """`[results, RESAMPLES]` from the `items` of results on one data set; NaN is no score.
 

@@ -19,6 +19,7 @@ class SentenceSource(TaskSource):
 
 
 class SentenceTask(Task):
+    recipe = "syntactic"
     needs_trees: ClassVar[bool] = False
     needs_dev: ClassVar[bool] = False
 

@@ -2,12 +2,14 @@
 
 import math
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 from tqdm import tqdm
 
+from synvec.errors import OutOfTime
 from synvec.models.progress import is_check_step
 from synvec.vectors.word_vectors import WordVectors
 
@@ -44,8 +46,16 @@ class EpochBar(Callback):
 class ScoreCurves(Callback):
     """Logs `val/<task>` every so many epochs, and after the last step. Rank 0 does the scoring."""
 
-    def __init__(self, epochs: float, score: Callable[[WordVectors], dict[str, float]]) -> None:
-        self._epochs, self._score = epochs, score
+    def __init__(
+        self, epochs: float, tasks: Iterable[str], score: Callable[[WordVectors], dict[str, float]]
+    ) -> None:
+        self._epochs, self._score, self._names = epochs, score, {f"val/{task}" for task in tasks}
+
+    def on_train_start(self, trainer: Trainer, model: Any) -> None:
+        """Whatever watches a score looks when there is a new one, and not after each epoch."""
+        for callback in trainer.callbacks:  # type: ignore[attr-defined]
+            if getattr(callback, "monitor", None) in self._names:
+                callback._check_on_train_epoch_end = callback._save_on_train_epoch_end = False
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         step = trainer.global_step
@@ -55,4 +65,17 @@ class ScoreCurves(Callback):
         with model.progress.paused():
             scores = self._score(model.word_vectors()) if trainer.is_global_zero else {}
             scores = trainer.strategy.broadcast(scores)
-        model.report({f"val/{task}": score for task, score in scores.items()})
+        model.report_validation({f"val/{task}": score for task, score in scores.items()})
+
+
+class Deadline(Callback):
+    """Unlike Lightning's `Timer`, it leaves the run unfinished, so that it can go on later."""
+
+    def __init__(self, deadline: float) -> None:
+        self._deadline = deadline
+
+    def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
+        if time.monotonic() > self._deadline and trainer.global_step < trainer.max_steps:
+            raise OutOfTime(
+                f"tune stopped it at step {trainer.global_step}, to keep to its budget."
+            )

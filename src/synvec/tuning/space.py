@@ -12,7 +12,7 @@ from optuna.distributions import CategoricalDistribution
 
 from synvec.config.quoting import keep_as_typed, key_of, literal
 from synvec.errors import SynvecError
-from synvec.tuning.ranges import Ranges, parsed, split_ranges
+from synvec.tuning.sampling import Ranges, parsed, split_ranges
 
 Setting = list[str]  # the overrides that a search adds to those that the user typed
 Compose = Callable[[Setting], DictConfig]
@@ -25,13 +25,15 @@ class Space:
     recipes: list[Setting]
     ranges: Ranges
     fixed: Setting  # the params that have one value
+    is_strict: bool = True  # a user's space is; the default one makes way for any model
 
     @classmethod
-    def read(cls, file: Path) -> "Space":
+    def read(cls, file: Path, is_strict: bool = True) -> "Space":
         try:
             match yaml.safe_load(file.read_bytes()):
                 case dict(parts) if parts and parts.keys() <= {"recipes", "params"}:
-                    return cls._of(parts.get("recipes") or [[]], parts.get("params") or {})
+                    space = cls._of(parts.get("recipes") or [[]], parts.get("params") or {})
+                    return replace(space, is_strict=is_strict)
         except (OSError, yaml.YAMLError, HydraException) as error:
             raise SynvecError(f"Cannot read the search space {file}: {error}") from error
         raise SynvecError(f"The search space {file} must hold `recipes`, `params` or both, only.")
@@ -46,9 +48,9 @@ class Space:
         lines = keep_as_typed(f"{key}={_in_sweep_syntax(x)}" for key, x in params.items())
         return cls(lists, *split_ranges(lines))
 
-    def without(self, keys: Iterable[str]) -> "Space":
+    def without(self, typed: Iterable[str]) -> "Space":
         """Less the keys that the user has set. An experiment sets the model, so they go as one."""
-        taken = set(keys)
+        taken = set(map(key_of, typed))
         if taken & {"model", "experiment"}:
             taken |= {"model", "experiment"}
         recipes = [[o for o in recipe if key_of(o) not in taken] for recipe in self.recipes]
@@ -56,6 +58,7 @@ class Space:
             [list(recipe) for recipe in dict.fromkeys(map(tuple, recipes))],
             {key: values for key, values in self.ranges.items() if key_of(key) not in taken},
             [override for override in self.fixed if key_of(override) not in taken],
+            self.is_strict,
         )
 
     def without_trees(self) -> "Space":
@@ -66,6 +69,8 @@ class Space:
 
     def check(self, compose: Compose) -> None:
         """Refuse an option that does not exist, and a key that no model of the space has."""
+        if not self.is_strict:
+            return
         options = [[f"{key}={x}"] for key in self.ranges for x in self._options(key)]
         fixed = [override for override in self.fixed if not is_value(override)]
         configs = [compose([*recipe, *fixed]) for recipe in self.recipes]
@@ -85,13 +90,20 @@ class Space:
         return {RECIPE: CategoricalDistribution(names)} | self.ranges
 
     def setting(self, params: dict[str, Any], compose: Compose) -> Setting:
-        """The overrides for what Optuna drew, less the keys that this model lacks."""
+        """The overrides for what Optuna drew, less the keys that do not suit this model."""
         recipe = next(each for each in self.recipes if " ".join(each) == params[RECIPE])
         drawn = [*self.fixed, *(f"{key}={_written(params[key])}" for key in self.ranges)]
         changed = {key_of(override) for override in drawn}
         chosen = [*(override for override in recipe if key_of(override) not in changed), *drawn]
         config = compose([override for override in chosen if not is_value(override)])
-        return [o for o in chosen if not is_value(o) or has_key(config, key_of(o))]
+        return [o for o in chosen if not is_value(o) or self._suits(config, key_of(o))]
+
+    def _suits(self, config: DictConfig, key: str) -> bool:
+        """A default range that misses a model's own value, as WON's rate, is not for that model."""
+        own, values = OmegaConf.select(config, key), self.ranges.get(key)
+        if self.is_strict or not hasattr(values, "low"):
+            return has_key(config, key)
+        return _nearest(own, values) == own
 
     def params(self, recipe: Setting, compose: Compose) -> dict[str, Any]:
         """The point of the space that is nearest to a recipe, so that Optuna learns from it."""

@@ -13,33 +13,30 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from hydra.utils import get_method
 from omegaconf import DictConfig, OmegaConf
-from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.distributions import CategoricalDistribution
 from optuna.trial import TrialState
 
-from synvec.config.building import settings
+from synvec.config.building import build, settings
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.runs.printing import printable
-from synvec.tuning.ranges import Ranges, numbers, split_ranges
+from synvec.tuning.sampling import ask, open_study, split_ranges
 
 
-def sweep(config: DictConfig, sampler: Any, launcher: Launcher, arguments: list[str]) -> None:
+def sweep(config: DictConfig, launcher: Launcher, arguments: list[str]) -> None:
     keys = config.hydra.sweeper
     _check(config)
-    ranges, fixed = _search_space(keys, arguments)
-    n_trials = keys.n_trials
-    if isinstance(sampler, partial):  # the grid sampler, which is made from the search space
+    params = [f"{key}={value}" for key, value in (keys.params or {}).items()]
+    ranges, fixed = split_ranges([*params, *arguments])
+    n_trials, sampler = keys.n_trials, build(settings(keys.sampler) | {"_partial_": True})
+    if sampler.func is optuna.samplers.GridSampler:
         grid = {key: _grid_values(key, values) for key, values in ranges.items()}
-        sampler, n_trials = sampler(grid), min(n_trials, prod(map(len, grid.values())))
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    study = optuna.create_study(
-        storage=keys.storage,
-        study_name=keys.study_name,
-        sampler=sampler,
-        direction=_direction(keys),
-        load_if_exists=True,
-    )
+        sampler, n_trials = partial(sampler, grid), min(n_trials, prod(map(len, grid.values())))
+    study = open_study(keys.storage, keys.study_name, keys.direction)
     for first in range(0, n_trials, keys.n_jobs):
-        trials = [_ask(study, ranges, config) for _ in range(min(keys.n_jobs, n_trials - first))]
+        count = min(keys.n_jobs, n_trials - first)
+        trials = [ask(study, ranges, sampler, keys.sampler.get("seed")) for _ in range(count)]
+        for trial in trials if keys.custom_search_space else ():
+            get_method(keys.custom_search_space)(config, trial)
         jobs = [[*(f"{k}={x}" for k, x in trial.params.items()), *fixed] for trial in trials]
         _tell(study, trials, launcher.launch(jobs, initial_job_idx=first), keys.max_failure_rate)
     _name_the_best(study, config)
@@ -49,31 +46,10 @@ def _check(config: DictConfig) -> None:
     keys = config.hydra.sweeper
     if not config.get("objective"):
         raise SynvecError("Optuna needs a figure to optimize, such as objective=men/score.")
-    check_choice("hydra.sweeper.direction", _direction(keys), ("minimize", "maximize"))
+    check_choice("hydra.sweeper.direction", keys.direction, ("minimize", "maximize"))
     check_integer("hydra.sweeper.n_trials", keys.n_trials)
     check_integer("hydra.sweeper.n_jobs", keys.n_jobs)
     check_number("hydra.sweeper.max_failure_rate", keys.max_failure_rate)
-
-
-def _direction(keys: DictConfig) -> Any:
-    given = settings(keys.direction)
-    return given[0] if isinstance(given, list) and len(given) == 1 else given
-
-
-def _search_space(keys: DictConfig, arguments: list[str]) -> tuple[Ranges, list[str]]:
-    params = [f"{key}={value}" for key, value in (keys.params or {}).items()]
-    ranges, fixed = split_ranges([*params, *arguments])
-    described = {} if params else settings(keys.search_space or {})
-    taken = {override.partition("=")[0] for override in fixed}
-    return {k: _described(**x) for k, x in described.items() if k not in taken} | ranges, fixed
-
-
-def _described(type: str, choices: Sequence[Any] = (), **bounds: Any) -> BaseDistribution:
-    """An entry of `search_space`, the older way to write `params`."""
-    if type == "categorical":
-        return CategoricalDistribution(choices)
-    kind = int if type == "int" else float
-    return numbers(kind(bounds.pop("low")), kind(bounds.pop("high")), **bounds)
 
 
 def _grid_values(key: str, values: Any) -> Sequence[Any]:
@@ -85,18 +61,11 @@ def _grid_values(key: str, values: Any) -> Sequence[Any]:
     return [values.low + values.step * n for n in range(steps)]
 
 
-def _ask(study: optuna.Study, ranges: Ranges, config: DictConfig) -> optuna.Trial:
-    trial = study.ask(ranges)
-    if extend := config.hydra.sweeper.custom_search_space:
-        get_method(extend)(config, trial)
-    return trial
-
-
 def _tell(
     study: optuna.Study, trials: list[optuna.Trial], jobs: Sequence[JobReturn], tolerated: float
 ) -> None:
     for trial, job in zip(trials, jobs, strict=True):
-        with suppress(RuntimeError):  # at its last cell, a grid tries to stop `Study.optimize`
+        with suppress(RuntimeError):  # at its last point, a grid tries to stop `Study.optimize`
             if job.status == JobStatus.COMPLETED:
                 study.tell(trial, job.return_value)
             else:

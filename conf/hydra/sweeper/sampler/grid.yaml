@@ -1,2 +1,2 @@
 _target_: optuna.samplers.GridSampler
-_partial_: true
+seed: 0 # of the order

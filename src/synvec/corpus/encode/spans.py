@@ -1,5 +1,6 @@
 """Many strings as spans of one buffer, so that reading makes no Python object for a token."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -97,11 +98,17 @@ class SentenceSpans:
         return (words[start:end] for start, end in pairwise([0, *np.cumsum(self.lengths)]))
 
 
-def first_sentences(batches: Iterable[SentenceSpans], limit: int | None) -> Iterator[SentenceSpans]:
-    """At most `limit` sentences; the rest is never read."""
+def first_sentences(
+    batches: Iterable[SentenceSpans], sentences: int | None, tokens: int | None = None
+) -> Iterator[SentenceSpans]:
+    """As many whole sentences as both limits allow; the rest is never read."""
+    sentences_left, tokens_left = sentences or math.inf, math.inf if tokens is None else tokens
     for batch in batches:
-        yield batch.first(limit) if limit else batch
-        if limit is not None and (limit := limit - len(batch.lengths)) <= 0:
+        fitting = int(min(sentences_left, (batch.lengths.cumsum() <= tokens_left).sum()))
+        yield batch if fitting == len(batch.lengths) else batch.first(fitting)
+        sentences_left -= len(batch.lengths)
+        tokens_left -= batch.lengths.sum()
+        if sentences_left <= 0 or tokens_left <= 0:
             return
 
 

@@ -1,5 +1,6 @@
 """A corpus of running text, which needs a tokenizer for its words and a parser for its trees."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
@@ -47,7 +48,11 @@ class RunningText(FileCorpus):
     def paragraphs(self) -> Iterator[str]:
         flaws = Flaws(self.skip_malformed)
         lines = chain.from_iterable(map(plain_lines, self._passages(flaws, threads=1)))
-        yield from islice(filter(None, lines), self.max_sentences)
+        words = 0  # of which a parser makes at least as many tokens
+        for line in islice(filter(None, lines), self.max_sentences):
+            yield line
+            if (words := words + len(line.split())) >= (self.max_tokens or math.inf):
+                break
         self._check_unchanged()
         warn(flaws.warnings())
 
