@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
     from synvec.runs.directory import Run
     from synvec.tasks.base import Task
-
-_MAKING_RUNS = ("train", "tune", "evaluate")
 
 
 def train(
@@ -130,11 +129,12 @@ def run(command: str, /, *given: str, **objects: Any) -> Any:
 
 
 def execute(command: str, config: DictConfig, invocation: Invocation, **objects: Any) -> Any:
-    if command in _MAKING_RUNS:
-        objects["invocation"] = invocation
     with _explained(command):
         extend_import_path(config)
-        return import_module(f"synvec.commands.{command}").run(config, **objects)
+        run_command = import_module(f"synvec.commands.{command}").run
+        if "invocation" in signature(run_command).parameters:
+            objects["invocation"] = invocation
+        return run_command(config, **objects)
 
 
 def _checked(overrides: Sequence[object]) -> list[str]:

@@ -141,3 +141,9 @@ def test_max_sentences_stops_the_reading(tmp_path, tiny_chunks):
 def test_a_bad_setting_is_named(key, value):
     with pytest.raises(SynvecError, match=rf"corpus\.{key}"):
         corpus("jsonl", **{"path": "some.jsonl", key: value})
+
+
+@pytest.mark.parametrize(("limit", "sentences"), [(2, 1), (4, 1), (5, 2), (99, 3)])
+def test_max_tokens_takes_whole_sentences_from_the_start(tmp_path, limit, sentences):
+    text = tokenized(written(tmp_path, "a b\nc d e\nf"), max_tokens=limit)
+    assert decoded(prepare(text, tmp_path)) == [["a", "b"], ["c", "d", "e"], ["f"]][:sentences]

@@ -35,11 +35,11 @@ def test_a_parser_that_splits_the_words_keeps_its_released_key(tmp_path):
     assert source.source_key(of_paragraphs=True) == "af53786c532e7568" != source.source_key()
 
 
-def test_every_corpus_has_a_language(tmp_path, caplog):
+def test_every_corpus_has_a_language():
     assert corpus("toy").language == corpus("wiki_sample").language == "en"
     assert corpus("conllu", "some.conllu", language="pt-BR").language == "pt"
-    assert corpus("text", "some.txt", language="german").language == "en"
-    assert "corpus.language=german is no code" in caplog.text
+    with pytest.raises(SynvecError, match="german"):
+        corpus("text", "some.txt", language="german")
 
 
 @pytest.mark.parametrize(

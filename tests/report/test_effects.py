@@ -25,17 +25,13 @@ def test_in_a_grid_every_key_has_its_mean_difference(real, tmp_path):
     comparison = Comparison.of([tmp_path])
     effects, (column,) = by_change(comparison), comparison.columns
     windows = [("context.window", "5 - 2"), ("context.window", "10 - 2")]
-    assert list(effects) == [*windows, ("corpus.min_count", "5 - 1")]
+    assert list(effects) == [("corpus.min_count", "5 - 1"), *windows]
     wide, narrow = (
         np.mean([c.mean.value for row, c in column.standings.items() if f"window={n} " in row.name])
         for n in (10, 2)
     )
     assert effects[windows[1]]["value"] == pytest.approx(wide - narrow)
-    assert [(e["clear"], e["pairs"]) for e in effects.values()] == [
-        (True, 2),
-        (True, 2),
-        (False, 3),
-    ]
+    assert [(e["clear"], e["pairs"]) for e in effects.values()] == [(False, 3), *[(True, 2)] * 2]
 
 
 def test_in_a_search_a_regression_finds_the_key_that_matters(real, tmp_path):

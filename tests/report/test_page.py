@@ -15,7 +15,7 @@ MARKUP = "<img src=x onerror=alert(1)><b>and a name that goes on for long"
 FAULTS = """() => [...document.querySelectorAll("figure svg")].flatMap((plot) => {
   const frame = plot.getBoundingClientRect();
   const labels = [...plot.querySelectorAll("text")]
-    .filter((label) => label.getAttribute("opacity") !== "0")
+    .filter((label) => label.getAttribute("opacity") !== "0" && !label.hasAttribute("stroke"))
     .map((label) => [label.textContent, label.getBoundingClientRect()])
     .filter(([text, box]) => text && box.width);
   const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);

@@ -21,7 +21,7 @@ from synvec.tuning.space import Space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
 from tests.forking import Forked
-from tests.support import runs_in, toy_overrides, wandb_runs
+from tests.support import REPOSITORY, runs_in, toy_overrides, train, wandb_runs
 
 KINDS = [["dog", "fox", "horse", "owl"], ["quickly", "often"], ["oslo", "quito"], ["rice", "apple"]]
 RATES = {"params": {"optimizer.lr": "tag(log, interval(0.01, 0.1))"}}

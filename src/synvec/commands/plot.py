@@ -5,7 +5,7 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.config.composing import as_texts
+from synvec.config.composing import Invocation, as_texts
 from synvec.disk.files import replacing
 from synvec.errors import SynvecError, check_choice
 from synvec.report import charts
@@ -21,10 +21,12 @@ from synvec.runs.printing import aligned, brief
 log = logging.getLogger(__name__)
 
 
-def run(config: DictConfig) -> Path:
+def run(config: DictConfig, invocation: Invocation) -> Path:
     refuse_overwriting(out := Path(str(config.out)).expanduser())
     check_choice("The suffix of out", out.suffix.lower(), charts.FORMATS)
-    task, x, by = str(config.task), str(config.x), as_texts(config.by or [])
+    if (task := invocation.choices.get("task")) is None:
+        raise SynvecError("`synvec plot` needs task=..., whose score it draws.")
+    x, by = str(config.x), as_texts(config.by or [])
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     conditions, runs = as_texts(config.where), runs_where(paths, as_texts(config.where))
     if not any(condition.startswith("search") for condition in conditions):

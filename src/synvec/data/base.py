@@ -77,7 +77,15 @@ class TrainingData(LightningDataModule, ABC):
         )
 
     def train_dataloader(self) -> "_Steps":
-        return _Steps(self)
+        self._steps = _Steps(self)
+        return self._steps
+
+    def teardown(self, stage: str) -> None:
+        if hasattr(self, "_steps"):
+            self._steps.close()
+
+    def on_exception(self, exception: BaseException) -> None:
+        self.teardown("fit")
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
         model: Any = self.trainer and self.trainer.lightning_module
@@ -132,6 +140,10 @@ class _Steps:
         for batch in self._upcoming:
             self._step += 1
             yield batch
+
+    def close(self) -> None:
+        """End the threads that make batches ahead."""
+        self._upcoming, self._step = iter(()), -1
 
     # These two tell Lightning that the loader resumes mid-epoch; its state is the step.
     def state_dict(self) -> dict[str, int]:

@@ -31,6 +31,7 @@ _DASHES = [[1, 0], [4, 2], [1, 2], [6, 2, 1, 2], [8, 4]]
 _TEXT = {"labelFontSize": 8, "titleFontSize": 8, "titleFontWeight": "normal"}
 _STYLE = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+    "padding": {"left": 18, "right": 10, "top": 5, "bottom": 5},  # a viewer's font may be wider
     "view": {"stroke": None},
     "axis": _TEXT | {"gridColor": "#ececec", "labelOverlap": True, "labelSeparation": 3},
     "legend": _TEXT | {"orient": "bottom", "labelLimit": 0, "symbolOpacity": 1, "offset": 6},
@@ -76,7 +77,7 @@ def bars(shares: dict[str, float], title: str) -> Chart:
     points = [
         {"x": n, "y": x, "about": f"{key}: {x:.1%}"} for n, (key, x) in enumerate(shares.items())
     ]
-    length: Chart = {"field": "y", "type": "quantitative", "title": title}
+    length = _linear("y", title) | {"scale": {"zero": True}}
     length["axis"] = {"format": ".0%", "tickCount": 4}
     encoding = {
         "x": length,
@@ -91,10 +92,10 @@ def lines(points: Points, x_title: str, y_title: str, key: str | None, marked: b
     """Each point has `x`, `y`, `line` and `about`; if `marked`, also `low` and `high`."""
     names = list(dict.fromkeys(point["line"] for point in points))
     legend = {"direction": "vertical", "labelExpr": "split(datum.label, '\\n')", "symbolSize": 150}
-    points = [point | {"line": _wrapped(point["line"], 48)} for point in points]
+    points = [point | {"line": _wrapped(point["line"], 42)} for point in points]
 
     def by_line(values: list[Any]) -> Chart:
-        scale = {"domain": [_wrapped(name, 48) for name in names], "range": values}
+        scale = {"domain": [_wrapped(name, 42) for name in names], "range": values}
         shown = legend if any(names) else None
         return {"field": "line", "type": "nominal", "title": key, "scale": scale, "legend": shown}
 
@@ -132,19 +133,24 @@ def parallel(points: Points, keys: list[str], metric: str) -> Chart:
         for value in [*order[:: -(-len(order) // 5)][: 4 + (len(order) <= 5)], order[-1]]:
             ticks.append({"x": axis, "y": heights[value], "text": brief(value, 3)[:14]})
     x = _names("x", None, [name.replace(".", ".\n", 1) for name in axes], 16) | {"type": "ordinal"}
-    x["axis"] |= {"orient": "top", "labelAngle": 0, "grid": True, "labelPadding": 20}
+    x["axis"] |= {"orient": "top", "labelAngle": 0, "grid": True, "labelPadding": 10}
+    x["axis"]["domain"] = False
     y = {"field": "y", "type": "quantitative", "axis": None}
     shade: Chart = {"field": "score", "type": "quantitative", "title": metric}
-    shade |= {"scale": {"range": ["#e3e7ee", "#0b2a5b"]}, "legend": {"tickCount": 3}}
+    shade |= {
+        "scale": {"range": ["#e3e7ee", "#0b2a5b"]},
+        "legend": {"tickCount": 3, "gradientThickness": 6},
+    }
     drawn = {"x": x, "y": y, "detail": {"field": "line"}, "color": shade}
     label = {"type": "text", "fontSize": 7.5, "align": "left", "dx": 2, "aria": False}
     distinct = list({(tick["x"], tick["y"]): tick for tick in ticks}.values())
     layers = [
         {"data": {"values": corners}, "mark": {"type": "line", "strokeWidth": 0.8}},
-        {"data": {"values": distinct}, "mark": label | {"color": "#b42318"}},
+        {"data": {"values": distinct}, "mark": label | {"stroke": "white", "strokeWidth": 2.5}},
+        {"data": {"values": distinct}, "mark": label},
     ]
     layers[0]["encoding"] = drawn | {"description": {"field": "about"}}
-    layers[1]["encoding"] = {"x": x, "y": y, "text": {"field": "text"}}
+    layers[1]["encoding"] = layers[2]["encoding"] = {"x": x, "y": y, "text": {"field": "text"}}
     return {"layer": layers, "width": 2 * WIDTH, "height": 150}
 
 
@@ -184,8 +190,8 @@ def _offset() -> Chart:
 
 def _linear(field: str, title: str) -> Chart:
     scale, axis = {"zero": False, "padding": 6}, {"tickCount": 4}
-    title = printable(title)
-    return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": axis}
+    lines = _wrapped(title, _LABEL_WIDTH).split("\n")
+    return {"field": field, "type": "quantitative", "title": lines, "scale": scale, "axis": axis}
 
 
 def _numbers(field: str, title: str, values: Sequence[float], to_scale: bool) -> Chart:

@@ -1,7 +1,7 @@
 """A column: the rows' scores on one data set under one protocol, and which of them lead."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
@@ -19,7 +19,7 @@ class Standing:
 
     mean: Estimate  # on the items that the rows share
     own_score: float  # on all that it covers, as its runs have it
-    runs: list[FoundRun]  # those that have a score; the first stands for them
+    runs: list[FoundRun] = field(compare=False)  # those with a score; the first stands for them
     coverage: float
     composed: float  # the share of the items that needed vectors composed from subwords
     mark: str  # "best", "tied" if it cannot be told from the best, or ""

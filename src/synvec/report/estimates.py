@@ -12,7 +12,7 @@ from scipy.special import stdtr, stdtrit
 ALPHA = 0.05
 _UNMEASURED = 2  # with no second seed, a difference's seed variance over its item variance
 _PRIOR_FREEDOMS = (1, 2, 4, 8)  # a few seeds cannot show that rows are more alike than this
-_LEVEL = 0.02  # of the test against the best: under ALPHA, since its variances are estimates
+_LEVEL = 0.01  # of the test against the best: under ALPHA, since its variances are estimates
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """A comparison's tables for a paper. They need booktabs, and fit a column of any width."""
 
 import re
+from itertools import accumulate
 
 from synvec.report.comparison import Comparison, Table, TableEntry
 from synvec.runs.printing import printable
 
-_COLUMNS, _LINES = 3, 12  # of one table, so that it fits half a page's width and a page's height
+_COLUMNS = 3  # of scores in one table, so that it fits half a page's width
+_LINES_OF_TEXT, _CHARACTERS_A_LINE = 42, 20  # that a page holds, in the narrowest first column
 _COMMANDS = {"best": r"\textbf", "clear": r"\textbf", "unsure": r"\textit"}
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
@@ -15,10 +17,17 @@ _LONGEST_WORD = 16  # characters that fit the narrowest first column
 
 def as_latex(comparison: Comparison) -> str:
     parts = ["% Needs \\usepackage{booktabs}.\n"]
-    for table in comparison.leading_tables(_LINES):
+    most = _fitting([row.name for row in comparison.ranked])
+    for table in comparison.leading_tables(most):
         starts = range(1, max(len(table.header), 2), _COLUMNS)
         parts += [_table(table, first, number) for number, first in enumerate(starts, 1)]
     return "\n".join(parts)
+
+
+def _fitting(names: list[str]) -> int:
+    """How many of a table's first lines fit on a page."""
+    heights = accumulate(max(3, len(name) // _CHARACTERS_A_LINE + 2) for name in names)
+    return max(1, sum(height <= _LINES_OF_TEXT for height in heights))
 
 
 def _table(table: Table, first: int, number: int) -> str:
@@ -28,11 +37,14 @@ def _table(table: Table, first: int, number: int) -> str:
     widths = rf"@{{}}p{{\dimexpr{1 - 0.19 * count:.2f}\linewidth-{2 * count}\tabcolsep}}"
     widths += r"p{0.19\linewidth}" * count + "@{}"
     header = [TableEntry(table.header[n], table.measures[n - 1] if n else "") for n in chosen]
-    lines = [_line([line[n] for n in chosen]) for line in table.lines[:_LINES]]
+    most = _fitting([f"{line[0].text} {line[0].detail}" for line in table.lines])
+    most = len(table.lines) if table.title.startswith("Scores") else most  # those were chosen
+    lines = [_line([line[n] for n in chosen]) for line in table.lines[:most]]
+    title = table.title if most == len(table.lines) else f"The first {most} {table.title.lower()}"
     return "\n".join(
         [
             r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{2pt}",
-            rf"\caption{{{_plain(f'{table.title}. {table.legend}')}}}\label{{{label}}}",
+            rf"\caption{{{_plain(f'{title}. {table.legend}')}}}\label{{{label}}}",
             rf"\begin{{tabular}}{{{widths}}}\toprule",
             _line(header) + r"\midrule",
             *lines,
