@@ -1,4 +1,4 @@
-# The twelve cells of Li et al. (2017), with three seeds:
+# The twelve combinations of Li et al. (2017), with three seeds:
 #   synvec train -cd sweeps -cn contexts_grid corpus=conllu corpus.path=my.conllu
 defaults:
   - train

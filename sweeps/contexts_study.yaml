@@ -1,4 +1,4 @@
-# The twelve cells and random vectors, untuned, and sized for 3M parsed tokens and two cores:
+# The twelve combinations and random vectors, untuned, and sized for 3M parsed tokens and two cores:
 #   synvec train -cd sweeps -cn contexts_study corpus.path=my.conllu
 defaults:
   - parallel
@@ -10,7 +10,7 @@ output_dir: outputs/contexts_study
 model:
   dim: 100
   epochs: 15
-  export: word # in every cell, so that GloVe's sum of two tables favours none
+  export: word # in every combination, so that GloVe's sum of two tables favours none
 context:
   window: 2
 

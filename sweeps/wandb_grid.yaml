@@ -1,4 +1,4 @@
-# The twelve cells as a W&B sweep, which agents on any machines share:
+# The twelve combinations as a W&B sweep, which agents on any machines share:
 #   wandb sweep sweeps/wandb_grid.yaml; wandb agent SWEEP_ID
 program: synvec
 command: ["${env}", "${program}", train, corpus=ewt, "task=[ws353,simlex,men]", "${args_no_hyphens}"]

@@ -1,4 +1,5 @@
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -12,7 +13,7 @@ from synvec.errors import SynvecError
 from synvec.normalize import Normalization
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
-from tests.support import REPOSITORY, SYNVEC, command, runs_in, text_corpus, train
+from tests.support import REPOSITORY, SYNVEC, command, runs_in, text_corpus, toy_overrides, train
 
 
 def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
@@ -121,3 +122,15 @@ def test_neighbors_prints_what_it_can_and_names_the_rest(tmp_path, capsys):
     with pytest.raises(SynvecError, match="do not have: zebra"):
         run("neighbors", f"vectors={tmp_path / 'v'}", "words=[true,zebra,7]", "count=1")
     assert capsys.readouterr().out == "true: [b] (0.71)\n7: [b] (-0.71)\n"
+
+
+def test_it_trains_where_numba_can_write_no_cache(tmp_path):
+    site = shutil.copytree(REPOSITORY / "src", tmp_path / "src", ignore=lambda *_: ["__pycache__"])
+    (tmp_path / "conf").symlink_to(REPOSITORY / "conf")
+    for folder in [file.parent for file in site.rglob("__init__.py")]:
+        (folder / "__pycache__").touch()  # a file in the way stops even the superuser
+    (home := tmp_path / "home").touch()
+    variables = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+    job = toy_overrides(tmp_path / "outputs", "model=random")
+    done = command("train", *job, cwd=tmp_path, PYTHONPATH=str(site), **variables)
+    assert done.returncode == 0, done.stderr

@@ -63,7 +63,7 @@ def representation(*models: str) -> Contrast:
 
 MODELS = "gsg", "gbow", "glove"
 KINDS = "linear unbound", "linear bound", "deps unbound", "deps bound"
-CELLS = [f"{model} {kind}" for model in MODELS for kind in KINDS]
+COMBINATIONS = [f"{model} {kind}" for model in MODELS for kind in KINDS]
 ORDERED, UNORDERED = ("won", "lstmlm", "ssg", "cwindow"), ("sgns", "glove")
 BOUND, DEPS = representation(*MODELS), minus(mean("deps"), mean("linear"))
 ANALOGY, TEXTS = "google_lrcos msr_lrcos bats", "mr cr subj"
@@ -87,8 +87,8 @@ CONTEXTS = [
     Part("Classification hardly depends on the type of context", DEPS, TEXTS, HARDLY),
     Part("Classification hardly depends on the representation", BOUND, TEXTS, HARDLY),
     Part(
-        "Every cell classifies better than random vectors",
-        minus(extreme(min, CELLS), mean("random")),
+        "Every combination classifies better than random vectors",
+        minus(extreme(min, COMBINATIONS), mean("random")),
         TEXTS,
     ),
 ]

@@ -1,4 +1,4 @@
-"""Bound and dependency cells beside outside programs that get the very same pairs or counts.
+"""Bound and dependency combinations beside outside programs that get the very same pairs or counts.
 
     python benchmarks/study/cross_check.py english-parsed.conllu.xz --work /tmp/check \\
         --glove GloVe/build/glove --word2vecpm word2vecPM/word2vecPM/word2vecPM
@@ -78,17 +78,18 @@ def scores(vectors: synvec.WordVectors) -> Iterator[str]:
         yield f"{synvec.task(name, vectors, *keys).run(vectors).score:.3f}"
 
 
-def compared(cell: str, arguments: argparse.Namespace) -> Iterator[str]:
-    job = f"corpus=conllu context.window=2 model.export=word optimizer.lr={RATE} {cell}".split()
+def compared(combination: str, arguments: argparse.Namespace) -> Iterator[str]:
+    job = f"corpus=conllu context.window=2 model.export=word optimizer.lr={RATE}".split()
+    job += combination.split()
     job += [f"corpus.path={arguments.conllu}", f"output_dir={arguments.work}", "task=[]"]
     job += [f"threads={arguments.threads}", "logger=csv", "postprocess.center=false"]
     with contextlib.redirect_stdout(sys.stderr):
         ours = synvec.train(*job).vectors
     _, data = synvec.build(*job)
-    if cell in GLOVE:
+    if combination in GLOVE:
         matrix = by_stanford(data, arguments)
     else:
-        matrix = by_word2vecpm(data, arguments, single_pairs="gsg" in cell)
+        matrix = by_word2vecpm(data, arguments, single_pairs="gsg" in combination)
     theirs = replace(ours, matrix=matrix.astype(np.float32))
     return (" / ".join(pair) for pair in zip(scores(ours), scores(theirs), strict=True))
 
@@ -102,5 +103,5 @@ if __name__ == "__main__":
     parser.add_argument("--threads", type=int, default=2)
     given = parser.parse_args()
     print(f"| Dev scores, synvec / the program | {' | '.join(TASKS)} |\n|---|--:|--:|--:|")
-    for cell in GLOVE * bool(given.glove) + BAGS * bool(given.word2vecpm):
-        print(f"| `{cell}` | {' | '.join(compared(cell, given))} |", flush=True)
+    for combination in GLOVE * bool(given.glove) + BAGS * bool(given.word2vecpm):
+        print(f"| `{combination}` | {' | '.join(compared(combination, given))} |", flush=True)

@@ -56,7 +56,7 @@ def _variant(row: Row) -> str:
 
 def _range_of(column: Column) -> tuple[float, float] | None:
     """Bars from zero would hide gaps of a point in 90, and their intervals."""
-    means = [cell.mean for cell in column.standings.values()]
+    means = [standing.mean for standing in column.standings.values()]
     low, high = min(mean.low for mean in means), max(mean.high for mean in means)
     spread = high - low
     return (low - spread / 4, high + spread / 20) if 0 < spread < low else None

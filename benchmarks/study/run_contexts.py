@@ -1,4 +1,4 @@
-"""The contexts study: tune each of the twelve cells on dev data, and then test it with three seeds.
+"""The contexts study: tune each combination on dev data, and then test it with three seeds.
 
     python benchmarks/study/run_contexts.py parsed/
 

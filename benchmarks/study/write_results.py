@@ -129,7 +129,10 @@ def score_table(columns: list[Column]) -> str:
 
 def means(columns: list[Column]) -> Iterator[str]:
     scores = [
-        {row.settings["model"]: f"{cell.mean.value:.3f}" for row, cell in column.standings.items()}
+        {
+            row.settings["model"]: f"{standing.mean.value:.3f}"
+            for row, standing in column.standings.items()
+        }
         for column in columns
     ]
     yield f"| Model | {' | '.join(f'`{column.name}`' for column in columns)} |\n"

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import threading
+import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -71,7 +72,11 @@ class StandIn(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def _serve(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        size, body = int(self.headers.get("Content-Length", 0)), b""
+        while len(body) < size and (piece := self.rfile.read(min(size - len(body), 2**20))):
+            body += piece
+            time.sleep(self.server.seconds_a_megabyte * len(piece) / 2**20)
+        self.server.uploads += [len(body)] * (self.path == "/upload")
         if self.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
         is_stray = not self.path.startswith("/")

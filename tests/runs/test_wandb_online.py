@@ -9,6 +9,7 @@ import pytest
 import wandb
 import yaml
 
+from synvec.runs import wandb_connection
 from tests.runs.stand_in import StandIn
 from tests.support import command, train, wandb_runs
 
@@ -143,3 +144,14 @@ def test_a_run_that_was_deleted_on_the_server_gets_a_new_id(tmp_path, server, si
     assert run.record["wandb"]["id"] not in server.deleted and not wandb_runs(run)
     assert curve(uploaded, SUMMARY) == [run.scores["similarity"]]
     assert columns(uploaded)["corpus.min_count"] == columns(uploaded)["corpus/min_count"] == 2
+
+
+def test_an_upload_is_awaited_for_as_long_as_it_advances(tmp_path, server):
+    server.seconds_a_megabyte, size = 0.15, 50 * 2**20
+    (file := tmp_path / "large.bin").write_bytes(bytes(size))
+    run = wandb_connection.start("online", 20, project="p", dir=tmp_path)
+    run.save(file, base_path=tmp_path, policy="now")
+    wandb_connection.await_upload(run, patience=7)  # W&B itself waits five seconds to begin
+    arrived = list(server.uploads)
+    run.finish()
+    assert size in arrived

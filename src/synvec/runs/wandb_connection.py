@@ -50,15 +50,14 @@ def upload(run: Any, calls: Iterable[Callable[[], object]]) -> None:
 
 def await_upload(run: Any, patience: float) -> None:
     """For as long as it advances, since `finish` allows a fixed time for all that is left."""
-    sent, advanced = -1, time.monotonic()
-    while not run.offline and time.monotonic() - advanced < patience:
+    sent, advanced, idle_polls = -1, time.monotonic(), 0
+    while not run.offline and time.monotonic() - advanced < patience and idle_polls < 3:
+        time.sleep(0.3)  # one upload may end a little before the next begins
         progress = run._interface.deliver_poll_exit().wait_or(timeout=patience)
-        files = progress.response.poll_exit_response.pusher_stats
-        if not progress.response.poll_exit_response.operation_stats.total_operations:
-            return
-        if files.uploaded_bytes > sent:
-            sent, advanced = files.uploaded_bytes, time.monotonic()
-        time.sleep(0.2)
+        state = progress.response.poll_exit_response
+        idle_polls = 0 if state.operation_stats.total_operations else idle_polls + 1
+        if state.pusher_stats.uploaded_bytes > sent:
+            sent, advanced = state.pusher_stats.uploaded_bytes, time.monotonic()
 
 
 def finish(run: Any, succeeded: bool) -> None:

@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from synvec.corpus.encode.spans import Spans
+from synvec.kernels.lanes import kernel
 
 _EMPTY = -1
 
@@ -52,7 +53,7 @@ def at_least(array: np.ndarray, size: int) -> np.ndarray:
     return array if len(array) >= size else np.pad(array, (0, size + size // 2 - len(array)))
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel
 def _find_or_add(
     text: np.ndarray,
     starts: np.ndarray,

@@ -7,7 +7,7 @@ and number 0 stands for no token at all, so a missing token's children are missi
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from synvec.kernels.lanes import kernel
 
 NOTHING = 0  # as a token, a word, a tag or a label
 SHIFT = 0  # a left arc with label l is move 2l - 1, and a right arc is move 2l
@@ -46,7 +46,7 @@ def legal_moves(inner: np.ndarray, rooted: np.ndarray) -> np.ndarray:
     return np.hstack([situations & CAN_SHIFT > 0, arcs])
 
 
-@njit(cache=True)
+@kernel
 def describe(
     states: States, sentences: np.ndarray, words: np.ndarray, tags: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +64,7 @@ def describe(
     return features, situations
 
 
-@njit(cache=True)
+@kernel
 def _positions(states: States, s: int) -> np.ndarray:
     """The top three of stack and buffer, then six descendants of each of the top two."""
     tokens = np.zeros(POSITIONS, np.int64)
@@ -81,7 +81,7 @@ def _positions(states: States, s: int) -> np.ndarray:
     return tokens
 
 
-@njit(cache=True)
+@kernel
 def advance(states: States, sentences: np.ndarray, moves: np.ndarray) -> None:
     """Make one legal move in each listed sentence."""
     for row, s in enumerate(sentences):
@@ -101,7 +101,7 @@ def advance(states: States, sentences: np.ndarray, moves: np.ndarray) -> None:
         states.top[s] -= 1
 
 
-@njit(cache=True)
+@kernel
 def oracle(
     states: States, sentences: np.ndarray, heads: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
