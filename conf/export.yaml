@@ -4,4 +4,4 @@ defaults:
   - _self_
 
 out: ??? # a file name that ends in .gz, .bz2, .xz or .zst is compressed
-format: word2vec # word2vec, word2vec_binary, glove, fasttext; or the folders projector, spacy and native
+format: word2vec # word2vec, word2vec_binary, glove, fasttext; or the folders hub, projector, spacy and native

@@ -18,6 +18,8 @@ params:
   model.subsample: tag(log, interval(2e-5, 2e-3))
   model.auto_epochs: tag(log, interval(7, 40))
   model.power: interval(0, 1)
+  model.weights.semantic: interval(0, 1.2)
+  model.weights.syntactic: interval(0, 1.2)
   optimizer.lr: tag(log, interval(0.02, 0.12))
   optimizer.table_lr: tag(log, interval(0.005, 0.05))
   postprocess.center: choice(true, false)

@@ -21,7 +21,7 @@ defaults:
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
              hidden, export, pretrain, fallback_optimizer, auto_epochs, subwords, min_n, max_n,
-             buckets, init_from, freeze, negative_span]
+             buckets, init_from, freeze, negative_span, teacher]
   name: null
   dim: 100
   epochs: auto # sized to the corpus; or a number
@@ -31,6 +31,7 @@ model:
   max_n: 6
   buckets: 2000000 # that n-grams are hashed to; only those in use take memory
   init_from: null # a run, a fastText .bin or a vector file to go on from
+  teacher: sentence-transformers/all-MiniLM-L6-v2 # for distilled and combined; or a folder
   freeze: false # true holds the vectors of its words still
   negatives: 5
   independent_negatives: false # true draws them for each pair, not once for a word's bag

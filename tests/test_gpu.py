@@ -8,7 +8,7 @@ from tests.support import TRAINED_MODELS, train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 SPARSE = ["gsg", "gbow", "glove", "ssg", "cwindow", "fasttext", "glove model.subwords=true"]
-SIMULATED = "optimizer._target_=benchmarks.simulated_gpu.SimulatedGPU"
+SIMULATED = "optimizer._target_=benchmarks.simulated_gpu.SimulatedGPU", "optimizer.in_flight=1024"
 # So few words and so much text that every row has many updates in flight.
 CROWDED = "corpus.size=100000", "model.epochs=1"
 
@@ -37,10 +37,10 @@ def test_tasks_that_train_a_network_score_on_a_gpu_as_on_a_cpu(tmp_path):
 @pytest.mark.parametrize("model", SPARSE)
 def test_simulated_races_leave_the_loss_near_that_of_one_thread(tmp_path, model, many_in_flight):
     job = *f"model={model}".split(), *CROWDED
-    raced, alone = final_loss(tmp_path, *job, SIMULATED), final_loss(tmp_path, *job)
+    raced, alone = final_loss(tmp_path, *job, *SIMULATED), final_loss(tmp_path, *job)
     assert raced == pytest.approx(alone, rel=0.1)
 
 
 def test_the_same_races_diverge_when_every_row_has_the_whole_rate(tmp_path, many_in_flight):
     with pytest.raises(Diverged):
-        train(tmp_path, *CROWDED, SIMULATED, "+optimizer.damped=false")
+        train(tmp_path, *CROWDED, *SIMULATED, "+optimizer.damped=false")

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that reading vectors never waits for torch.
-_FUNCTIONS = ("build", "compare", "evaluate", "grid", "results", "task", "train", "tune")
+_FUNCTIONS = ("build", "combine", "compare", "evaluate", "grid", "results", "task", "train", "tune")
 _HOMES = {
     "Run": "synvec.runs.directory",
     "SynvecError": "synvec.errors",

@@ -75,6 +75,11 @@ def evaluate(*overrides: str, vectors: Any = None) -> "Run":
     return run("evaluate", *name, *overrides, vectors=vectors)
 
 
+def combine(*overrides: str) -> "Run":
+    """`synvec combine`: for example, `combine("vectors=[best:men,glove.txt]", "weights=[1,2]")`."""
+    return run("combine", *overrides)
+
+
 def results(*overrides: str) -> "DataFrame":
     """`synvec runs` as a table: for example, `results("sort=men", "top=5")`."""
     from synvec.commands import runs

@@ -27,6 +27,7 @@ COMMANDS = {
     "train": "train word vectors, and score them",
     "tune": "search for the vectors that are best at a task, within a time budget",
     "evaluate": "score the vectors of a run or a file",
+    "combine": "join the vectors of some runs or files, and score the result",
     "runs": "list, filter and rank the runs",
     "compare": "report which vectors are best for each task, and whether the gap is real",
     "plot": "draw a score against a setting or the corpus's size, for a paper",

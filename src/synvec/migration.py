@@ -107,7 +107,7 @@ def adopted_study(
         runs = [a for a in _attempts(entries) if a["share"] == 1 and a["score"] is not None]
         firsts = [a for a in runs if a["seed"] == runs[0]["seed"]]
         if (
-            drawn == wanted
+            drawn.items() <= wanted.items()
             and firsts
             and all(gives(a["setting"], a["run"], a["score"]) for a in firsts)
         ):

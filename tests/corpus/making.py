@@ -7,7 +7,7 @@ from pathlib import Path
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
 
-from synvec.config.composing import settings as plain
+from synvec.config.building import settings as plain
 from synvec.disk.store import Store
 from synvec.vocabulary import UNKNOWN
 

@@ -8,10 +8,13 @@ import pytest
 import torch
 
 import synvec
+from synvec import WordVectors
 from synvec.errors import SynvecError
+from synvec.normalize import Normalization
 from synvec.training.trained_model import load_model
 from synvec.vectors.export import export
-from tests.support import TRAINED_MODELS, assembled, prepared, text_corpus, train
+from synvec.vocabulary import Vocabulary
+from tests.support import REPOSITORY, TRAINED_MODELS, assembled, prepared, text_corpus, train
 
 LINES = [
     f"the {a} in the {b} ." for a in ("dog", "wolfdog", "fox") for b in ("owl", "doggy", "yak")
@@ -131,3 +134,34 @@ def test_a_word_is_the_mean_of_its_own_row_and_its_ngrams(tmp_path, model):
     own = model.table_values(model.exported[0])[vectors.id("dog")]
     assert len(parts) == 3  # <do, dog, og>
     np.testing.assert_allclose(vectors["dog"], (own + ngrams.sum(0)) / 4, atol=1e-6)
+
+
+def test_a_frozen_start_stays_out_of_the_checkpoint_and_still_serves_a_further_run(tmp_path):
+    words = ["dog", *(f"old{number}" for number in range(20_000))]
+    matrix = np.random.default_rng(0).normal(size=(len(words), 12))
+    WordVectors(Vocabulary(words, [9] * len(words)), matrix, Normalization(True)).save(
+        tmp_path / "v"
+    )
+    frozen = train(tmp_path, f"model.init_from={tmp_path / 'v'}", "model.freeze=true")
+    assert frozen.checkpoint.stat().st_size < matrix.size
+    further = train(tmp_path, f"model.init_from={frozen.path}").vectors
+    assert np.array_equal(further["old7"], frozen.vectors["old7"])
+    assert further.count("old7") == 0 and further.count("dog") == train(tmp_path).vectors.count(
+        "dog"
+    )
+
+
+def test_the_manuals_command_goes_on_from_a_cased_fasttext_model(tmp_path, monkeypatch):
+    manual = (REPOSITORY / "docs" / "recipes.md").read_text().replace("\\\n", "")
+    (line,) = (line for line in manual.splitlines() if "init_from=cc.en.300.bin" in line)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "reviews.txt").write_text(
+        "The Film in Paris was good, and the film was long.\n" * 99
+    )
+    cased = "corpus.lowercase=false", "model.min_n=5", "model.max_n=5", "model.dim=300"
+    old = train(
+        "old", *text_corpus(tmp_path, "The the Paris Rome was\n" * 9), "model=fasttext", *cased
+    )
+    export(old.vectors, "fasttext", "cc.en.300.bin")
+    new = synvec.train(*line.split()[2:], "task=[]", "logger=csv").vectors
+    assert new["Rome"] == pytest.approx(old.vectors["Rome"], abs=1e-5) and "film" in new

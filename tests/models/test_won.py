@@ -143,10 +143,8 @@ def test_one_command_trains_sgns_and_then_fuses(tmp_path):
     fused = train(tmp_path, "model=won_fused", "seed=4")
     sgns, _ = runs_in(tmp_path)
     assert (sgns.record["labels"]["model"], sgns.record["seed"]) == ("sgns", 4)
-    assert (
-        sgns.path
-        == train(tmp_path, "model=sgns", "model.epochs=5", "model.subsample=1e-4", "seed=4").path
-    )
+    defaults = "model.epochs=auto", "model.subsample=3e-4", "postprocess.center=true"
+    assert sgns.path == train(tmp_path, "model=sgns", *defaults, "seed=4").path
     cosines = (fused.vectors.unit_matrix * sgns.vectors.unit_matrix).sum(axis=1)
     assert cosines.mean() > 0.9
     assert train(tmp_path, "model=won_fused", "seed=5").record["group"] == fused.record["group"]

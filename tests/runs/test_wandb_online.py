@@ -14,6 +14,7 @@ from tests.runs.stand_in import StandIn
 from tests.support import command, train, wandb_runs
 
 ONLINE = "logger=wandb", "model.epochs=1"
+QUICK_STAGE = "model.pretrain=[model=sgns,model.epochs=1]"
 SUMMARY = "similarity/score"
 
 
@@ -129,11 +130,11 @@ def test_an_agent_gets_clean_columns_and_a_curve_even_from_a_finished_run(
 
 
 def test_under_an_agent_each_stage_has_its_own_run(server, agent, similarity):
-    run = agent("agents", {"optimizer.lr": 0.002}, "model=won_fused", *similarity)
+    run = agent("agents", {"optimizer.lr": 0.002}, "model=won_fused", QUICK_STAGE, *similarity)
     fused, (first,) = server.runs.pop("agents"), server.runs.values()
     assert (columns(first)["model"], columns(fused)["model"]) == ("sgns", "won_fused")
     assert fused["sweep"] == "abc" and not first.get("sweep")
-    assert "optimizer.lr" not in columns(first)
+    assert columns(first)["optimizer.lr"] == 0.025
     assert curve(fused, SUMMARY) == [run.scores["similarity"]]
 
 

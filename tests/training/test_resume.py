@@ -3,6 +3,7 @@ import os
 import random
 import signal
 import time
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,8 @@ def test_a_damaged_checkpoint_is_named_and_left_alone(tmp_path, monkeypatch, dam
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
 def test_a_checkpoint_that_cannot_be_written_is_named_and_the_last_one_stays(tmp_path, monkeypatch):
     def save_to_a_full_disk(checkpoint, stream, save=torch.save):
+        if isinstance(stream, BytesIO):
+            return save(checkpoint, stream)
         with Path("/dev/full").open("wb", buffering=0) as full:
             save(checkpoint, full)
 

@@ -93,9 +93,9 @@ def test_the_next_export_removes_what_a_killed_one_left(tmp_path, vectors_of):
             os._exit(9)"""
     for name in ("v", "v.gz"):
         subprocess.run([sys.executable, "-c", killed, tmp_path / name])
-    assert len(list(tmp_path.iterdir())) == 2
+    assert list(tmp_path.glob("*.partial"))
     export(vectors_of(WORDS), "glove", tmp_path / "v")
-    assert sorted(path.name[:5] for path in tmp_path.iterdir()) == [".v.gz", "v"]
+    assert [path.name for path in tmp_path.iterdir()] == ["v"]
 
 
 def test_projector_files_keep_spaces_but_not_tabs(tmp_path, vectors_of):

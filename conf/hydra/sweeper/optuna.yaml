@@ -3,6 +3,7 @@ defaults:
   - _self_
 
 _target_: hydra_plugins.synvec_optuna.OptunaSweeper
+_recursive_: false # a sampler is made for each trial
 direction: minimize # or maximize
 params: null # for each key a choice(...), range(...), interval(...) or tag(log, interval(...))
 n_trials: 20

@@ -23,6 +23,11 @@ def run(config: DictConfig) -> None:
     if is_source and not (source / "run.json").exists():
         raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")
     vectors = load_vectors(config, source)
-    for note in export(vectors, config.format, out):
+    card = ""
+    if config.format == "hub":
+        from synvec.report.model_card import model_card  # its imports would slow the other formats
+
+        card = model_card(source, vectors)
+    for note in export(vectors, config.format, out, card):
         log.warning("%s", note)
     log.info("Wrote %s vectors of %d dimensions to %s", f"{len(vectors):,}", vectors.dim, out)

@@ -38,6 +38,7 @@ GROUPS = (
 )
 
 OmegaConf.register_new_resolver("user_cache", lambda: user_cache_dir("synvec"), replace=True)
+OmegaConf.register_new_resolver("located", lambda name: literal(_located(str(name))), replace=True)
 
 
 @dataclass(frozen=True)
@@ -151,3 +152,8 @@ def _parallel_jobs() -> int:
     """How many jobs the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
     jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
+
+
+def _located(name: str) -> str:
+    """A name that may be a path, so that it means the same in any folder."""
+    return str(path.absolute()) if (path := Path(name).expanduser()).exists() else name

@@ -16,11 +16,11 @@ _OVERRIDE = re.compile(r"([+~]*)([\w.@/][\w.@/-]*)=(.*)", re.DOTALL)
 _WORDS = re.compile(r"words|text|where")
 _NAMES = re.compile(
     r"sort|objective|by|logger\.(project|entity|group|tags|name|version)"
-    r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename)"
+    r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename|revision)"
 )
 _PATHS = re.compile(
-    r"out|vectors|runs?|keep|shared_with|space|import_path|parser\.model"
-    r"|(.+\.)?(path|dirpath|\w*_dir|init_from|fuse_with)"
+    r"out|vectors|runs?|keep|shared_with|space|import_path|parser\.model|model\.teacher"
+    r"|model\.parts\.\w+|(.+\.)?(path|dirpath|\w*_dir|init_from|fuse_with)"
 )
 _COLUMNS = re.compile(r"task\..+\.(words|column|text|label)")  # named, or counted from 1
 # An interpolation names a dotted key, a resolver, or a key that every command has.

@@ -6,8 +6,9 @@ import shutil
 import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from importlib.util import find_spec
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
 from synvec.jobs.job import Job
 from synvec.jobs.recorder import Recorder
-from synvec.jobs.references import reference_to, task_references
+from synvec.jobs.references import reference_to, task_references, teachers_of
 from synvec.jobs.scoring import Scoring
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
@@ -47,6 +48,7 @@ from synvec.training.cluster import Cluster
 from synvec.training.fit import GradientTraining
 from synvec.training.options import trainer_options
 from synvec.training.trained_model import read_start
+from synvec.vectors.combining import check_weights
 from synvec.vectors.postprocessing import check_postprocessing
 from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
@@ -112,6 +114,7 @@ def job(
         store=open_store(config),
         runs=output_dir(config) / "runs",
         threads=threads,
+        teachers=teachers_of(starts.values()),
     )
 
 
@@ -127,6 +130,32 @@ def evaluation_record(
         settings=parts.settings,
         inputs={"vectors": digest_vectors(vectors)},
         overrides=_resolved(invocation.overrides, {"vectors": source}),
+    )
+
+
+def combination_record(
+    config: DictConfig, invocation: Invocation, sources: list[Reference]
+) -> Record:
+    check_integer("dim", config.dim)
+    weights = [1] * len(sources) if config.weights is None else settings(config.weights)
+    check_weights("weights", weights if isinstance(weights, list) else [weights], len(sources))
+    if len(sources) < 2:
+        raise SynvecError("Give two runs or files at least, as in 'vectors=[RUN,glove.txt]'.")
+    check_postprocessing(**settings(config.postprocess), dim=config.dim)
+    parts = Recorder(config, invocation, {})
+    parts.note("vectors", list(map(str, sources)))
+    parts.note("weights", [float(weight) for weight in weights])
+    parts.note("dim", min(config.dim, sum(source.vectors.dim for source in sources)))
+    parts.take("postprocess")
+    typed = f"vectors={literal(parts.settings['vectors'])}"
+    return Record(
+        command="combine",
+        labels={"model": "combined"},
+        settings=parts.settings,
+        inputs={"vectors": digest([source.digest for source in sources])},
+        overrides=[typed if key_of(o) == "vectors" else o for o in invocation.overrides],
+        choices=_choices(invocation, parts),
+        config_folders=invocation.folders,
     )
 
 
@@ -315,5 +344,6 @@ def _saved(config: DictConfig, starts: References) -> dict[str, Any]:
     """The config as plain data, in which further ranks find the very starts that this one has."""
     plain = resolved(config)
     for key, start in starts.items():
-        plain["model"][key.removeprefix("model.")] = str(start)
+        *nodes, name = key.split(".")
+        reduce(getitem, nodes, plain)[name] = str(start)
     return plain

@@ -31,6 +31,7 @@ class Job:
     store: Store
     runs: Path
     threads: int
+    teachers: dict[str, Any]  # of the runs that it starts from
 
     def read_corpus(self) -> None:
         """Encode the corpus, which completes the record."""

@@ -41,11 +41,13 @@ class Recorder:
         self.import_path: list[str] = []
 
     def build(self, key: str, **extra: Any) -> Any:
-        node, given = self.take(key), {}
-        for name in node:
+        node, given = self.take(key), dict[str, Any]()
+        for name, value in node.items():
             if reference := self._references.get(f"{key}.{name}"):
                 is_typed = takes_reference(target_of(node), name)
                 given[name] = reference if is_typed else str(reference)
+            elif isinstance(value, dict) and takes_reference(target_of(node), name):
+                given[name] = {part: self._references[f"{key}.{name}.{part}"] for part in value}
         return build(node, **given | extra)
 
     def take(self, key: str) -> Any:

@@ -1,14 +1,14 @@
 """Resolving the keys that name a run or a vector file, once, before any part is built."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from omegaconf import DictConfig, open_dict
 
-from synvec.config.building import settings, target_of
+from synvec.config.building import flattened, settings, target_of
 from synvec.config.composing import Invocation, as_config, invoke, output_dir, search_path
 from synvec.config.quoting import key_of
 from synvec.jobs.recorder import takes_reference
@@ -29,6 +29,15 @@ def reference_to(text: str, config: DictConfig) -> Reference:
     return Reference(resolve_run(text, output_dir(config)).absolute(), text)
 
 
+def teachers_of(references: Iterable[Reference]) -> dict[str, Any]:
+    """The pretrained encoders that went into any of these runs."""
+    runs = (
+        Run(each.path.parent if each.path.name == "vectors" else each.path) for each in references
+    )
+    records = [run.record for run in runs if (run.path / "run.json").is_file()]
+    return {name: about for own in records for name, about in own.get("teachers", {}).items()}
+
+
 def task_references(config: DictConfig) -> dict[str, Reference]:
     nodes = {f"task.{name}": node for name, node in config.get("task", {}).items()}
     asked = (item for key, node in nodes.items() for item in _asked_for(key, node))
@@ -39,9 +48,11 @@ def start_references(
     config: DictConfig, invocation: Invocation, train: Train
 ) -> dict[str, Reference]:
     """What the model starts from. A list of overrides is a job, which `train` runs first."""
+    if is_source := issubclass(kind := target_of(config.model), VectorSource):
+        kind.check_settings(settings(config.model))
     asked = dict(_asked_for("model", config.model))
     if config.model.init_from is not None and "init_from" not in settings(config.model):
-        if issubclass(target_of(config.model), VectorSource):
+        if is_source:
             log.warning("model.init_from is ignored, since this model takes no gradient steps.")
         else:
             asked["model.init_from"] = settings(config.model.init_from)
@@ -61,7 +72,7 @@ def _asked_for(key: str, node: Any) -> Iterator[tuple[str, Any]]:
     for name, value in settings(node).items():
         is_best = isinstance(value, str) and value.startswith(BEST)
         if is_best or (value is not None and takes_reference(target_of(node), name)):
-            yield f"{key}.{name}", value
+            yield from flattened({name: value}, f"{key}.").items()
 
 
 def _best_start(key: str, text: str, config: DictConfig, invocation: Invocation) -> Path:
@@ -92,10 +103,11 @@ def _training_overrides(overrides: list[str], without: str) -> set[str]:
 def _stage(
     config: DictConfig, invocation: Invocation, overrides: list[str]
 ) -> tuple[DictConfig, Invocation]:
-    """A job on the same corpus, with the same seed and width."""
+    """A job on the same corpus, with the same seed and, unless it names one, the same width."""
     first, asked = invoke("train", ["task=[]", *search_path(invocation.folders), *overrides])
     inherited = as_config({key: settings(config[key]) for key in _INHERITED})
-    first.model.dim = config.model.dim
+    if "model.dim" not in map(key_of, overrides):
+        first.model.dim = config.model.dim
     with open_dict(first):
         for key in _INHERITED:
             first[key] = inherited._get_node(key)

@@ -1,4 +1,4 @@
-"""The two jobs that make a run directory, each as a list of steps."""
+"""The jobs that make a run directory, each as a list of steps."""
 
 import logging
 import time
@@ -10,16 +10,17 @@ from omegaconf import DictConfig
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
-from synvec.config.composing import Invocation, output_dir, resolved
+from synvec.config.composing import Invocation, as_texts, output_dir, resolved
 from synvec.errors import SynvecError
 from synvec.jobs import assembly
 from synvec.jobs.job import Job, run_of
-from synvec.jobs.references import reference_to, start_references
+from synvec.jobs.references import reference_to, start_references, teachers_of
 from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.record import Record
 from synvec.runs.summary import print_summary
+from synvec.vectors.combining import combined
 from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
@@ -33,10 +34,8 @@ def assemble(config: DictConfig, invocation: Invocation, callbacks: Sequence[Cal
 
 def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Run:
     """Train unless that is done, and compute the results that are missing."""
-    scoring, (history, make_loggers) = (
-        assembly.scoring(config, invocation),
-        assembly.loggers(config),
-    )
+    scoring = assembly.scoring(config, invocation)
+    history, make_loggers = assembly.loggers(config)
     job = assemble(config, invocation, callbacks)
     with job.cluster.job():
         started = time.perf_counter()
@@ -49,7 +48,7 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
             return run
         timings = {"prepare": time.perf_counter() - started}
         with _recording(run, job.record, job.config, history, invocation):
-            run.update(**job.source.facts())
+            run.update(**{"teachers": job.teachers} | job.source.facts())
             if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
                 run.update(study=invocation.study, trial=invocation.trial)
             loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
@@ -59,6 +58,7 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
             else:
                 log.info(f"{run.path.name} is already trained.")
             job.cluster.disband()
+            del job.source  # whose tables may take gigabytes
             vectors = run.vectors
             if "vectors_digest" not in run.record:
                 run.update(vectors_digest=digest_vectors(vectors))
@@ -69,10 +69,8 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
 
 def score(run: Run, config: DictConfig, invocation: Invocation) -> None:
     """Add results to a finished run, whatever command made it."""
-    scoring, (history, make_loggers) = (
-        assembly.scoring(config, invocation),
-        assembly.loggers(config),
-    )
+    scoring = assembly.scoring(config, invocation)
+    history, make_loggers = assembly.loggers(config)
     with _recording(run, run.read()[0], resolved(config), history, invocation):
         scoring.score(run, vectors := run.vectors, run, make_loggers(run))
         _report(run, vectors, scoring, history, invocation, is_new=True)
@@ -80,10 +78,8 @@ def score(run: Run, config: DictConfig, invocation: Invocation) -> None:
 
 def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -> Run:
     """Score any vectors, in a run directory of their own that is named by their content."""
-    scoring, (history, make_loggers) = (
-        assembly.scoring(config, invocation),
-        assembly.loggers(config),
-    )
+    scoring = assembly.scoring(config, invocation)
+    history, make_loggers = assembly.loggers(config)
     if not scoring.tasks:
         raise SynvecError("There is no task to run. Add one, such as 'task=[ws353,google]'.")
     source = reference_to(str(config.vectors), config)
@@ -93,9 +89,28 @@ def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -
     with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:
             run.update(source=str(source), notes=list(vectors.notes), data={"words": len(vectors)})
+            run.update(teachers=teachers_of([source]))
             vectors.save(run.path / "vectors")
         trained = Run(source.path.parent if source.path.name == "vectors" else source.path)
         is_new = scoring.score(run, vectors, trained, make_loggers(run))
+        _report(run, vectors, scoring, history, invocation, is_new)
+    return run
+
+
+def combine(config: DictConfig, invocation: Invocation) -> Run:
+    """Join runs or files, in a run directory that is named by their content and the settings."""
+    scoring = assembly.scoring(config, invocation)
+    history, make_loggers = assembly.loggers(config)
+    sources = [reference_to(text, config) for text in as_texts(config.vectors)]
+    record = assembly.combination_record(config, invocation, sources)
+    if is_new := not (run := run_of(record, output_dir(config) / "runs")).has_vectors:
+        parts = {f"Part {n}, {source},": source.vectors for n, source in enumerate(sources, 1)}
+        vectors = combined(parts, record.settings["weights"], config.dim)
+    with _recording(run, record, resolved(config), history, invocation):
+        if not run.has_vectors:  # a twin may have made it
+            run.update(teachers=teachers_of(sources))
+            _save(vectors.postprocessed(**config.postprocess), run)
+        is_new |= scoring.score(run, vectors := run.vectors, run, make_loggers(run))
         _report(run, vectors, scoring, history, invocation, is_new)
     return run
 
@@ -125,6 +140,10 @@ def _make_vectors(job: Job, run: Run, loggers: list[Logger]) -> None:
     run.update(timings={"train": time.perf_counter() - started}, metrics={})
     vectors = job.finish(vectors)
     run.update(**facts)
+    _save(vectors, run)
+
+
+def _save(vectors: WordVectors, run: Run) -> None:
     run.update(vectors_digest=digest_vectors(vectors), data={"words": len(vectors)})
     vectors.save(run.path / "vectors")  # last: it marks the training as done
 
@@ -139,6 +158,6 @@ def _report(
 ) -> None:
     run.update(timings={"evaluate": sum(result["seconds"] for result in run.results.values())})
     history.report(vectors, is_new)
-    if not invocation.is_one_of_many:
+    if not invocation.is_one_of_many and not invocation.is_stage:
         print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
     scoring.raise_failures(run)

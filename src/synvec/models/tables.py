@@ -2,6 +2,7 @@
 keeps that without the corpus."""
 
 import json
+import warnings
 from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any
@@ -92,7 +93,9 @@ class TableOwner(nn.Module):
             else contexts and _pack_words(contexts),
             "normalization": self.normalization.settings(),
             "exported": list(self.exported),
-            "earlier": self.earlier and _pack_vectors(self.earlier),
+            # Frozen vectors are in the run's own, unchanged, and may take gigabytes.
+            "earlier": None if self.frozen else self.earlier and _pack_vectors(self.earlier),
+            "is_frozen": bool(self.frozen),
         }
 
     def recall_tables(self, description: dict[str, Any], weights: dict[str, Tensor]) -> None:
@@ -121,20 +124,20 @@ class TableOwner(nn.Module):
 
 
 def _updated(old: WordVectors, new: WordVectors) -> WordVectors:
-    """The old words in their places, and then the new ones. Trained rows replace old ones."""
+    """The old words in their places, and then the new ones. The counts are the new corpus's."""
     rows = old.vocabulary.ids(new.words).astype(np.int64)
     added = np.flatnonzero(rows == UNKNOWN)
     rows[added] = len(old) + np.arange(len(added))
     matrix = np.pad(old.matrix, [(0, len(added)), (0, 0)])
-    counts = np.pad(old.vocabulary.counts, (0, len(added)))
-    matrix[rows] = new.matrix
-    counts[rows] += new.vocabulary.counts
+    counts = np.zeros(len(matrix), np.int64)
+    matrix[rows], counts[rows] = new.matrix, new.vocabulary.counts
     vocabulary = Vocabulary(old.words + [new.words[row] for row in added], counts)
     subwords = new.subwords
     if subwords is not None and old.subwords is not None:
-        both = np.concatenate([subwords.buckets, old.subwords.buckets])
-        buckets, firsts = np.unique(both, return_index=True)
-        values = np.vstack([subwords.matrix, old.subwords.matrix])[firsts]
+        buckets = np.union1d(old.subwords.buckets, subwords.buckets)
+        values = np.empty((len(buckets), new.dim), np.float32)
+        for each in (old.subwords, subwords):
+            values[np.searchsorted(buckets, each.buckets)] = each.matrix
         subwords = Subwords(subwords.ngrams, buckets, values)
     return WordVectors(vocabulary, matrix, new.normalization, subwords=subwords)
 
@@ -148,13 +151,16 @@ def _unpack_words(packed: tuple[str, Tensor]) -> Vocabulary:
 
 
 def _pack_vectors(vectors: WordVectors) -> dict[str, Any]:
-    packed = {"words": _pack_words(vectors.vocabulary), "matrix": torch.tensor(vectors.matrix)}
+    packed = {"words": _pack_words(vectors.vocabulary), "matrix": _shared(vectors.matrix)}
     if (parts := vectors.subwords) is not None:
-        packed["subwords"] = (
-            astuple(parts.ngrams),
-            *map(torch.tensor, (parts.buckets, parts.matrix)),
-        )
+        packed["subwords"] = astuple(parts.ngrams), _shared(parts.buckets), _shared(parts.matrix)
     return packed
+
+
+def _shared(array: np.ndarray) -> Tensor:
+    """Without a copy. torch warns of a read-only array, though saving writes nothing to it."""
+    with warnings.catch_warnings(action="ignore"):
+        return torch.from_numpy(array)
 
 
 def _unpack_vectors(packed: dict[str, Any], normalization: Normalization) -> WordVectors:

@@ -5,7 +5,7 @@ from math import inf
 
 from synvec.errors import counted
 from synvec.report.columns import Column
-from synvec.report.rows import Row
+from synvec.report.rows import TEACHER_NOTE, Row
 from synvec.runs.replay import command_for
 
 
@@ -33,6 +33,8 @@ def answer(column: Column, margin: float) -> Answer:
     cheaper = [row for row in whole if _cost(row) < _cost(best)]
     reason = "Best, and the search's winner" if best.search == "winner" else "Best"
     picks, remarks = [_pick(reason, best, column)], []
+    if best.has_teacher:
+        remarks.append(TEACHER_NOTE)
     if column.shared:
         remarks.append(f"The rows are judged on the {column.shared:,} items that they share.")
     if close := [row for row in cheaper if column.standings[row].verdict == "close"]:

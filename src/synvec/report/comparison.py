@@ -12,7 +12,14 @@ from synvec.errors import SynvecError, counted
 from synvec.report.answers import Answer, answer
 from synvec.report.columns import Column, make_columns
 from synvec.report.effects import Difference, Effect, factors_of, find_effects
-from synvec.report.rows import LABELS, Row, make_rows, shell_overrides, unnamed_differences
+from synvec.report.rows import (
+    LABELS,
+    TEACHER_NOTE,
+    Row,
+    make_rows,
+    shell_overrides,
+    unnamed_differences,
+)
 from synvec.runs.listing import runs_where
 
 MARGIN = 0.02
@@ -97,6 +104,9 @@ class Comparison:
         notes = [f"{row.name} failed: {row.error}" for row in self.rows if row.error]
         notes += self._trials_without_scores()
         notes += [f"{column.title}: {note}" for column in self.columns for note in column.notes]
+        if taught := [row.name for row in self.rows if row.has_teacher]:
+            named = "; ".join(taught) if len(taught) < 4 else counted(len(taught), "row")
+            notes.append(f"{named}: {TEACHER_NOTE}")
         if keys := unnamed_differences(self.rows):
             notes.append(f"The rows also differ in {', '.join(keys)}; results.csv has the values.")
         if all(len(row.trained) < 2 for row in self.rows):
@@ -110,7 +120,8 @@ class Comparison:
             about = {"row": row.name, "status": row.status or "finished"}
             about |= {key: row.settings[key] for key in LABELS if key in row.settings}
             more = {"seconds": row.seconds, "run": row.path, "overrides": row.overrides}
-            more |= {"error": row.error, "search": row.search} | row.runs[0].size | row.settings
+            more |= {"error": row.error, "search": row.search, "teacher": row.has_teacher}
+            more |= row.runs[0].size | row.settings
             columns = [column for column in self.columns if row in column.standings]
             for column in columns:
                 records.append(about | _standing_record(column, row) | more)
@@ -187,7 +198,8 @@ class Comparison:
 
 
 def _seeds(row: Row) -> str:
-    return ", ".join(filter(None, [counted(len(row.trained), "run"), row.search, row.status]))
+    facts = [row.search, row.status, "pretrained teacher" * row.has_teacher]
+    return ", ".join(filter(None, [counted(len(row.trained), "run"), *facts]))
 
 
 def _score(row: Row, column: Column) -> TableEntry:

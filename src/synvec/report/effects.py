@@ -72,9 +72,11 @@ def _pairs(rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
 
 
 def _kind(row: Row) -> str:
-    """A short trial or a run that was cut short is never matched with a whole one."""
+    """Short runs are never matched with whole ones, nor those that had a teacher with others."""
     is_short = row.search == "short trial" or "cut short" in row.status
-    return "short" if is_short else "whole" if row.has_seeds else f"file {id(row)}"
+    if row.runs[0].record.command == "evaluate":
+        return f"file {id(row)}"
+    return f"short: {is_short}, taught: {row.has_teacher}"
 
 
 def _differences(

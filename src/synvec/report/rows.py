@@ -12,6 +12,10 @@ from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")
+TEACHER_NOTE = (
+    "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
+    "about which method learns best from equal data."
+)
 
 
 @dataclass(eq=False)
@@ -28,6 +32,10 @@ class Row:
     @property
     def has_seeds(self) -> bool:
         return self.runs[0].record.seed is not None
+
+    @property
+    def has_teacher(self) -> bool:
+        return bool(self.runs[0].teachers)
 
     @property
     def search(self) -> str | None:

@@ -40,7 +40,7 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def as_markdown(comparison: Comparison) -> str:
-    notes = "".join(f"- {_plain_markdown(note)}\n" for note in comparison.notes)
+    notes = "".join(f"- {plain_markdown(note)}\n" for note in comparison.notes)
     tables = (f"## {t.title}\n\n{t.legend}\n\n{markdown_table(t)}" for t in comparison.tables)
     return "\n".join([*map(_markdown_answer, comparison.answers), *tables, notes])
 
@@ -51,23 +51,23 @@ def _for_terminal(entry: TableEntry) -> Text:
 
 
 def _markdown_answer(answer: Answer) -> str:
-    parts = [f"## {_plain_markdown(answer.title)}", _plain_markdown(answer.remark)]
+    parts = [f"## {plain_markdown(answer.title)}", plain_markdown(answer.remark)]
     for pick in answer.picks:
-        parts.append(_plain_markdown(f"{pick.reason}: {pick.name} ({pick.figures}), in {pick.run}"))
+        parts.append(plain_markdown(f"{pick.reason}: {pick.name} ({pick.figures}), in {pick.run}"))
         parts.append(pick.command and f"    {printable(pick.command)}")
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _plain_markdown(text: str) -> str:
+def plain_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
 
 
 def markdown_table(table: Table) -> str:
     def cell(entry: TableEntry) -> str:
         stars = {"bold": "**", "italic": "*", "": ""}[_STYLES.get(entry.mark, "")]
-        detail = f" ({_plain_markdown(entry.detail)})" if entry.detail else ""
-        return f"{stars}{_plain_markdown(entry.text)}{stars}{detail}"
+        detail = f" ({plain_markdown(entry.detail)})" if entry.detail else ""
+        return f"{stars}{plain_markdown(entry.text)}{stars}{detail}"
 
-    lines = [map(_plain_markdown, table.header), ["---", *["--:"] * (len(table.header) - 1)]]
+    lines = [map(plain_markdown, table.header), ["---", *["--:"] * (len(table.header) - 1)]]
     lines += [map(cell, line) for line in table.lines]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -52,6 +52,11 @@ class FoundRun:
         return self.run.has_vectors and self.search in (None, "winner")
 
     @property
+    def teachers(self) -> dict[str, Any]:
+        """The pretrained encoders behind its vectors, each with its revision and licence."""
+        return self.state.get("teachers", {})
+
+    @property
     def size(self) -> dict[str, int | None]:
         return {key: self.state.get("data", {}).get(key) for key in ("tokens", "words")}
 
@@ -163,9 +168,9 @@ def _open(run: Run, with_items: bool) -> FoundRun | None:
 
 def _with_evaluations_joined(runs: list[FoundRun]) -> list[FoundRun]:
     """An evaluation of the very vectors that a run trained only adds results to that run."""
-    trained = [found for found in runs if found.record.command == "train"]
+    trained = [found for found in runs if found.record.command != "evaluate"]
     kept = list(trained)
-    for evaluation in (found for found in runs if found.record.command != "train"):
+    for evaluation in (found for found in runs if found.record.command == "evaluate"):
         named = [found for found in trained if found.state["name"] == evaluation.record.model]
         for found in named:
             migration.add_vectors_digest(found.run.path, found.state)
@@ -182,7 +187,10 @@ def _each_once(runs: Iterable[FoundRun]) -> list[FoundRun]:
     """A copy of a run is no further run, and neither is a copy of a file that was scored."""
     kept: dict[str, FoundRun] = {}
     for found in sorted(runs, key=lambda found: found.state["status"] != "finished"):
-        first = kept.setdefault(found.record.inputs.get("vectors", found.state["id"]), found)
+        is_file = found.record.command == "evaluate"
+        first = kept.setdefault(
+            found.record.inputs["vectors"] if is_file else found.state["id"], found
+        )
         if first.state.get("vectors_digest") == found.state.get("vectors_digest"):
             first.results = _merged(first.results, found.results)
     return list(kept.values())

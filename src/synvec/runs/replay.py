@@ -17,7 +17,7 @@ from synvec.runs.record import Flat, Record
 
 def overrides_for(record: Record, scorings: list[dict[str, Any]] | None = None) -> list[str]:
     """Empty if no command can make the run. With `scorings`, it runs those tasks and no others."""
-    if record.command != "train" or record.code.keys() - record.classes.keys():
+    if record.command == "evaluate" or record.code.keys() - record.classes.keys():
         return []
     tasks = scorings or []
     folders, imports = (
@@ -25,15 +25,17 @@ def overrides_for(record: Record, scorings: list[dict[str, Any]] | None = None) 
         for key in ("config_folders", "import_path")
     )
     chosen = _chosen(record, tuple(search_path(folders)))
-    wanted = record.settings | _targets(record.classes) | {"seed": record.seed}
+    wanted = record.settings | _targets(record.classes)
+    wanted |= {} if record.seed is None else {"seed": record.seed}
     if record.processes > 1:
         wanted |= {key: record.execution[key] for key in ("trainer.devices", "trainer.num_nodes")}
     if scorings is not None:
         chosen += (f"task={literal([scoring['task'] for scoring in tasks])}",)
         for scoring in tasks:
             wanted = scoring["settings"] | _targets(scoring["classes"]) | wanted
-    defaults = _composed(chosen)[0]
-    if record.model != (defaults.get("model.name") or record.code["model"].split()[0].lower()):
+    defaults = _composed(record.command, chosen)[0]
+    kind = record.code.get("model", str(record.model)).split()[0].lower()
+    if record.model != (defaults.get("model.name") or kind):
         wanted["model.name"] = record.model
     changes = [
         f"{'' if key in defaults else '++'}{key}={literal(value)}"
@@ -50,7 +52,7 @@ def command_for(run: Path, record: Record, scorings: list[dict[str, Any]]) -> st
     if (logger := record.choices.get("logger", "wandb")) != "wandb":
         overrides.append(f"logger={literal(logger)}")
     place = f"output_dir={literal(str(run.absolute().parents[1]))}"
-    return shlex.join(["synvec", "train", *overrides, place])
+    return shlex.join(["synvec", record.command, *overrides, place])
 
 
 def _chosen(record: Record, chosen: tuple[str, ...]) -> tuple[str, ...]:
@@ -58,16 +60,16 @@ def _chosen(record: Record, chosen: tuple[str, ...]) -> tuple[str, ...]:
     for group in GROUPS:
         option = record.choices.get(group)
         is_main = group == "model" and "experiment" not in record.choices
-        if option and (is_main or option != _composed(chosen)[1].get(group)):
+        if option and (is_main or option != _composed(record.command, chosen)[1].get(group)):
             chosen += (f"{group}={literal(str(option))}",)
     return chosen
 
 
 @cache
-def _composed(overrides: tuple[str, ...]) -> tuple[Flat, dict[str, str]]:
+def _composed(command: str, overrides: tuple[str, ...]) -> tuple[Flat, dict[str, str]]:
     """Today's defaults as they are written, and the options. Nothing is resolved or imported."""
     try:
-        config, invocation = invoke("train", ["task=[]", *overrides])
+        config, invocation = invoke(command, ["task=[]", *overrides])
     except HydraException:  # a user's config folder is gone, so every setting is spelt out
         return {}, {}
     return flattened(OmegaConf.to_container(config)), invocation.choices

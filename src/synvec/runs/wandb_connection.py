@@ -51,7 +51,8 @@ def upload(run: Any, calls: Iterable[Callable[[], object]]) -> None:
 def await_upload(run: Any, patience: float) -> None:
     """For as long as it advances, since `finish` allows a fixed time for all that is left."""
     sent, advanced, idle_polls = -1, time.monotonic(), 0
-    while not run.offline and time.monotonic() - advanced < patience and idle_polls < 3:
+    is_online = not (run.offline or run.disabled)
+    while is_online and time.monotonic() - advanced < patience and idle_polls < 3:
         time.sleep(0.3)  # one upload may end a little before the next begins
         progress = run._interface.deliver_poll_exit().wait_or(timeout=patience)
         state = progress.response.poll_exit_response

@@ -16,6 +16,10 @@ class VectorSource(ABC):
 
     needs: Needs = "words"
 
+    @classmethod  # noqa: B027
+    def check_settings(cls, settings: dict[str, Any]) -> None:
+        """Refuse what can be refused before the runs that it starts from are trained."""
+
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
         """The values that settings really take on this corpus, by the last part of their keys."""
         return {}

@@ -107,6 +107,7 @@ class GradientTraining(VectorSource):
             ) from error
         if self.start is not None:
             self.start.apply(self.model)
+            self.start = None  # which frees its other tables
 
     def _resumed_step(self, run: Run) -> int:
         if not run.checkpoint.exists():

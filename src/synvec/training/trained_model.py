@@ -38,6 +38,8 @@ def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> Embe
     model.on_load_checkpoint(checkpoint)
     model.load_state_dict(checkpoint["state_dict"])
     model.load_beside(run.path)
+    if checkpoint["tables"].get("is_frozen"):
+        model.earlier = run.vectors
     return model
 
 

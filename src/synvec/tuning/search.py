@@ -31,7 +31,7 @@ class Search:
         self._objective = Objective(config, command.config, set(map(key_of, command.typed)))
         file = CONF / "space.yaml" if config.space is None else Path(str(config.space)).expanduser()
         space = Space.read(file, is_strict=config.space is not None).without(command.typed)
-        space.check(command.config)
+        (space := space.suited(command.config)).check(command.config)
         self._first = first = _first_job(space, command)
         first.read_corpus()
         self._objective.check(first.encoded)

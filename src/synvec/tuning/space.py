@@ -67,6 +67,12 @@ class Space:
         kept = {"context": CategoricalDistribution(others)} if others else {}
         return replace(self, ranges=self.ranges | kept)
 
+    def suited(self, compose: Compose) -> "Space":
+        """Less the default ranges that no recipe has a key for, which would only be noise."""
+        configs = [] if self.is_strict else list(map(compose, self.recipes))
+        idle = [k for k in self.ranges if is_value(k) and not any(has_key(c, k) for c in configs)]
+        return self if self.is_strict else self.without(idle)
+
     def check(self, compose: Compose) -> None:
         """Refuse an option that does not exist, and a key that no model of the space has."""
         if not self.is_strict:

@@ -14,6 +14,7 @@ from xopen import xopen
 from synvec.disk.files import replacing
 from synvec.errors import SynvecError, check_choice
 from synvec.vectors.formats.fasttext import check_fasttext_fits, write_fasttext
+from synvec.vectors.formats.hub import write_hub
 from synvec.vectors.formats.word2vec_binary import write_binary
 from synvec.vectors.formats.word2vec_text import write_text
 from synvec.vectors.interop import save_spacy
@@ -21,6 +22,7 @@ from synvec.vectors.spelling import note_split_letters, respell
 from synvec.vectors.word_vectors import WordVectors
 
 _FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")
+_ANY_SPACE = re.compile(r"\s")
 _LINE_BREAK = re.compile(r"[\t\n\r]|\A\s+\Z")  # the projector also skips a blank label
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _PROJECTOR_CONFIG = """\
@@ -32,10 +34,14 @@ embeddings {
 """
 
 
-def export(vectors: WordVectors, format: str, out: str | Path) -> list[str]:
-    """Write `vectors` to `out`, and give notes on any words that other tools may miss."""
+def export(vectors: WordVectors, format: str, out: str | Path, card: str = "") -> list[str]:
+    """Write `vectors` to `out`, and give notes on any words that other tools may miss.
+
+    `card` is the model card of the format `hub`.
+    """
     check_choice("format", format, FORMATS)
-    notes = FORMATS[format](vectors, Path(out))
+    write = partial(_write_hub, card=card) if format == "hub" else FORMATS[format]
+    notes = write(vectors, Path(out))
     if format != "native":
         notes += note_split_letters(vectors.words)
     return notes
@@ -86,6 +92,15 @@ def _write_spacy(vectors: WordVectors, out: Path) -> list[str]:
     return [] if digit is None else [note]
 
 
+def _write_hub(vectors: WordVectors, out: Path, card: str = "") -> list[str]:
+    _check_vacant(out)
+    words, notes = respell(vectors.words, _ANY_SPACE)
+    with replacing(out) as draft:
+        write_hub(draft, words, vectors.matrix, vectors.normalization)
+        (draft / "README.md").write_text(card, "utf-8")
+    return notes
+
+
 def _write_native(vectors: WordVectors, out: Path) -> list[str]:
     _check_vacant(out)
     vectors.save(out)
@@ -97,6 +112,7 @@ FORMATS: dict[str, Callable[[WordVectors, Path], list[str]]] = {
     "word2vec_binary": partial(_write_file, write_rows=write_binary, header=True),
     "glove": partial(_write_file, write_rows=write_text, header=False),
     "fasttext": _write_fasttext,
+    "hub": _write_hub,
     "projector": _write_projector,
     "spacy": _write_spacy,
     "native": _write_native,

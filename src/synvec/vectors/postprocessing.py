@@ -27,7 +27,7 @@ def fit_postprocessing(
 ) -> Callable[[np.ndarray], np.ndarray]:
     """The map that post-processes `matrix`, to be applied to it or to other rows."""
     mean = matrix.mean(axis=0, dtype=np.float64)
-    top = _top_components(matrix, mean, remove_components)
+    top = top_components(matrix, mean, remove_components)
     shift = mean if center else np.zeros_like(mean)
 
     def apply(rows: np.ndarray) -> np.ndarray:
@@ -40,15 +40,15 @@ def fit_postprocessing(
     return apply
 
 
-def _top_components(matrix: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
-    """One in each column."""
+def top_components(matrix: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
+    """One in each column, the largest first."""
     if count == 0:
         return np.zeros((len(mean), 0))
     scatter = np.zeros((len(mean), len(mean)))
     for block in _blocks(matrix):
         centred = matrix[block] - mean
         scatter += centred.T @ centred
-    return np.linalg.eigh(scatter).eigenvectors[:, -count:]
+    return np.linalg.eigh(scatter).eigenvectors[:, ::-1][:, :count]
 
 
 def _blocks(rows: np.ndarray) -> Iterator[slice]:

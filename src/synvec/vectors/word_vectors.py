@@ -81,7 +81,7 @@ class WordVectors:
             return self.matrix[self.id(word)]
         if self.subwords is None:
             raise KeyError(word)
-        return self._look_up([word])[0]
+        return self.look_up([word])[0]
 
     def __sklearn_clone__(self) -> "WordVectors":
         return self  # nothing changes them, so a grid search need not copy them
@@ -98,6 +98,10 @@ class WordVectors:
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.id, words), np.int64)
+
+    def count(self, word: str) -> int:
+        """In the corpus. It is 0 outside the vocabulary, and where a file has no counts."""
+        return int(self.vocabulary.counts[self.id(word)]) if word in self else 0
 
     def extended(self, words: Iterable[str]) -> "WordVectors":
         """These vectors, then a row for each unknown one of `words` that subwords can compose."""
@@ -126,7 +130,7 @@ class WordVectors:
 
     def embed(self, texts: Iterable[Text], language: str | None = None) -> np.ndarray:
         """A row for each text, prose or a list of tokens: the mean of its words' vectors."""
-        return embed_texts(texts, language or self.normalization.language, self._look_up)
+        return embed_texts(texts, language or self.normalization.language, self.look_up)
 
     def postprocessed(
         self, center: bool = False, remove_components: int = 0, subwords: bool = False
@@ -207,7 +211,7 @@ class WordVectors:
         vocabulary, notes = Vocabulary(contents.words, contents.counts), contents.notes + rule_notes
         return cls(vocabulary, contents.matrix, rule, tuple(notes), contents.subwords)
 
-    def _look_up(self, words: Sequence[str]) -> np.ndarray:
+    def look_up(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word: its own, else one composed of subwords, else zeros."""
         ids = self.ids(words)
         known, rows = ids != UNKNOWN, np.zeros((len(ids), self.dim), np.float32)

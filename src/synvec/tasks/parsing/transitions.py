@@ -7,6 +7,7 @@ and number 0 stands for no token at all, so a missing token's children are missi
 from typing import NamedTuple
 
 import numpy as np
+
 from synvec.kernels.lanes import kernel
 
 NOTHING = 0  # as a token, a word, a tag or a label

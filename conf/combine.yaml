@@ -1,0 +1,15 @@
+defaults:
+  - base
+  - _postprocess
+  - _self_
+  - task: [ws353, simlex, google]
+  - trainer: cpu
+  - logger: wandb
+
+vectors: ??? # runs, best:TASK or files, such as [RUN,glove.txt]
+weights: null # one for each; null weighs them equally
+dim: 300 # at most
+postprocess:
+  subwords: true
+shared_with: [] # score only on the words that these runs or files have too
+objective: null # the figure that a sweeper gets, such as men/score

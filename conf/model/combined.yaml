@@ -1,0 +1,15 @@
+# @package _global_
+# Each part is a run, a file, or the overrides of a run to train first on the same corpus.
+model:
+  _target_: synvec.sources.combined.Combined
+  dim: 300 # at most
+  parts:
+    teacher: [model=distilled, "model.teacher=${located:${model.teacher}}", model.dim=1024]
+    semantic: [experiment=semantic, model.dim=100]
+    syntactic: [experiment=syntactic, model.dim=100]
+  weights:
+    teacher: 1
+    semantic: 0.5
+    syntactic: 0.7
+postprocess:
+  subwords: true

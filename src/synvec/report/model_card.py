@@ -1,0 +1,72 @@
+"""A model card from a run's record. It is meant to be published, so it shows no folder's path."""
+
+import re
+import shlex
+from pathlib import Path
+
+import yaml
+
+from synvec.report.comparison import Table, TableEntry
+from synvec.report.rows import TEACHER_NOTE
+from synvec.report.text_formats import markdown_table, plain_markdown
+from synvec.runs.finding import FoundRun, find_runs, titled_tests
+from synvec.runs.printing import printable
+from synvec.runs.replay import overrides_for
+from synvec.vectors.word_vectors import WordVectors, digest_vectors
+
+_FOLDERS = re.compile(r"""(?<=["'])/[^"']*/|(?<![\w.~-])/[^\s"',\]]*/""")
+_USE = """```python
+from sentence_transformers import SentenceTransformer  # or model2vec's StaticModel
+
+vectors = SentenceTransformer("PATH_OR_NAME").encode(["A text.", "word"])
+```"""
+
+
+def model_card(source: Path, vectors: WordVectors) -> str:
+    """For vectors that were read from `source`, a run or a file."""
+    tags = ["sentence-transformers", "model2vec", "static-embeddings", "synvec"]
+    header = {"library_name": "sentence-transformers", "tags": tags}
+    size = f"Static vectors of {len(vectors):,} words in {vectors.dim} dimensions"
+    parts = [f"---\n{yaml.safe_dump(header)}---", f"# {plain_markdown(source.resolve().name)}"]
+    parts += [f"{size}. A text's vector is the mean of its words' vectors.", _USE]
+    if found := _run_at(source.resolve()):
+        parts += _origin(found)
+        is_unchanged = digest_vectors(vectors) == found.state.get("vectors_digest")
+        parts += _scores(found) if is_unchanged else ["They were changed in the export."]
+    return "\n\n".join(parts) + "\n"
+
+
+def _run_at(source: Path) -> FoundRun | None:
+    """With the results of later evaluations, which lie beside it."""
+    folder = source.parent if source.name == "vectors" else source
+    runs = find_runs([folder.parent]) if (folder / "run.json").is_file() else []
+    return next((found for found in runs if found.run.path == folder), None)
+
+
+def _origin(found: FoundRun) -> list[str]:
+    record, parts = found.record, ["## How they were made"]
+    if corpus := record.labels.get("corpus"):
+        parts.append(
+            f"The corpus is {plain_markdown(corpus)}, with {found.size['tokens']:,} tokens."
+        )
+    if overrides := [_FOLDERS.sub("", override) for override in overrides_for(record)]:
+        parts.append(f"    {printable(shlex.join(['synvec', record.command, *overrides]))}")
+    for name, teacher in found.teachers.items():
+        licence = teacher["licence"] or "not stated"
+        about = (
+            f"{_FOLDERS.sub('', name)}, revision {teacher['revision']}. Its licence is {licence}"
+        )
+        parts.append(plain_markdown(f"The teacher is {about}. {TEACHER_NOTE}"))
+    return parts
+
+
+def _scores(found: FoundRun) -> list[str]:
+    lines = [
+        [title, result["metric"], f"{result['score']:.3f}", f"{result['covered']:,} of {total:,}"]
+        for test, title in titled_tests([found]).items()
+        if (result := found.results[test])["score"] is not None and (total := result["total"])
+    ]
+    entries = [list(map(TableEntry, line)) for line in lines]
+    table = Table("Scores", "", ["task", "metric", "score", "covered"], entries)
+    note = "synvec measured these with any character n-grams, which this folder does not hold."
+    return ["## Scores", markdown_table(table), note] if lines else []

@@ -1,0 +1,42 @@
+"""The corpus's vocabulary through a pretrained encoder."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import digest
+from synvec.sources.base import VectorSource
+from synvec.sources.teacher import find_teacher
+from synvec.vectors.combining import combined
+from synvec.vectors.word_vectors import WordVectors
+
+FORMAT_VERSION = 1  # of the teacher's output in the store
+
+
+class Distilled(VectorSource):
+    def __init__(self, *, teacher: str, revision: str | None, dim: int, accelerator: str) -> None:
+        self.teacher, self.dim = find_teacher(str(teacher), revision), dim
+        self.device = "cuda" if accelerator == "gpu" else "cpu"
+
+    def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
+        name, revision, width = self.teacher.name, self.teacher.revision, self.teacher.width
+        return {"teacher": name, "revision": revision, "dim": min(self.dim, width or self.dim)}
+
+    def facts(self) -> dict[str, Any]:
+        about = {"revision": self.teacher.revision, "licence": self.teacher.licence}
+        return super().facts() | {"teachers": {self.teacher.name: about}}
+
+    def word_vectors(self) -> WordVectors:
+        vocabulary = self.corpus.vocabulary
+
+        def encode(folder: Path) -> dict[str, Any]:
+            texts = [word.replace("_", " ").strip() or word for word in vocabulary.words]
+            np.save(folder / "outputs.npy", self.teacher.encode(texts, self.device, self.threads))
+            return {}
+
+        settings = [FORMAT_VERSION, self.teacher.revision, digest(vocabulary.words)]
+        stored = self.store.get("teacher", {"settings": settings}, encode).path / "outputs.npy"
+        outputs = WordVectors(vocabulary, np.load(stored), self.corpus.normalization)
+        return combined({self.teacher.name: outputs}, [1], self.dim)

@@ -1,0 +1,125 @@
+"""With a real small teacher, which is downloaded from the Hugging Face Hub."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from gensim.models.fasttext import load_facebook_vectors
+
+import synvec
+from synvec import SynvecError
+from synvec.api import run as run_command
+from synvec.sources import teacher as teachers
+from tests.support import command, require, runs_in, toy_overrides, train
+
+TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+QUICK_PARTS = [
+    f"model.parts.{recipe}=[experiment={recipe},model.dim=8,model.epochs=1]"
+    for recipe in ("semantic", "syntactic")
+]
+
+
+@pytest.fixture(scope="module")
+def combined(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("my private folder")
+    (folder / "pairs.txt").write_text("dog fox 9\ndog horse 8\ndog in 1\nowl often 2\n")
+    task = "task=[similarity]", f"task.similarity.path={folder / 'pairs.txt'}"
+    job = "experiment=combined", "model.dim=24", *QUICK_PARTS, *task
+    return folder, job, train(folder, *job)
+
+
+def test_each_word_gets_what_sentence_transformers_gives_it():
+    from sentence_transformers import SentenceTransformer
+
+    words = ["dog", "unwalkable", ",", "größe", "social security", "日本語", "cat"]
+    plain = SentenceTransformer(TEACHER, device="cpu").encode(words)
+    ours = teachers.find_teacher(TEACHER, None).encode(words, "cpu", 1)
+    assert ours / np.linalg.norm(ours, axis=1, keepdims=True) == pytest.approx(plain, abs=1e-5)
+
+
+def test_the_parts_are_runs_that_further_weights_reuse(combined, monkeypatch):
+    folder, job, run = combined
+    parts = {part.record["labels"]["model"]: part for part in runs_in(folder)}
+    assert parts.keys() == {"distilled", "semantic", "syntactic", "combined"}
+    revision = parts["distilled"].record["settings"]["model.revision"]
+    assert run.record["teachers"] == {TEACHER: {"revision": revision, "licence": "apache-2.0"}}
+    assert len(revision) == 40 and parts["distilled"].record["settings"]["model.dim"] == 384
+    assert run.vectors.similarity("dog", "horse") > run.vectors.similarity("dog", "often") + 0.2
+
+    monkeypatch.delattr(teachers.Teacher, "load")  # its output is in the store
+    assert train(folder, "model=distilled").vectors.dim == 12
+    synvec.tune(*toy_overrides(folder, *job, "trials=2", "finalists=1", "seeds=1"))
+    made = [(r.record["labels"]["model"], r.record["settings"]) for r in runs_in(folder)]
+    assert sum(model == "semantic" for model, _ in made) == 1
+    assert len({own["model.weights.semantic"] for model, own in made if model == "combined"}) == 3
+
+
+def test_the_report_says_that_a_teacher_read_more(combined, tmp_path):
+    _, job, run = combined
+    train(tmp_path, *job[-2:])
+    train(tmp_path, *job[-2:], "model.dim=24", f"model.init_from={run.path}")
+    report = synvec.compare(f"runs=[{run.path},{tmp_path}]", f"out={tmp_path / 'report'}")
+    assert "has read far more text" in (report / "index.html").read_text()
+    assert (report / "results.tex").read_text().count("pretrained teacher") == 2
+
+
+def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tmp_path):
+    from model2vec import StaticModel
+    from sentence_transformers import SentenceTransformer
+
+    vectors, hub, binary = combined[2].vectors, tmp_path / "hub", tmp_path / "model.bin"
+    for format, out in (("hub", hub), ("fasttext", binary)):
+        run_command("export", f"vectors={combined[2].path}", f"format={format}", f"out={out}")
+    texts = [*vectors.words, "The DOG, in the garden."]
+    for model in (SentenceTransformer(str(hub), device="cpu"), StaticModel.from_pretrained(hub)):
+        assert model.encode(texts) == pytest.approx(vectors.embed(texts), abs=1e-5)
+    (tmp_path / "words").write_text("dog doggish")
+    printing = f"{require('fasttext')} print-word-vectors {binary} < words"
+    lines = command(printing, cwd=tmp_path, launcher=["sh", "-c"]).stdout.splitlines()
+    keyed = load_facebook_vectors(binary)
+    for word, *values in map(str.split, lines):
+        assert np.array(values, float) == pytest.approx(vectors[word], abs=1e-3)
+        assert keyed[word] == pytest.approx(vectors[word], abs=1e-4)
+    card = (hub / "README.md").read_text()
+    assert len(lines) == 2 and "private" not in card and "experiment=combined" in card
+    assert all(x in card for x in ("apache-2.0", "synthetic-toy", "| similarity | spearman |"))
+
+
+def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp_path):
+    tokenizer, encoder = teachers.find_teacher(TEACHER, None).load()
+    for part in (tokenizer, encoder):
+        part.save_pretrained(folder := tmp_path / "teacher")
+    job = "model=distilled", f"model.teacher={folder}"
+    first = train(tmp_path, *job)
+    assert np.allclose(first.vectors.matrix, train(tmp_path, job[0]).vectors.matrix, atol=1e-4)
+
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModel": "own.B"}}
+    (folder / "config.json").write_text(json.dumps(own))
+    with pytest.raises(SynvecError, match="has changed"):
+        train(tmp_path, *job, f"model.revision={first.record['settings']['model.revision']}")
+    with pytest.raises(SynvecError, match="cannot be used"):
+        train(tmp_path, *job)
+    assert not (tmp_path / "ran").exists()
+    shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("model.teacher=no/such/folder", "The teacher no/such/folder cannot be used"),
+        ("+model.weights.more=1", "one weight for each part"),
+        ("model.weights.semantic=-1", "0 or more"),
+    ],
+)
+def test_a_mistake_shows_before_any_training(tmp_path, key, message):
+    with pytest.raises(SynvecError, match=message):
+        train(tmp_path, "experiment=combined", key)
+    assert not runs_in(tmp_path)
+
+
+def test_without_the_extra_the_error_has_the_command(tmp_path, monkeypatch):
+    monkeypatch.setattr(teachers, "find_spec", lambda name: None)
+    with pytest.raises(SynvecError, match=r"pip install 'synvec\[distill\]'"):
+        train(tmp_path, "experiment=combined")
