@@ -8,3 +8,10 @@ eos: false  # each sentence ends with the word <EOS>
 max_sentences: null  # read only this many, from the start
 max_tokens: null  # read whole sentences from the start, up to this many tokens
 skip_malformed: false  # skip and count malformed input, in place of stopping at it
+where: []  # only the documents that meet these conditions, such as [year>=1946]
+resample: false  # true draws the documents with replacement
+resample_seed: ${seed}
+held_out: false  # true keeps a few sentences from training, for task=[heldout]
+phrases: null  # auto, or a file with a phrase on each line
+phrase_threshold: 10  # the least score of a pair that auto joins
+form: word  # or lemma, from a treebank or the parser

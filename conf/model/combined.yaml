@@ -9,7 +9,7 @@ model:
     syntactic: [experiment=syntactic, model.dim=100]
   weights:
     teacher: 1
-    semantic: 0.5
-    syntactic: 0.7
+    semantic: 0.6
+    syntactic: 0.6
 postprocess:
   subwords: true

@@ -4,7 +4,18 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that reading vectors never waits for torch.
-_FUNCTIONS = ("build", "combine", "compare", "evaluate", "grid", "results", "task", "train", "tune")
+_FUNCTIONS: tuple[str, ...] = (
+    "build",
+    "combine",
+    "compare",
+    "evaluate",
+    "grid",
+    "results",
+    "task",
+    "train",
+    "tune",
+)
+_FUNCTIONS += ("axis", "passages", "shift")
 _HOMES = {
     "Run": "synvec.runs.directory",
     "SynvecError": "synvec.errors",

@@ -88,6 +88,27 @@ def results(*overrides: str) -> "DataFrame":
         return runs.results(compose("runs", _checked(overrides)))
 
 
+def shift(*overrides: str) -> "DataFrame":
+    """`synvec shift`: for example, `shift("vectors=RUN", "by=party")`."""
+    return _answer("shift", overrides)
+
+
+def axis(*overrides: str) -> "DataFrame":
+    """`synvec axis`: for example, `axis("vectors=RUN", "poles=[he:she]", "words=[nurse]")`."""
+    return _answer("axis", overrides)
+
+
+def passages(*overrides: str) -> "DataFrame":
+    """`synvec passages`: for example, `passages("vectors=RUN", "words=[security]")`."""
+    return _answer("passages", overrides)
+
+
+def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
+    from pandas import DataFrame
+
+    return DataFrame(run(command, *overrides, prints=False))
+
+
 def compare(*overrides: str) -> Path:
     """`synvec compare`: for example, `compare("out=report")`. Returns the report's folder."""
     return run("compare", *overrides)

@@ -1,8 +1,10 @@
-"""The rule for case and digits, which vectors carry from their corpus to every task."""
+"""The rule from text to words, which vectors carry from their corpus to every task."""
 
 import re
 import unicodedata
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from icu4py.locale import Locale
@@ -33,9 +35,12 @@ class Normalization:
     lowercase: bool = False
     digits: str | None = None
     language: str = ENGLISH  # whose rules shaped the words, as `language_of` gives it
+    tokenizer: str = "prose"  # or "whitespace", for a corpus that came tokenised
+    phrases: tuple[str, ...] = field(default=(), repr=False)  # each with spaces between its words
 
     def __post_init__(self) -> None:
         check_flag("corpus.lowercase", self.lowercase)
+        object.__setattr__(self, "phrases", tuple(self.phrases))
         if self.digits is not None:
             # `corpus.digits=7` arrives from the command line as a number.
             object.__setattr__(self, "digits", str(self.digits))
@@ -45,11 +50,39 @@ class Normalization:
                 )
 
     def settings(self) -> dict[str, Any]:
-        """What is stored and digested. English, the default, is left out."""
-        settings = asdict(self)
-        if self.language == ENGLISH:
-            del settings["language"]
-        return settings
+        """The rule for one word, as a corpus's digest has it. English, the default, is left out."""
+        settings: dict[str, Any] = {"lowercase": self.lowercase, "digits": self.digits}
+        return settings if self.language == ENGLISH else settings | {"language": self.language}
+
+    def to_json(self) -> dict[str, Any]:
+        """The whole rule, less the defaults that earlier formats lack."""
+        tokenizer = {} if self.tokenizer == "prose" else {"tokenizer": self.tokenizer}
+        return self.settings() | tokenizer | ({"phrases": [*self.phrases]} if self.phrases else {})
+
+    def joined(self, tokens: list[str]) -> list[str]:
+        """With each phrase as one word. From the left, the longest that fits is taken."""
+        if not self.phrases:
+            return tokens
+        spelt, words, start = list(map(self, tokens)), [], 0
+        while start < len(tokens):
+            ends = (start + size for size in self._sizes.get(spelt[start], ()))
+            fitting = (end for end in ends if " ".join(spelt[start:end]) in self._phrase_set)
+            end = next(fitting, start + 1)
+            words.append("_".join(tokens[start:end]))
+            start = end
+        return words
+
+    @cached_property
+    def _phrase_set(self) -> frozenset[str]:
+        return frozenset(self.phrases)
+
+    @cached_property
+    def _sizes(self) -> dict[str, list[int]]:
+        """Of the phrases that begin with each word, from the longest."""
+        sizes = defaultdict(set)
+        for words in map(str.split, self.phrases):
+            sizes[words[0]].add(len(words))
+        return {word: sorted(own, reverse=True) for word, own in sizes.items()}
 
     def __call__(self, word: str) -> str:
         if self.lowercase and has_own_case_rule(self.language):

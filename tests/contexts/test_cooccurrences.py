@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.contexts.cooccurrences import CooccurrenceFile
-from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.linear import Linear
 from synvec.contexts.representations import Unbound
 from synvec.disk.store import Store
+from synvec.kernels.counting import KeyCounter, KeyIndex
 from synvec.kernels.hashing import scramble
 from tests.contexts import plain
 from tests.contexts.test_extractor import DEPS, STANFORD, flat, window

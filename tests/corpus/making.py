@@ -17,7 +17,7 @@ CONF = Path(__file__).parents[2] / "conf"
 @cache
 def defaults(kind):
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        return plain(compose(overrides=[f"+corpus={kind}"]).corpus)
+        return plain(compose(overrides=[f"+corpus={kind}", "+seed=1"]).corpus)
 
 
 def corpus(kind, path=None, **settings):

@@ -71,7 +71,7 @@ def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tm
     vectors, hub, binary = combined[2].vectors, tmp_path / "hub", tmp_path / "model.bin"
     for format, out in (("hub", hub), ("fasttext", binary)):
         run_command("export", f"vectors={combined[2].path}", f"format={format}", f"out={out}")
-    texts = [*vectors.words, "The DOG, in the garden."]
+    texts = [*vectors.words, "The DOG in  the Fox."]
     for model in (SentenceTransformer(str(hub), device="cpu"), StaticModel.from_pretrained(hub)):
         assert model.encode(texts) == pytest.approx(vectors.embed(texts), abs=1e-5)
     (tmp_path / "words").write_text("dog doggish")

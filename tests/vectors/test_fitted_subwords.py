@@ -24,7 +24,10 @@ def plain_fit(words, matrix, ngrams):
 
 @pytest.mark.parametrize("dim", [1, 4])
 @pytest.mark.parametrize("center", [False, True])
-def test_the_fit_is_a_plain_ridge_regression_on_the_finished_vectors(vectors_of, dim, center):
+def test_the_fit_is_a_plain_ridge_regression_on_the_finished_vectors(
+    vectors_of, dim, center, monkeypatch
+):
+    monkeypatch.setattr(fitted_subwords, "_TOLERANCE", 1e-6)
     plain = vectors_of(WORDS, dim).postprocessed(center)
     fitted = vectors_of(WORDS, dim).postprocessed(center, subwords=True)
     buckets, weights = plain_fit(WORDS, plain.matrix, fitted.subwords.ngrams)

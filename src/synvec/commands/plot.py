@@ -1,31 +1,62 @@
-"""Draw a task's score against a setting, or against the corpus's size."""
+"""Draw a task's score against a setting, or a map of words."""
 
 import logging
 from pathlib import Path
 
+import numpy as np
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation, as_texts
-from synvec.disk.files import replacing
-from synvec.errors import SynvecError, check_choice
+from synvec.errors import SynvecError, check_integer
 from synvec.report import charts
 from synvec.report.columns import make_columns
 from synvec.report.figures import score_curve
 from synvec.report.rows import make_rows
 from synvec.runs.best import resolve_run
-from synvec.runs.directory import refuse_overwriting
 from synvec.runs.finding import titled_tests
 from synvec.runs.listing import runs_where
 from synvec.runs.printing import aligned, brief
+from synvec.vectors.loading import load_vectors
+from synvec.vectors.postprocessing import top_components
 
 log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig, invocation: Invocation) -> Path:
-    refuse_overwriting(out := Path(str(config.out)).expanduser())
-    check_choice("The suffix of out", out.suffix.lower(), charts.FORMATS)
+    out = charts.figure_path(config.out)
+    svg = _score_curve(config, invocation) if config.vectors is None else _word_map(config)
+    charts.save(svg, out)
+    log.info(f"The figure is {out}")
+    return out
+
+
+def _word_map(config: DictConfig) -> str:
+    """The words and their neighbours, on the two directions in which they differ most."""
+    check_integer("count", config.count, 0)
+    vectors = load_vectors(config, resolve_run(str(config.vectors), config.output_dir))
+    if not (words := as_texts(config.words)):
+        raise SynvecError("A map needs some words, as in 'words=[liberty,tax]'.")
+    if unknown := [word for word in words if word not in vectors]:
+        raise SynvecError(f"The vocabulary does not have: {', '.join(unknown)}.")
+    owners = {word: word for word in (vectors.words[row] for row in vectors.ids(words))}
+    for word in list(owners) if config.count else ():
+        for near, _ in vectors.neighbors(word, config.count, config.min_count):
+            owners.setdefault(near, word)
+    rows = vectors.unit_matrix[vectors.ids(owners)]
+    places = rows @ top_components(rows, rows.mean(axis=0), 2)
+    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    points = [
+        {"name": word, "group": owner, "is_asked": word == owner, "x": place[0], "y": place[-1]}
+        for (word, owner), place in zip(owners.items(), places.tolist(), strict=True)
+    ]
+    return charts.as_svg(charts.word_map(points))
+
+
+def _score_curve(config: DictConfig, invocation: Invocation) -> str:
     if (task := invocation.choices.get("task")) is None:
-        raise SynvecError("`synvec plot` needs task=..., whose score it draws.")
+        raise SynvecError(
+            "`synvec plot` needs task=... for a score, or vectors=... for a map of words."
+        )
     x, by = str(config.x), as_texts(config.by or [])
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     conditions, runs = as_texts(config.where), runs_where(paths, as_texts(config.where))
@@ -38,12 +69,9 @@ def run(config: DictConfig, invocation: Invocation) -> Path:
         known = ", ".join(titles.values()) or "none"
         raise SynvecError(f"No run outside a search has a score on {task}. The tasks are: {known}.")
     points, svg = score_curve(columns[0], x, by)
-    with replacing(out) as draft:
-        draft.write_bytes(charts.converted(svg, out.suffix.lower()))
     figures = (
         [p["line"], brief(p["x"]), *(f"{p[key]:.3f}" for key in ("y", "low", "high"))]
         for p in points
     )
     print(aligned([[", ".join(by), x, columns[0].measure, "low", "high"], *figures]))
-    log.info(f"The figure is {out}")
-    return out
+    return svg

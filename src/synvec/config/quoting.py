@@ -13,13 +13,13 @@ from hydra.errors import HydraException
 
 _OVERRIDE = re.compile(r"([+~]*)([\w.@/][\w.@/-]*)=(.*)", re.DOTALL)
 # The keys whose values are words or paths, however much they look like something else.
-_WORDS = re.compile(r"words|text|where")
+_WORDS = re.compile(r"words|text|poles|groups|(corpus\.)?where")
 _NAMES = re.compile(
-    r"sort|objective|by|logger\.(project|entity|group|tags|name|version)"
+    r"sort|objective|by|unit|logger\.(project|entity|group|tags|name|version)"
     r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename|revision)"
 )
 _PATHS = re.compile(
-    r"out|vectors|runs?|keep|shared_with|space|import_path|parser\.model|model\.teacher"
+    r"out|vectors|runs?|keep|shared_with|space|import_path|parser\.model|model\.teacher|corpus\.phrases"
     r"|model\.parts\.\w+|(.+\.)?(path|dirpath|\w*_dir|init_from|fuse_with)"
 )
 _COLUMNS = re.compile(r"task\..+\.(words|column|text|label)")  # named, or counted from 1

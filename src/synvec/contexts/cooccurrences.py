@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from synvec.contexts.counting import KeyCounter
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import pack
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
+from synvec.kernels.counting import KeyCounter
 
 FORMAT_VERSION = 1
 WEIGHTINGS = ("flat", "harmonic")

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from synvec.contexts.base import ContextBags, ContextType
-from synvec.contexts.counting import KeyCounter, KeyIndex
 from synvec.contexts.representations import Representation
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
+from synvec.kernels.counting import KeyCounter, KeyIndex
 from synvec.threads import map_ahead
 from synvec.vocabulary import UNKNOWN, Vocabulary
 

@@ -2,28 +2,37 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import repeat, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from synvec.conditions import Condition
+from synvec.corpus.documents import Documents
 from synvec.corpus.encode.numbering import WordRules, encode
 from synvec.corpus.encode.spans import SentenceSpans, first_sentences
 from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.journal import Journal, journal_in
+from synvec.corpus.stages.base import Stage
+from synvec.corpus.stages.phrases import found_phrases, given_phrases
+from synvec.corpus.stages.selection import Selection
+from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.code_digest import code_digest
-from synvec.disk.store import Store, digest, digest_files, stamp_files
-from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.disk.store import Entry, Store, digest, digest_files, stamp_files
+from synvec.disk.text import read_lines
+from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
 from synvec.threads import map_ahead
 
 if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
 
-FORMAT_VERSION = 1  # of both stages; a reader that changes its tokens says so in its settings
+FORMAT_VERSION = 1  # a reader that changes its tokens says so in its settings
+LAYOUT_VERSION = 2  # of the stages' files, which is no part of a run's identity
 Needs = Literal["words", "trees", "pairs"]
 
 log = logging.getLogger(__name__)
@@ -47,6 +56,13 @@ class Corpus(ABC):
         skip_malformed: bool,
         language: str = ENGLISH,
         max_tokens: float | None = None,
+        where: Sequence[str] | str = (),
+        resample: bool = False,
+        resample_seed: int = 0,
+        held_out: bool = False,
+        phrases: str | None = None,
+        phrase_threshold: float = 10,
+        form: str = "word",
     ) -> None:
         if max_sentences is not None:
             check_integer("corpus.max_sentences", max_sentences)
@@ -57,9 +73,18 @@ class Corpus(ABC):
         self.language = _checked_language(language)
         # Only a language that changes the words may change the names of their corpus and runs.
         matters = self._is_split_by_icu() or (lowercase and has_own_case_rule(self.language))
-        normalization = Normalization(lowercase, digits, self.language if matters else ENGLISH)
+        tokenizer = "whitespace" if self._comes_tokenized() else "prose"
+        normalization = Normalization(
+            lowercase, digits, self.language if matters else ENGLISH, tokenizer
+        )
         self.rules = WordRules(normalization, min_count, max_words, unk, eos)
         self.max_sentences, self.skip_malformed = max_sentences, skip_malformed
+        check_choice("corpus.form", form, ("word", "lemma"))
+        check_number("corpus.phrase_threshold", phrase_threshold)
+        texts = [where] if isinstance(where, str) else where or []
+        conditions = [Condition.of(str(text), "year>=1946") for text in texts]
+        self.selection, self.form = Selection(conditions, resample, resample_seed, held_out), form
+        self.phrases = self._phrase_stage(phrases, float(phrase_threshold))
         self._key_and_stamp: tuple[str, str] | None = None  # from the last `source_key`
 
     @abstractmethod
@@ -104,22 +129,33 @@ class Corpus(ABC):
         self, store: Store, *, needs: Needs, parser: "TreeParser | None", threads: int
     ) -> EncodedCorpus:
         """The corpus as arrays of ids, made now unless the store has them."""
+        if self.phrases and needs != "words":
+            raise SynvecError("corpus.phrases joins words of running text. Use context=linear.")
         if needs == "pairs":
             return self._prepare_pairs(store, threads)
-        if needs == "trees":
-            return self._prepare_trees(store, parser, threads)
-        return self._encode(store, threads)
-
-    def _prepare_trees(
-        self, store: Store, parser: "TreeParser | None", threads: int
-    ) -> EncodedCorpus:
-        encoded = self._encode(store, threads)
-        if not encoded.has_trees:
+        corpus = self.parsed(store, parser, threads) if self.needs_parser(needs) else self
+        encoded = corpus._encode(store, threads)
+        if needs == "trees" and not encoded.has_trees:
             raise SynvecError(
                 f"context=deps needs dependency trees, and no word in {self._origin()} has a HEAD. "
                 "Use context=linear, or parse the corpus first with `synvec parse`."
             )
         return encoded
+
+    def needs_parser(self, needs: Needs) -> bool:
+        return False
+
+    def parsed(self, store: Store, parser: "TreeParser | None", threads: int) -> "Corpus":
+        """The corpus as a treebank."""
+        return self
+
+    def transcript(self, store: Store, threads: int) -> Entry:
+        return store.get(
+            "transcript", self._source(store), lambda to: self._transcribe(to, threads)
+        )
+
+    def documents(self, store: Store, threads: int) -> Documents:
+        return Documents.of(self.transcript(store, threads), self.files())
 
     def _prepare_pairs(self, store: Store, threads: int) -> EncodedCorpus:
         raise SynvecError(
@@ -129,22 +165,44 @@ class Corpus(ABC):
     def _encode(
         self, store: Store, threads: int, spell: Callable[[str], str] | None = None
     ) -> EncodedCorpus:
-        source = {"source": self.source_key(store)}
-        digests = {"corpus": store.key("corpus", {**source, **self.rules.settings()})}
-        if tokenizer := self._tokenizer_version():
-            source["tokenizer"] = digests["tokenizer"] = tokenizer
+        stages = self.selection.stages(lambda: self.documents(store, threads))
+        stages += [self.phrases] if self.phrases else []
+        source, rules = self._source(store), self.rules.settings()
+        if stages:
+            rules["stages"] = [[stage.name, stage.settings] for stage in stages]
+        digests = {"corpus": store.key("corpus", {"source": source["source"], **rules})}
+        if "tokenizer" in source:
+            digests["tokenizer"] = source["tokenizer"]
 
         def build(folder: Path) -> dict[str, Any]:
-            transcript = store.get("transcript", source, lambda to: self._transcribe(to, threads))
+            transcript = self.transcript(store, threads)
+            for stage in stages:
+                transcript = stage.applied(transcript, store)
             try:
                 return encode(transcript, self.rules, spell or self.rules.normalization, folder)
             except SynvecError:
                 warn(transcript.facts["warnings"])  # they may say why no word is frequent
                 raise
 
-        entry = store.get("corpus", {**source, **self.rules.settings()}, build)
+        rest = [self.rules.normalization.tokenizer, *(stage.seed for stage in stages)]
+        entry = store.get("corpus", {**source, **rules, "rest": rest}, build)
         warn(entry.facts["warnings"])
         return EncodedCorpus(entry.path, digests)
+
+    def _source(self, store: Store) -> dict[str, Any]:
+        source = {"source": self.source_key(store), "layout": LAYOUT_VERSION}
+        return source | ({"tokenizer": version} if (version := self._tokenizer_version()) else {})
+
+    def _phrase_stage(self, phrases: str | None, threshold: float) -> Stage | None:
+        if phrases is None:
+            return None
+        if phrases == "auto":
+            return found_phrases(self.rules.normalization, self.rules.min_count, threshold)
+        if not (file := Path(str(phrases)).expanduser()).is_file():
+            raise SynvecError(f"corpus.phrases must be auto or a file; there is no file {phrases}.")
+        lines = read_lines(file, getattr(self, "encoding", None), "corpus.encoding")
+        split = str if self._comes_tokenized() else partial(tokenize_prose, language=self.language)
+        return given_phrases(self.rules.normalization, list(map(split, lines)))
 
     def _transcribe(self, folder: Path, threads: int) -> dict[str, Any]:
         log.info("Reading %s", self._origin())
@@ -182,6 +240,9 @@ class Corpus(ABC):
     def _tokenizer_version(self) -> str | None:
         """None where the files say what the tokens are."""
         return None
+
+    def _comes_tokenized(self) -> bool:
+        return False
 
     def _is_split_by_icu(self) -> bool:
         return False

@@ -12,6 +12,8 @@ from synvec.normalize import Normalization
 from synvec.vocabulary import Vocabulary
 
 NO_HEAD = -1
+# Each optional column, and the fact that is null where a corpus lacks it.
+ANNOTATIONS = {"heads": "relation_names", "relations": "relation_names", "tags": "tag_names"}
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,29 @@ class Block:
     offsets: np.ndarray  # int64 [sentences + 1], from 0
     heads: np.ndarray | None = None  # int32 [tokens]: position within the sentence, or NO_HEAD
     relations: np.ndarray | None = None  # int32 [tokens]: index into the corpus's relation names
+    tags: np.ndarray | None = None  # int32 [tokens]: index into the corpus's tag names
+
+    @property
+    def annotations(self) -> dict[str, np.ndarray]:
+        """Those of the other columns that it has."""
+        return {name: own for name in ANNOTATIONS if (own := getattr(self, name)) is not None}
+
+    def sentences(self, chosen: np.ndarray) -> "Block":
+        lengths = np.diff(self.offsets)
+        kept, offsets = chosen.repeat(lengths), np.append(0, lengths[chosen].cumsum())
+        columns = {name: values[kept] for name, values in self.annotations.items()}
+        return Block(self.tokens[kept], offsets, **columns)
+
+
+def annotations_in(facts: dict[str, Any]) -> list[str]:
+    return [name for name, names in ANNOTATIONS.items() if facts.get(names) is not None]
 
 
 class EncodedCorpus:
     """A store entry with `vocabulary.json` (commonest word first) and the arrays of a `Block`.
 
-    Each array is a headerless little-endian file: `tokens.bin`, `offsets.bin` and, with trees,
-    `heads.bin` and `relations.bin`. The entry's facts give `normalization` and `relation_names`.
+    Each array is a headerless little-endian file: `tokens.bin`, `offsets.bin` and any of the
+    `ANNOTATIONS`. The entry's facts give `normalization`, `relation_names` and `tag_names`.
     """
 
     def __init__(self, path: Path, digests: dict[str, str] | None = None) -> None:
@@ -37,10 +55,10 @@ class EncodedCorpus:
         self.path, self.key, self.facts = path, entry.key, entry.facts
         self.normalization = Normalization(**entry.facts["normalization"])
         self.relation_names: list[str] | None = entry.facts["relation_names"]
+        self.tag_names: list[str] | None = entry.facts.get("tag_names")
         self.tokens = self._map("tokens", "<i4")
         self.offsets = self._map("offsets", "<i8")
-        self.heads = self._map("heads", "<i4") if self.has_trees else None
-        self.relations = self._map("relations", "<i4") if self.has_trees else None
+        self.annotations = {name: self._map(name, "<i4") for name in annotations_in(entry.facts)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path, self.digests)
@@ -65,11 +83,8 @@ class EncodedCorpus:
         """Sentences `start` to `stop`."""
         offsets = self.offsets[start : stop + 1]
         span = slice(offsets[0], offsets[-1])
-        if self.heads is None or self.relations is None:
-            return Block(self.tokens[span], offsets - offsets[0])
-        return Block(
-            self.tokens[span], offsets - offsets[0], self.heads[span], self.relations[span]
-        )
+        columns = {name: values[span] for name, values in self.annotations.items()}
+        return Block(self.tokens[span], offsets - offsets[0], **columns)
 
     def _map(self, name: str, dtype: str) -> np.ndarray:
         return np.asarray(np.memmap(self.path / f"{name}.bin", dtype, mode="r"))

@@ -15,7 +15,7 @@ from synvec.threads import map_in_processes
 
 Item = TypeVar("Item")
 
-FORMAT_VERSION = 1  # raise it too when a corpus is cut into other passages
+FORMAT_VERSION = 2  # raise it too when a corpus is cut into other passages
 _HEADER = struct.Struct("<QI")  # of each text: its size and its CRC-32
 
 

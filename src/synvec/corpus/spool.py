@@ -5,17 +5,21 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import regex
 from filelock import FileLock
 
+from synvec.corpus.tokenize.any_script import UNSPACED
 from synvec.disk.files import scratch
 from synvec.errors import SynvecError
 
 log = logging.getLogger(__name__)
 
+_SAMPLE = 1000
+_UNSPACED = regex.compile(rf"[{UNSPACED}]{{5}}")
 _WANTED = "sentences must be an iterable of strings, or of lists of tokens"
 
 
@@ -26,8 +30,18 @@ def spool(sentences: Iterable[Any], folder: Path) -> tuple[str, Path]:
     if (first := next(items, None)) is None:
         raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
     is_prose = isinstance(first[1], str)
-    path = _store((_line(*item, is_prose) for item in chain([first], items)), folder.absolute())
+    start = [first, *islice(items, _SAMPLE)]
+    if is_prose and 10 * sum(_is_one_word(item) for _, item in start) >= 9 * len(start):
+        raise SynvecError(
+            f"{_WANTED}, and these are single words, such as {first[1]!r:.40}. Give each "
+            "sentence as a list, or as one string."
+        )
+    path = _store((_line(*item, is_prose) for item in chain(start, items)), folder.absolute())
     return "jsonl" if is_prose else "tokens", path
+
+
+def _is_one_word(item: object) -> bool:
+    return isinstance(item, str) and len(item.split()) == 1 and not _UNSPACED.search(item)
 
 
 def _check_container(sentences: object) -> None:

@@ -42,9 +42,14 @@ def parquet_records(path: Path, names: list[str]) -> Iterator[dict[str, Any]]:
             yield from batch.to_pylist()
 
 
-def parquet_names(path: Path) -> list[str]:
+def parquet_names(path: Path, only_plain: bool = False) -> list[str]:
+    def is_plain(leaf: Any) -> bool:
+        is_binary = leaf.physical_type.endswith("BYTE_ARRAY") and leaf.logical_type.type == "NONE"
+        return leaf.max_repetition_level == 0 and not is_binary
+
     with _parquet(path) as file:
-        return [re.sub(r"\.list\.(element|item)\b", "", leaf.path) for leaf in file.schema]
+        leaves = filter(is_plain, file.schema) if only_plain else file.schema
+        return [re.sub(r"\.list\.(element|item)\b", "", leaf.path) for leaf in leaves]
 
 
 def cell_at(value: Any, name: str, encoding: str | None) -> str:

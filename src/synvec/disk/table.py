@@ -105,6 +105,11 @@ class Table:
         named = self.header if self.header.cells else example
         return [i for i, cell in enumerate(named.cells) if cell and not _is_index(cell)]
 
+    def plain_columns(self) -> list[int]:
+        """The named ones, but in Parquet none of lists or bytes, such as images or vectors."""
+        plain = parquet_names(self.path, only_plain=True) if self.format == "parquet" else None
+        return [i for i in self.columns(self.header) if plain is None or self.header.at(i) in plain]
+
     def column(self, key: str, given: Column, *ranked: list[int]) -> int:
         """The column that the user's key gives, or else the only one in the first list with any."""
         if given is not None:

@@ -29,7 +29,6 @@ from synvec.config.composing import (
 )
 from synvec.config.quoting import key_of, literal
 from synvec.corpus.base import Corpus
-from synvec.corpus.readers.running_text import RunningText
 from synvec.disk.code_digest import object_digest
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
@@ -82,8 +81,7 @@ def job(
         if invocation.deadline is not None:  # which is no part of the method
             source.callbacks.append(Deadline(invocation.deadline))
         processes = cluster.size
-    is_parsed = source.needs == "trees" and isinstance(corpus, RunningText)
-    parser = parts.build("parser") if is_parsed else None
+    parser = parts.build("parser") if corpus.needs_parser(source.needs) else None
     threads = thread_count(config, cluster.devices)
     parts.note("threads", threads)
     digests = {key: start.digest for key, start in starts.items() if key not in parts.inputs}

@@ -91,7 +91,7 @@ class TableOwner(nn.Module):
             "contexts": "words"
             if contexts is self.vocabulary
             else contexts and _pack_words(contexts),
-            "normalization": self.normalization.settings(),
+            "normalization": self.normalization.to_json(),
             "exported": list(self.exported),
             # Frozen vectors are in the run's own, unchanged, and may take gigabytes.
             "earlier": None if self.frozen else self.earlier and _pack_vectors(self.earlier),

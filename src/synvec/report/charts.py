@@ -8,10 +8,15 @@ import json
 import math
 import textwrap
 from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import vl_convert
 
+from synvec.disk.files import replacing
+from synvec.errors import check_choice
+from synvec.runs.directory import refuse_overwriting
 from synvec.runs.printing import brief, printable
 
 Chart = dict[str, Any]
@@ -50,6 +55,17 @@ def converted(svg: str, suffix: str) -> bytes:
     return vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else vl_convert.svg_to_png(svg, ppi=300)
 
 
+def figure_path(out: Any) -> Path:
+    refuse_overwriting(path := Path(str(out)).expanduser())
+    check_choice("The suffix of out", path.suffix.lower(), FORMATS)
+    return path
+
+
+def save(svg: str, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(converted(svg, path.suffix.lower()))
+
+
 def scatter(points: Points, x_title: str, y_title: str, to_scale: bool = False) -> Chart:
     """Each point has `x`, `y`, `verdict` and `about`. Names lie along the side, where they fit."""
     score = _linear("y", y_title)
@@ -86,6 +102,63 @@ def bars(shares: dict[str, float], title: str) -> Chart:
     }
     chart = {"data": {"values": points}, "mark": {"type": "bar", "color": "#475467"}}
     return chart | {"encoding": encoding, "height": _height(list(shares))}
+
+
+def dots(points: Points, title: str) -> Chart:
+    """Each point has `name`, `group` and `y`, and may have `low` and `high`."""
+    names, groups = (
+        list(dict.fromkeys(point[key] for point in points)) for key in ("name", "group")
+    )
+    values = [
+        {key: x for key, x in point.items() if x == x}  # JSON has no NaN
+        | {"x": names.index(point["name"]), "group": printable(point["group"])}
+        | {"offset": 3 * groups.index(point["group"]) - 1.5 * (len(groups) - 1)}
+        for point in points
+    ]
+    by_group = {"field": "group", "type": "nominal", "title": None}
+    by_group["legend"] = {"direction": "vertical", "symbolSize": 40} if groups[1:] else None
+    domain = {"domain": list(map(printable, groups))}
+    common = {"y": _names("x", None, names), "yOffset": _offset()}
+    common["color"] = by_group | {"scale": domain | {"range": _COLOURS}}
+    spans = common | {"x": _linear("low", title), "x2": {"field": "high"}}
+    marks = common | {
+        "x": _linear("y", title),
+        "shape": by_group | {"scale": domain | {"range": _SHAPES}},
+    }
+    layers = [{"mark": {"type": "point", "filled": True, "opacity": 1}, "encoding": marks}]
+    layers += [{"mark": "rule", "encoding": spans}] * any("low" in point for point in values)
+    return {"data": {"values": values}, "layer": layers, "height": _height(names)}
+
+
+def word_map(points: Points) -> Chart:
+    """Each point has `name`, `group`, `is_asked`, and `x` and `y` from 0 to 1."""
+    placed: Points = []
+    for point in sorted(points, key=lambda point: not point["is_asked"]):
+        placed.append(_beside(point | {"name": printable(point["name"])[:_LABEL_WIDTH]}, placed))
+    hidden = {
+        "type": "quantitative",
+        "axis": None,
+        "scale": {"zero": False, "nice": False, "padding": 24},
+    }
+    colour = {"field": "group", "type": "nominal", "sort": None, "legend": None}
+    encoding = {"x": hidden | {"field": "x"}, "y": hidden | {"field": "y"}}
+    encoding |= {"text": {"field": "name"}, "color": colour | {"scale": {"range": _COLOURS}}}
+    weight = {"expr": "datum.is_asked ? 'bold' : 'normal'"}
+    mark = {"type": "text", "fontSize": 8, "fontWeight": weight}
+    return {"data": {"values": placed}, "mark": mark, "encoding": encoding, "height": WIDTH}
+
+
+def _beside(point: dict[str, Any], others: Points) -> dict[str, Any]:
+    """Moved up or down by as little as keeps its label clear of the others."""
+
+    def is_clear(y: float) -> bool:
+        reaches = ((o, (len(o["name"]) + len(point["name"]) + 1) * 0.016) for o in others)
+        return all(
+            abs(o["x"] - point["x"]) > reach or abs(o["y"] - y) > 0.06 for o, reach in reaches
+        )
+
+    steps = (point["y"] + (-1) ** step * 0.01 * (step // 2) for step in count())
+    return point | {"y": next(filter(is_clear, steps))}
 
 
 def lines(points: Points, x_title: str, y_title: str, key: str | None, marked: bool) -> Chart:

@@ -1,22 +1,17 @@
 """Runs as a table, to filter and to rank."""
 
-import math
-import operator
 import os
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from synvec.conditions import Condition, sortable
 from synvec.errors import SynvecError
 from synvec.runs.finding import FoundRun, comparable_settings, find_runs, titled_tests, varying
 from synvec.runs.printing import aligned, shown
 
 Line = dict[str, Any]
-_RELATIONS = {"!=": operator.ne, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
-_RELATIONS |= {"<": operator.lt, ">": operator.gt}
-_NUMBER = False  # in `_sortable`
 TOLERANCE = 1e-5  # the report shows six digits of a setting
 
 
@@ -52,7 +47,7 @@ class Listing:
         name = self._column(key.removeprefix("-"))
         known = [line for line in self.lines if line.get(name) is not None]
         falls = (name in self.titles) != key.startswith("-")
-        known.sort(key=lambda line: _sortable(line[name]), reverse=falls)
+        known.sort(key=lambda line: sortable(line[name]), reverse=falls)
         if name in self.titles:
             known.sort(key=lambda line: {"trial": 1, "short trial": 2}.get(line["search"], 0))
         self.lines = known + [line for line in self.lines if line.get(name) is None]
@@ -83,19 +78,9 @@ class Listing:
         return name
 
     def _condition(self, text: str) -> Callable[[Line], bool]:
-        if not (parts := re.fullmatch(rf"(.+?) *({'|'.join(_RELATIONS)}) *(.*)", text)):
-            raise SynvecError(f"{text} is no condition. Write 'where=[model=gsg,men>0.3]'.")
-        key, holds, wanted = self._column(parts[1]), _RELATIONS[parts[2]], _sortable(parts[3])
-
-        def test(line: Line) -> bool:
-            value = _sortable(line.get(key))
-            if value[0] == wanted[0] == _NUMBER and math.isclose(
-                value[1], wanted[1], rel_tol=TOLERANCE
-            ):
-                value = wanted
-            return holds(value, wanted) if value[0] == wanted[0] else holds is operator.ne
-
-        return test
+        condition = Condition.of(text, "model=gsg or men>0.3")
+        key = self._column(condition.key)
+        return lambda line: condition.holds(line.get(key), TOLERANCE)
 
 
 def runs_where(paths: Iterable[Path], conditions: list[str]) -> list[FoundRun]:
@@ -122,11 +107,3 @@ def bytes_in(folder: Path) -> int:
 
 def _apart(task: str, title: str) -> str:
     return f"{task} (plain)" if title == task else title
-
-
-def _sortable(value: Any) -> tuple[bool, Any]:
-    """Numbers, also those that are typed, come before text."""
-    try:
-        return False, float(shown(value))
-    except ValueError:
-        return True, shown(value)

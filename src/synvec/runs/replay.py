@@ -33,6 +33,7 @@ def overrides_for(record: Record, scorings: list[dict[str, Any]] | None = None) 
         chosen += (f"task={literal([scoring['task'] for scoring in tasks])}",)
         for scoring in tasks:
             wanted = scoring["settings"] | _targets(scoring["classes"]) | wanted
+    wanted.pop("output_dir", None)  # which a task may take; the command names the run's own
     defaults = _composed(record.command, chosen)[0]
     kind = record.code.get("model", str(record.model)).split()[0].lower()
     if record.model != (defaults.get("model.name") or kind):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 from scipy.sparse import csr_array
 
+from synvec.corpus.tokenize.version import RULES_VERSION
 from synvec.disk.table import QUOTINGS, Column
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, language_of
@@ -32,16 +33,13 @@ _LINE_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
 
 
 class Bags:
-    def __init__(self, texts: Sequence[str], tokenize: bool, language: str = ENGLISH) -> None:
+    def __init__(self, texts: Iterable[list[str]]) -> None:
         ids: dict[str, int] = {}
-        bags = [
-            np.array([ids.setdefault(word, len(ids)) for word in text.split()], np.int32)
-            for text in (_tokenized(texts, language) if tokenize else texts)
-        ]
+        bags = [np.array([ids.setdefault(w, len(ids)) for w in words], np.int32) for words in texts]
         tokens, offsets = np.concatenate(bags), np.cumsum([0, *map(len, bags)])
         self.words, self.tokens = list(ids), len(tokens)
         entries = (np.ones(len(tokens), np.float32), tokens, offsets)
-        self._counts = csr_array(entries, shape=(len(texts), len(ids)))
+        self._counts = csr_array(entries, shape=(len(bags), len(ids)))
 
     def counts(self, vectors: WordVectors) -> csr_array:
         """[texts, rows of the vectors]: how often each text has each known word."""
@@ -98,10 +96,26 @@ class Classification(Task):
         self.split, self.language = split, code
         self.tokenize, self.folds, self.seed = tokenize, folds, seed
         self.c, self.max_iter = float(c), max_iter
+        self._last: tuple[WordVectors, Bags] | None = None
 
     @cached_property
     def bags(self) -> Bags:
-        return Bags([text.text for text in self.texts], self.tokenize, self.language)
+        texts = [text.text for text in self.texts]
+        return Bags(map(str.split, _tokenized(texts, self.language) if self.tokenize else texts))
+
+    def bags_for(self, vectors: WordVectors) -> Bags:
+        """With the words that the vectors' corpus had, if its rule is not that of prose."""
+        rule = vectors.normalization
+        if not rule.phrases and not (self.tokenize and rule.tokenizer != "prose"):
+            return self.bags
+        if self._last is None or self._last[0] is not vectors:
+            texts = (_LINE_BREAK_TAG.sub("\n", text.text) for text in self.texts)
+            split = vectors.splitter(self.language)
+            self._last = (
+                vectors,
+                Bags(map(split, texts if self.tokenize else map(str.split, texts))),
+            )
+        return self._last[1]
 
     def read(self, path: Path) -> list[str]:
         self.all_texts, notes = read_texts(path, self.encoding, self.table)
@@ -136,6 +150,8 @@ class Classification(Task):
             "c": self.c,
             "max_iter": self.max_iter,
         }
+        if self.tokenize:
+            settings["tokenizer"] = RULES_VERSION
         if self.tokenize and self.language != ENGLISH:
             settings["language"] = self.language
         folds = {} if self.has_split else {"folds": self.folds, "seed": self.seed}
@@ -145,10 +161,12 @@ class Classification(Task):
         return self.bags.words
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
-        return int(self._covered(self.bags.counts(vectors)).sum()), int(self.tested.sum())
+        return int(self._covered(self.bags_for(vectors).counts(vectors)).sum()), int(
+            self.tested.sum()
+        )
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        counts = self.bags.counts(vectors)
+        counts = self.bags_for(vectors).counts(vectors)
         self.features = (counts @ vectors.matrix).astype(np.float64)
         self.fold_of = np.where(self.tested, 0, -1) if self.has_split else self._deal()
         self.right, self.converged = np.zeros(len(self.texts), bool), True
@@ -158,7 +176,7 @@ class Classification(Task):
         tally.update(self.right[self.tested], np.ones(self.tested.sum()))
         return Scores(
             **tally.summary("text"),
-            metrics=self._token_shares(counts),
+            metrics=self._token_shares(counts, self.bags_for(vectors).tokens),
             categories=self._classes(self._covered(counts)),
             notes=convergence_notes(self.converged, self.key),
         )
@@ -185,9 +203,9 @@ class Classification(Task):
             drawn[own] = in_split(part, [self.all_texts[index].text for index in own], dev_share)
         return drawn
 
-    def _token_shares(self, counts: csr_array) -> dict[str, float]:
-        by_row = counts.sum(axis=0, dtype=np.float64) / self.bags.tokens
-        shares = {"token_coverage": float(counts.sum() / self.bags.tokens)}
+    def _token_shares(self, counts: csr_array, tokens: int) -> dict[str, float]:
+        by_row = counts.sum(axis=0, dtype=np.float64) / tokens
+        shares = {"token_coverage": float(counts.sum() / tokens)}
         if self.trained_rows is not None:
             shares["composed_token_share"] = float(by_row[self.trained_rows :].sum())
         return shares

@@ -197,7 +197,8 @@ def _plan(config: DictConfig) -> halving.SearchPlan:
 
 def _first_job(space: Space, command: Command) -> Job:
     """Of the first recipe that suits what was typed. A search space never has raw text parsed."""
-    wants_trees = command.config([]).context.name == "deps"
+    typed = command.config([])
+    wants_trees = typed.context.name == "deps" or typed.corpus.get("form") == "lemma"
     for recipe in space.recipes:
         with suppress(SynvecError):
             if (job := command.job(recipe)).parser is None or wants_trees:

@@ -6,22 +6,22 @@ from synvec.errors import SynvecError
 from synvec.vectors.subwords import NGrams, Subwords
 
 _NGRAMS = NGrams(min_n=3, max_n=6, buckets=2_000_000)  # the defaults of fastText and of our models
-_PENALTY = 1.0
-_TOLERANCE = 1e-3
+_PENALTY = 0.01
+_TOLERANCE, _MOST_SWEEPS = 0.1, 30  # of the errors' length, as a share of the vectors'
 
 
 def fit_subwords(words: list[str], matrix: np.ndarray) -> Subwords:
     """A ridge regression that brings the mean of each word's n-grams close to its vector."""
-    from scipy.sparse import csr_array
-    from sklearn.linear_model import Ridge
+    from synvec.kernels import ridge
 
     offsets, buckets = _NGRAMS.of(words)
     if len(buckets) == 0:
         raise SynvecError("These words have no n-grams to fit. Set postprocess.subwords=false.")
-    in_use, columns = np.unique(buckets, return_inverse=True)
-    counts = np.diff(offsets)
-    shares = 1 / np.repeat(counts, counts).astype(np.float32)
-    means = csr_array((shares, columns, offsets), shape=(len(words), len(in_use)))
-    ridge = Ridge(_PENALTY, fit_intercept=False, solver="sparse_cg", tol=_TOLERANCE)
-    weights = ridge.fit(means, matrix).coef_
-    return Subwords(_NGRAMS, in_use, np.atleast_2d(weights).T)
+    in_use, rows = np.unique(buckets, return_inverse=True)
+    weights, duals = np.zeros((len(in_use), matrix.shape[1]), np.float32), np.zeros_like(matrix)
+    random, enough = np.random.default_rng(0), (_TOLERANCE * np.linalg.norm(matrix)) ** 2
+    for _ in range(_MOST_SWEEPS):
+        order = random.permutation(len(words))
+        if ridge.sweep(offsets, rows, matrix, _PENALTY, order, weights, duals) <= enough:
+            break
+    return Subwords(_NGRAMS, in_use, weights)

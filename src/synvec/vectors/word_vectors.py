@@ -20,7 +20,7 @@ from synvec.vectors.formats.native import Parts, read_native, write_native
 from synvec.vectors.formats.outside import read_outside
 from synvec.vectors.formats.row_buffer import Contents
 from synvec.vectors.inference import infer_normalization
-from synvec.vectors.pooling import Text, embed_texts
+from synvec.vectors.pooling import Splitter, Text, embed_texts
 from synvec.vectors.postprocessing import check_postprocessing, fit_postprocessing
 from synvec.vectors.subwords import Subwords
 from synvec.vocabulary import UNKNOWN, Vocabulary
@@ -119,9 +119,11 @@ class WordVectors:
         """The cosine of two words or vectors; 0 if either is zeros."""
         return float(self._direction(a) @ self._direction(b))
 
-    def neighbors(self, word: str | np.ndarray, count: int = 10) -> list[tuple[str, float]]:
+    def neighbors(
+        self, word: str | np.ndarray, count: int = 10, min_count: int = 0
+    ) -> list[tuple[str, float]]:
         """The words nearest to a word or a vector, with their cosines, nearest first."""
-        return self._nearest(self._direction(word), count, asked=[word])
+        return self._nearest(self._direction(word), count, [word], min_count)
 
     def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[tuple[str, float]]:
         """The best answers to "a is to b as c is to what?" by 3CosAdd, with their cosines."""
@@ -130,7 +132,16 @@ class WordVectors:
 
     def embed(self, texts: Iterable[Text], language: str | None = None) -> np.ndarray:
         """A row for each text, prose or a list of tokens: the mean of its words' vectors."""
-        return embed_texts(texts, language or self.normalization.language, self.look_up)
+        return embed_texts(texts, self.splitter(language), self.look_up)
+
+    def tokenize(self, text: Text, language: str | None = None) -> list[str]:
+        """The words that `embed` looks up: as in the corpus, with its phrases joined."""
+        spell = str if self.subwords and self.subwords.as_spelt else self.normalization
+        words = self.splitter(language)(text)
+        return [self.words[self.id(word)] if word in self else spell(word) for word in words]
+
+    def splitter(self, language: str | None = None) -> Splitter:
+        return Splitter(self.normalization, language or self.normalization.language, self)
 
     def postprocessed(
         self, center: bool = False, remove_components: int = 0, subwords: bool = False
@@ -232,21 +243,20 @@ class WordVectors:
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
 
     def _nearest(
-        self, direction: np.ndarray, count: int, asked: list[str | np.ndarray]
+        self, direction: np.ndarray, count: int, asked: list[str | np.ndarray], min_count: int = 0
     ) -> list[tuple[str, float]]:
         check_integer("count", count)
         left_out = [self.id(word) for word in asked if isinstance(word, str) and word in self]
         if not (left_out or direction.any()):
             return []
         cosines = self.unit_matrix @ direction
-        nearest = np.argsort(-cosines, kind="stable")[: count + len(left_out)]
-        return [(self.words[row], float(cosines[row])) for row in nearest if row not in left_out][
-            :count
-        ]
+        rows = np.setdiff1d(np.flatnonzero(self.vocabulary.counts >= min_count), left_out, True)
+        nearest = rows[np.argsort(-cosines[rows], kind="stable")[:count]]
+        return [(self.words[row], float(cosines[row])) for row in nearest]
 
 
 def digest_vectors(vectors: WordVectors) -> str:
-    parts = [vectors.words, _sha256(vectors.matrix), vectors.normalization.settings()]
+    parts = [vectors.words, _sha256(vectors.matrix), vectors.normalization.to_json()]
     if (subwords := vectors.subwords) is not None:
         parts += [asdict(subwords.ngrams), _sha256(subwords.buckets), _sha256(subwords.matrix)]
     return digest(parts)

@@ -10,7 +10,8 @@ from nltk.tokenize import NLTKWordTokenizer
 from synvec import threads
 from synvec.corpus.tokenize import passages
 from synvec.corpus.tokenize.pieces import split_pieces
-from synvec.corpus.tokenize.prose import tokenize_prose, unwrap
+from synvec.corpus.tokenize.prose import tokenize_prose
+from synvec.corpus.tokenize.unwrapping import unwrap
 from tests.corpus.making import corpus, decoded, prepare, written
 
 PIECES = "the cat can't won't (it) \"so\" John's boys' $3.50 1,000 yes, a-b a—b cannot 50% x: 'n"
@@ -126,3 +127,57 @@ def test_workers_give_the_same_corpus(tmp_path, tiny_chunks, monkeypatch):
     alone, shared = (decoded(prepare(source, tmp_path / str(n), threads=n)) for n in (1, 2))
     assert len(alone) == 300
     assert alone == shared
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("so tired😭😭 ok👍🏽", "so tired 😭 😭 ok 👍🏽"),
+        (
+            "See (https://a.org/b?c=1&d=2), www.b.org.",
+            "See ( https://a.org/b?c=1&d=2 ) , www.b.org .",
+        ),
+        ("#monday, @some_user: no #1 in C#", "#monday , @some_user : no # 1 in C #"),
+        ("salt &amp; pepper &amp;amp; &lt;3 AT&T;", "salt & pepper & < 3 AT & T ;"),
+        (
+            'It is the war." These are ‹stay› (so. And',
+            'It is the war . " These are ‹ stay › ( so . And',
+        ),
+        ('He (or "Dr. Lee) met Mr. Smith', 'He ( or " Dr. Lee ) met Mr. Smith'),
+        ("\u202bשלום\u202c green\u200btea", "שלום green tea"),
+        ("ﬁrst, _very_ and _not so_ snake_case_name", "first , very and not so snake_case_name"),
+    ],
+)
+def test_text_as_people_write_it(text, tokens):
+    assert tokenize_prose(text, "en").split() == tokens.split()
+
+
+def test_addresses_and_tags_stay_whole_in_any_language():
+    assert tokenize_prose("Siehe #montag, http://a.de/x.", "de").split()[1:4] == [
+        "#montag",
+        ",",
+        "http://a.de/x",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "joined"),
+    [
+        ("a commit-\ntee, well-\nknown", "a committee, well-known"),
+        (
+            "to commit to a tee, the committee, a commit-\ntee",
+            "to commit to a tee, the committee, a committee",
+        ),
+        ("a sea by the side, a sea-\nside", "a sea by the side, a sea-side"),
+        ("to co-operate, co-\noperate", "to co-operate, co-operate"),
+        (
+            "Anglo-\nSaxon pre-\nand post-war, a soft\xad\nly",
+            "Anglo-Saxon pre- and post-war, a softly",
+        ),
+        ("an end-\n\nNew", "an end-\nNew"),
+    ],
+)
+def test_a_word_that_was_broken_at_the_margin(text, joined):
+    cut = text.index("\n") + 1
+    assert "".join(unwrap([text])) == joined + "\n"
+    assert "".join(unwrap([text[:cut], text[cut:]])).split()[0] == joined.split()[0]

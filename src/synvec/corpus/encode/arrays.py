@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from synvec.corpus.encoded import Block
+from synvec.corpus.encoded import ANNOTATIONS, Block, annotations_in
+from synvec.disk.store import Entry
 
 BLOCK_TOKENS = 1 << 20
-_DTYPES = {"tokens": "<i4", "offsets": "<i8", "heads": "<i4", "relations": "<i4"}
+_DTYPES = {"tokens": "<i4", "offsets": "<i8"} | dict.fromkeys(ANNOTATIONS, "<i4")
 
 
 class BlockWriter:
@@ -22,9 +23,8 @@ class BlockWriter:
     def write(self, block: Block) -> None:
         self._append("tokens", block.tokens)
         self._append("offsets", block.offsets[1:].astype(np.int64) + self.n_tokens)
-        if block.heads is not None and block.relations is not None:
-            self._append("heads", block.heads)
-            self._append("relations", block.relations)
+        for name, values in block.annotations.items():
+            self._append(name, values)
         self.n_tokens += len(block.tokens)
         self.n_sentences += len(block.offsets) - 1
 
@@ -34,14 +34,14 @@ class BlockWriter:
             stream.write(np.ascontiguousarray(values, _DTYPES[name]).data)
 
 
-def read_blocks(folder: Path, with_trees: bool) -> Iterator[Block]:
+def read_blocks(transcript: Entry) -> Iterator[Block]:
     """All the sentences, about BLOCK_TOKENS tokens at a time."""
-    sentence = 0
+    sentence, folder, names = 0, transcript.path, annotations_in(transcript.facts)
     while len(offsets := _read(folder, "offsets", sentence, sentence + BLOCK_TOKENS // 8)) > 1:
         offsets = offsets[: np.searchsorted(offsets, offsets[0] + BLOCK_TOKENS) + 1]
         start, stop = int(offsets[0]), int(offsets[-1])
-        trees = [_read(folder, name, start, stop) for name in ("heads", "relations") if with_trees]
-        yield Block(_read(folder, "tokens", start, stop), offsets - start, *trees)
+        columns = {name: _read(folder, name, start, stop) for name in names}
+        yield Block(_read(folder, "tokens", start, stop), offsets - start, **columns)
         sentence += len(offsets) - 1
 
 

@@ -1,8 +1,8 @@
-"""The second stage of preparation: from a transcript to a vocabulary and its ids."""
+"""The last stage of preparation: from a transcript to a vocabulary and its ids."""
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from synvec.corpus.encode.arrays import BlockWriter, read_blocks
 from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import Types
 from synvec.corpus.encode.type_table import TypeTable
-from synvec.corpus.encoded import NO_HEAD, Block
+from synvec.corpus.encoded import ANNOTATIONS, NO_HEAD, Block
 from synvec.disk.store import Entry
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
@@ -39,14 +39,14 @@ class WordRules:
         check_flag("corpus.eos", self.eos)
 
     def settings(self) -> dict[str, Any]:
-        return {**asdict(self), "normalization": self.normalization.settings()}
+        return vars(self) | {"normalization": self.normalization.settings()}
 
 
 def encode(
     transcript: Entry, rules: WordRules, spell: Callable[[str], str], folder: Path
 ) -> dict[str, Any]:
     """Write an `EncodedCorpus` into an empty folder. `spell` turns a type into its word."""
-    words, word_of_type = _merge(Types.load(transcript.path), spell)
+    words, word_of_type = merge_types(Types.load(transcript.path), spell)
     kept = _frequent(words, rules)
     vocabulary = _vocabulary(words, kept, rules, transcript.facts["n_sentences"])
     vocabulary.save(folder / "vocabulary.json")
@@ -55,10 +55,12 @@ def encode(
     id_of_word[kept] = vocabulary.ids(words.spellings[kept].strings())
     eos = vocabulary.id(EOS) if rules.eos else None
     facts = _rewrite(transcript, id_of_word[word_of_type], eos, folder)
-    return {**transcript.facts, **facts, "normalization": rules.normalization.settings()}
+    facts = transcript.facts | facts
+    rule = replace(rules.normalization, phrases=facts.pop("phrases", ()))
+    return facts | {"normalization": rule.to_json()}
 
 
-def _merge(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
+def merge_types(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
     """The distinct words, and the word of each type."""
     table, parts = TypeTable(), []
     for start in range(0, len(types.counts), _TYPES_AT_ONCE):
@@ -71,7 +73,7 @@ def _merge(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray
 
 def _frequent(words: Types, rules: WordRules) -> np.ndarray:
     """The words that pass the minimum count and the cap."""
-    passing = np.flatnonzero(words.counts >= rules.min_count)
+    passing = np.flatnonzero(words.counts >= max(rules.min_count, 1))
     if not len(passing):
         raise SynvecError(
             f"No word occurs corpus.min_count={rules.min_count} times; the commonest occurs "
@@ -103,19 +105,18 @@ def _rank(words: list[str], counts: np.ndarray) -> np.ndarray:
 def _rewrite(
     transcript: Entry, id_of_type: np.ndarray, eos: int | None, folder: Path
 ) -> dict[str, Any]:
-    names, writer = transcript.facts["relation_names"], BlockWriter(folder)
-    for block in read_blocks(transcript.path, with_trees=names is not None):
-        block = Block(id_of_type[block.tokens], block.offsets, block.heads, block.relations)
-        writer.write(block if eos is None else _with_eos(block, eos, len(names or ())))
-    if names is not None and eos is not None:
-        names = [*names, EOS]
-    return {"n_tokens": writer.n_tokens, "relation_names": names}
+    names = {key: transcript.facts[key] for key in ("relation_names", "tag_names")}
+    if eos is not None:
+        names = {key: own and [*own, EOS] for key, own in names.items()}
+    last = {name: len(names[key] or ()) - 1 for name, key in ANNOTATIONS.items()}
+    writer = BlockWriter(folder)
+    for block in read_blocks(transcript):
+        block = replace(block, tokens=id_of_type[block.tokens])
+        writer.write(block if eos is None else _with_eos(block, eos, last | {"heads": NO_HEAD}))
+    return {"n_tokens": writer.n_tokens} | names
 
 
-def _with_eos(block: Block, eos: int, eos_relation: int) -> Block:
+def _with_eos(block: Block, eos: int, annotations: dict[str, int]) -> Block:
     ends, offsets = block.offsets[1:], block.offsets + np.arange(len(block.offsets))
-    tokens = np.insert(block.tokens, ends, eos)
-    if block.heads is None or block.relations is None:
-        return Block(tokens, offsets)
-    heads = np.insert(block.heads, ends, NO_HEAD)
-    return Block(tokens, offsets, heads, np.insert(block.relations, ends, eos_relation))
+    columns = {k: np.insert(own, ends, annotations[k]) for k, own in block.annotations.items()}
+    return Block(np.insert(block.tokens, ends, eos), offsets, **columns)

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -80,6 +81,8 @@ class SentenceSpans:
     lengths: np.ndarray  # words in each sentence
     heads: np.ndarray | None = None  # as in `encoded.Block`
     relations: Spans | None = None
+    tags: Spans | None = None
+    documents: Sequence[tuple[int, dict[str, str]]] = ()  # that begin here: sentence and metadata
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]]) -> "SentenceSpans":
@@ -88,10 +91,10 @@ class SentenceSpans:
 
     def first(self, n_sentences: int) -> "SentenceSpans":
         lengths = self.lengths[:n_sentences]
-        span = slice(lengths.sum())
-        if self.heads is None or self.relations is None:
-            return SentenceSpans(self.words[span], lengths)
-        return SentenceSpans(self.words[span], lengths, self.heads[span], self.relations[span])
+        span, own = slice(lengths.sum()), (self.heads, self.relations, self.tags)
+        columns: list[Any] = [None if column is None else column[span] for column in own]
+        begun = [document for document in self.documents if document[0] < n_sentences]
+        return replace(SentenceSpans(self.words[span], lengths, *columns), documents=begun)
 
     def sentences(self) -> Iterator[list[str]]:
         words = self.words.strings()

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from synvec.corpus.documents import write_documents
 from synvec.corpus.encode.arrays import BlockWriter
 from synvec.corpus.encode.spans import SentenceSpans, Spans
 from synvec.corpus.encode.type_table import TypeTable, at_least
@@ -39,7 +40,7 @@ class Types:
 class Transcriber:
     def __init__(self, folder: Path) -> None:
         self.writer = BlockWriter(folder)
-        self.words, self.relations = TypeTable(), TypeTable()
+        self.words, self.relations, self.tags = TypeTable(), TypeTable(), TypeTable()
         self.counts = np.zeros(0, np.int64)
         self.has_arcs = False
 
@@ -50,14 +51,19 @@ class Transcriber:
         relations = None if batch.relations is None else self.relations.ids(batch.relations)
         self.has_arcs |= batch.heads is not None and bool((batch.heads != NO_HEAD).any())
         offsets = np.append(0, np.cumsum(batch.lengths))
-        self.writer.write(Block(tokens, offsets, batch.heads, relations))
+        tags = None if batch.tags is None else self.tags.ids(batch.tags)
+        first = self.writer.n_sentences
+        write_documents(self.writer.folder, ((first + n, own) for n, own in batch.documents))
+        self.writer.write(Block(tokens, offsets, batch.heads, relations, tags))
 
     def finish(self) -> dict[str, Any]:
         Types(self.words.types(), self.counts[: len(self.words)]).save(self.writer.folder)
+        tags = self.tags.types().strings()
         return {
             "n_tokens": self.writer.n_tokens,
             "n_sentences": self.writer.n_sentences,
             "relation_names": self.relations.types().strings() if self.has_arcs else None,
+            "tag_names": tags if set(tags) - {"_"} else None,
         }
 
 

@@ -16,12 +16,12 @@ class FileCorpus(Corpus):
     suffixes: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, *, path: str | Path | None, encoding: str | None, **shared: Any) -> None:
-        super().__init__(**shared)
         if path is None or path == "" or isinstance(path, list | dict):
             raise SynvecError("Set corpus.path to your corpus: one file, folder or glob.")
         check_encoding(ENCODING_KEY, encoding)
         self.path, self.encoding, self._shared = str(path), encoding, shared
         self.name = sources.short_name(self.path)
+        super().__init__(**shared)
 
     def files(self) -> list[Path]:
         found = [file for match in sources.matches(self.path) for file in self._files_in(match)]

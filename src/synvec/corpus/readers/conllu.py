@@ -1,12 +1,14 @@
 """Treebanks and parsed text, in CoNLL-U or CoNLL-X."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from synvec.corpus.documents import FILE_NUMBER
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.encoded import NO_HEAD
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, OVERLONG_SENTENCE, Flaws
@@ -23,15 +25,18 @@ class ConlluCorpus(FileCorpus):
     suffixes = (".conllu", ".conllx", ".conll")
 
     def reader_settings(self) -> dict[str, Any]:
-        return {"format": "conllu", "encoding": self.encoding}
+        form = {"form": self.form} if self.form != "word" else {}
+        return {"format": "conllu", "encoding": self.encoding} | form
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
-        for path in self.files():
+        for number, path in enumerate(self.files()):
             groups = read_line_groups(path, self.encoding, ENCODING_KEY)
             for first_line, lines in _whole_sentences(groups, path):
-                batch = parse_rows(lines, path, first_line, flaws)
+                batch = parse_rows(lines, path, first_line, flaws, self.form)
                 flaws.note("Sentences without a tree", str(path), _count_unparsed(batch))
-                yield batch
+                begun = [(0, {})] * (first_line == 1) + list(batch.documents)
+                file = {FILE_NUMBER: str(number)}
+                yield replace(batch, documents=[(start, file | own) for start, own in begun])
 
     def _files_in(self, path: Path) -> list[Path]:
         return finished_shards(path) if (path / PLAN).is_file() else super()._files_in(path)

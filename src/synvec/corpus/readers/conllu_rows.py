@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,20 +17,29 @@ from synvec.corpus.flaws import (
 )
 
 N_COLUMNS = 10
-ID, FORM, UPOS, XPOS, HEAD, DEPREL = 0, 1, 3, 4, 6, 7
+ID, FORM, LEMMA, UPOS, XPOS, HEAD, DEPREL = 0, 1, 2, 3, 4, 6, 7
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+", re.ASCII)
 
 Check = tuple[np.ndarray, Callable[[int], str]]  # which rows fail, and what to say of one
 
 
-def parse_rows(lines: list[str], path: Path, first_line: int, flaws: Flaws) -> SentenceSpans:
+def parse_rows(
+    lines: list[str], path: Path, first_line: int, flaws: Flaws, form: str = "word"
+) -> SentenceSpans:
     """The lines must hold whole sentences, and have no white space at their ends."""
     words = ConlluWords(lines)
     is_sound = np.ones(len(words.lengths), bool)
     for line, sentence, problem in words.problems():
         flaws.malformed("sentence", f"{path}, line {first_line + line}", problem)
         is_sound[sentence] = False
-    return words.batch(is_sound)
+    batch = words.batch(is_sound, words.lemmas() if form == "lemma" else words.forms)
+    first_lines = words.line[(words.position == 0) & is_sound[words.sentence]]
+    documents = [
+        (int(first_lines.searchsorted(number)), {"id": line.partition("=")[2].strip()})
+        for number, line in enumerate(lines if b"# newdoc" in batch.words.text else [])
+        if line.startswith("# newdoc")
+    ]
+    return replace(batch, documents=documents)
 
 
 class _Rows:
@@ -83,9 +93,17 @@ class ConlluWords:
     def column(self, index: int) -> Spans:
         return self._rows.column(index)[self._is_word]
 
-    def batch(self, is_sound: np.ndarray) -> SentenceSpans:
+    def lemmas(self) -> Spans:
+        """A word that has none stands for itself."""
+        lemmas, forms = self.column(LEMMA), self.forms
+        lacks = lemmas.equal("_") | (lemmas.sizes == 0)
+        starts, ends = np.where(lacks, [forms.starts, forms.ends], [lemmas.starts, lemmas.ends])
+        return Spans(forms.text, starts, ends)
+
+    def batch(self, is_sound: np.ndarray, words: Spans) -> SentenceSpans:
         kept, lengths = is_sound[self.sentence], self.lengths[is_sound & (self.lengths > 0)]
-        return SentenceSpans(self.forms[kept], lengths, self.heads[kept] - 1, self.relations[kept])
+        annotations = self.heads[kept] - 1, self.relations[kept], self.column(UPOS)[kept]
+        return SentenceSpans(words[kept], lengths, *annotations)
 
     def problems(self) -> list[tuple[int, int, str]]:
         """Line, sentence and description of each malformed sentence's most basic fault."""

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from synvec.corpus.documents import FILE_NUMBER, Metadata
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
+from synvec.corpus.readers import sources
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.hints import hint_for_file
 from synvec.corpus.readers.pair_files import PairCorpus
@@ -14,13 +16,19 @@ from synvec.corpus.tokenize.passages import passages, without_overlong_tokens
 from synvec.disk.store import Store
 from synvec.disk.text import read_chunks
 
+_TWINS = "Names that occur with several suffixes, perhaps one text read twice (try a glob: *.txt)"
+
 
 class TextCorpus(RunningText):
     def reader_settings(self) -> dict[str, Any]:
         return {"format": "text", **super().reader_settings()}
 
-    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        for path in self.files():
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
+        files = self.files()
+        for twins in sources.twins(files):
+            flaws.note(_TWINS, " and ".join(map(str, twins)))
+        for number, path in enumerate(files):
+            yield {FILE_NUMBER: str(number)}
             yield from self._file_texts(path, flaws)
             yield "\n\n"
 

@@ -2,20 +2,26 @@
 
 import math
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from synvec.corpus.base import Corpus, Needs
+from synvec.corpus.documents import Documents, Metadata
 from synvec.corpus.encode.spans import SentenceSpans
-from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.journal import Journal
 from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
 from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
 from synvec.corpus.tokenize.passages import passages
-from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
+from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose
+from synvec.corpus.tokenize.unwrapping import unwrap
 from synvec.corpus.tokenize.version import RULES_VERSION, tokenizer_version
 from synvec.corpus.tokenize.whitespace import split_passages
 from synvec.disk.store import Store
@@ -26,6 +32,7 @@ if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
 
 TOKENIZERS = ("prose", "wrapped", "whitespace")
+_NEW_DOCUMENT = "\ufdd0"  # no character of any text. It passes the tokeniser as a line of its own.
 
 
 class RunningText(FileCorpus):
@@ -35,8 +42,8 @@ class RunningText(FileCorpus):
         super().__init__(**shared)
 
     @abstractmethod
-    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        """All the text, without overlong tokens. A blank line ends each document."""
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
+        """All the text, without overlong tokens. Its metadata begins a document."""
 
     def reader_settings(self) -> dict[str, Any]:
         as_typed = None if self.tokenizer == "whitespace" else self._shared["language"]
@@ -49,7 +56,7 @@ class RunningText(FileCorpus):
         flaws = Flaws(self.skip_malformed)
         lines = chain.from_iterable(map(plain_lines, self._passages(flaws, threads=1)))
         words = 0  # of which a parser makes at least as many tokens
-        for line in islice(filter(None, lines), self.max_sentences):
+        for line in islice((x for x in lines if x not in ("", _NEW_DOCUMENT)), self.max_sentences):
             yield line
             if (words := words + len(line.split())) >= (self.max_tokens or math.inf):
                 break
@@ -61,7 +68,17 @@ class RunningText(FileCorpus):
         start = next(texts, "")
         if not self._is_split_by_icu() and seems_unsplit(start, self.tokenizer == "whitespace"):
             flaws.note(UNSPLIT, self._origin())
-        return split_passages(chain([start], texts), self._origin(), flaws)
+        return map(
+            self._with_documents, split_passages(chain([start], texts), self._origin(), flaws)
+        )
+
+    def _with_documents(self, batch: SentenceSpans) -> SentenceSpans:
+        firsts = batch.lengths.cumsum() - batch.lengths
+        alone = np.flatnonzero(batch.lengths == 1)
+        marks = alone[[word == _NEW_DOCUMENT for word in batch.words[firsts[alone]].strings()]]
+        begun = [(int(mark) - n, self._metadata.popleft()) for n, mark in enumerate(marks)]
+        words = batch.words[np.delete(np.arange(len(batch.words)), firsts[marks])]
+        return SentenceSpans(words, np.delete(batch.lengths, marks), documents=begun)
 
     def _tokenized(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[str]:
         """Passages with a sentence on each line."""
@@ -71,26 +88,54 @@ class RunningText(FileCorpus):
         return journal.map(partial(tokenize_prose, language=self.language), texts, threads)
 
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        texts = self.texts(flaws, threads)
-        return passages(unwrap(texts) if self.tokenizer == "wrapped" else texts)
+        self._metadata: deque[Metadata] = deque()  # of the documents that are in the tokeniser
+        texts = map(self._marked, self.texts(flaws, threads))
+        return passages(unwrap(passages(texts)) if self.tokenizer == "wrapped" else texts)
+
+    def _marked(self, text: str | Metadata) -> str:
+        if isinstance(text, str):
+            return text.replace(_NEW_DOCUMENT, "\ufffd")
+        self._metadata.append(text)
+        return f"{_NEW_DOCUMENT}\n\n"
+
+    def _comes_tokenized(self) -> bool:
+        return self.tokenizer == "whitespace"
 
     def _tokenizer_version(self) -> str | None:
-        is_prose = self.tokenizer != "whitespace"
-        return tokenizer_version(RULES_VERSION, self.language) if is_prose else None
+        return None if self._comes_tokenized() else tokenizer_version(RULES_VERSION, self.language)
 
     def _is_split_by_icu(self) -> bool:
         return self.tokenizer != "whitespace" and self.language != ENGLISH
 
-    def _prepare_trees(
-        self, store: Store, parser: "TreeParser | None", threads: int
-    ) -> EncodedCorpus:
+    def needs_parser(self, needs: Needs) -> bool:
+        return needs == "trees" or self.form == "lemma"
+
+    def parsed(self, store: Store, parser: "TreeParser | None", threads: int) -> Corpus:
         if parser is None:
             raise SynvecError(
-                f"context=deps needs dependency trees, and {self._origin()} is not parsed. Set "
-                "parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
+                f"Trees and lemmas need a parser, and {self._origin()} is not parsed. "
+                "Set parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
             )
-        folder = parser.treebank(self, store, threads)
-        treebank = self._reading(ConlluCorpus, folder, encoding=None)
+        treebank: Any = self._reading(_Parsed, parser.treebank(self, store, threads), encoding=None)
+        treebank.text, treebank.parser = self, parser
         if not parser.tokenize:
             treebank.rules = self.rules  # the words are ours, so they carry our language
-        return treebank.prepare(store, needs="trees", parser=None, threads=threads)
+        return treebank
+
+
+class _Parsed(ConlluCorpus):
+    """Its documents are those of the text, less the sentences that the parser set aside."""
+
+    text: RunningText
+    parser: "TreeParser"
+
+    def documents(self, store: Store, threads: int) -> Documents:
+        documents = self.text.documents(store, threads)
+        offsets = np.fromfile(self.text.transcript(store, threads).path / "offsets.bin", "<i8")
+        kept = np.append(0, np.cumsum(np.diff(offsets) <= self.parser.max_length))
+        if self.parser.tokenize or kept[-1] != self.transcript(store, threads).facts["n_sentences"]:
+            raise SynvecError(
+                f"The parse in {self.path} has other sentences than the text, so its documents are "
+                "not known. Set parser.tokenize=false; if that is set, delete the parse."
+            )
+        return replace(documents, bounds=kept[documents.bounds])

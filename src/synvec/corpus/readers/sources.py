@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def matches(pattern: str) -> list[Path]:
     if os.path.lexists(expanded):
         return [Path(expanded)]
     found = sorted(map(Path, glob.glob(expanded, recursive=True)))  # noqa: PTH207 - may be absolute
+    found = [path for path in found if not any(map(_is_own_output, [path, *path.parents]))] or found
     if not found:
         raise SynvecError(
             f"There is no file at {pattern} (seen from {Path.cwd()}). "
@@ -50,11 +52,30 @@ def walk(folder: Path) -> Iterator[Path]:
     except OSError as error:
         raise SynvecError(f"Cannot read {folder}: {error.strerror}. Check the path.") from error
     for child in children:
-        yield from walk(child) if child.is_dir() else [child]
+        if not child.is_dir():
+            yield child
+        elif not _is_own_output(child):
+            yield from walk(child)
+
+
+def twins(files: list[Path]) -> list[list[Path]]:
+    """The files that differ only in a suffix that names a format, as `a.txt` and `a.json` do."""
+    by_stem = defaultdict(list)
+    for file in files:
+        by_stem[file.parent, _SUFFIXES.sub("", file.name)].append(file)
+    return [own for own in by_stem.values() if len(own) > 1]
 
 
 def is_visible(name: str) -> bool:
     return not name.startswith(".") and name not in _LITTER
+
+
+def _is_own_output(folder: Path) -> bool:
+    """A report, or one of the folders in an `output_dir`."""
+    if folder.name in ("prepared", "runs", "sentences", "studies", "sweeps"):
+        signs = "prepared/.*.lock", "runs/*/run.json", "sweeps/*/multirun.yaml"
+        return any(next(folder.parent.glob(sign), None) for sign in signs)
+    return (folder / "figures" / ".figures.json").is_file()
 
 
 def _regular(path: Path) -> Path:

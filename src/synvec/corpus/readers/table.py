@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from synvec.corpus.documents import Metadata
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
-from synvec.corpus.readers.documents import Documents
+from synvec.corpus.readers.records import Records
 from synvec.disk.records import unlisted
 from synvec.disk.table import QUOTINGS, Table
 from synvec.disk.text import read_lines
 from synvec.errors import SynvecError, check_choice
 
 
-class TableCorpus(Documents):
+class TableCorpus(Records):
     suffixes = (".csv", ".tsv", ".tab", ".parquet")
 
     def __init__(self, *, quoted: bool | str | None, **shared: Any) -> None:
@@ -24,7 +25,7 @@ class TableCorpus(Documents):
     def reader_settings(self) -> dict[str, Any]:
         return {"format": "table", "quoted": self.quoted, **super().reader_settings()}
 
-    def documents(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str]]:
+    def records(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str, Metadata]]:
         table = Table(
             path,
             read_lines(path, self.encoding, ENCODING_KEY),
@@ -39,12 +40,13 @@ class TableCorpus(Documents):
                 "to the header's name for the column of text, and add a header if there is none."
             )
         column, width = columns[0], len(table.header.cells)
-        for row in table.rows([column]):
+        others = [other for other in table.plain_columns() if other != column]
+        for row in table.rows([column, *others]):
             place = table.place(row)
             if len(row.cells) <= column or any(row.cells[width:]):
                 problem = f"the row has {len(row.cells)} cells, and the header {width}"
                 flaws.malformed("row", place, problem)
             elif text := unlisted(row.cells[column]):
-                yield place, text
+                yield place, text, {table.header.cells[other]: row.at(other) for other in others}
             else:
                 flaws.note("Rows without text", place)

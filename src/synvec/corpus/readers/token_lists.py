@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
+from synvec.corpus.documents import FILE_NUMBER
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, OVERLONG_TOKEN, Flaws
 from synvec.corpus.journal import Journal
 from synvec.corpus.readers.base import ENCODING_KEY
-from synvec.corpus.readers.documents import LONE_SURROGATE
+from synvec.corpus.readers.records import LONE_SURROGATE
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.whitespace import DIVIDED
 from synvec.disk.text import read_line_groups
@@ -21,22 +24,22 @@ class TokenLists(RunningText):
         return {"format": "tokens", "encoding": self.encoding}
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        return (" ".join(tokens) + "\n\n" for group in self._groups(flaws) for tokens in group)
+        sentences = chain.from_iterable(batch.sentences() for batch in self.batches(flaws, threads))
+        return (" ".join(tokens) + "\n\n" for tokens in sentences)
 
     def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
-        return map(SentenceSpans.of, self._groups(flaws))
-
-    def _tokenizer_version(self) -> None:
-        return None
-
-    def _groups(self, flaws: Flaws) -> Iterator[list[list[str]]]:
-        for path in self.files():
+        for number, path in enumerate(self.files()):
             first = 1
             for lines in read_line_groups(path, self.encoding, ENCODING_KEY):
                 places = (f"{path}, line {first + down}" for down in range(len(lines)))
                 pairs = zip(lines, places, strict=True)
-                yield [part for line, place in pairs for part in _sentences(line, place, flaws)]
+                parts = [part for line, place in pairs for part in _sentences(line, place, flaws)]
+                begun = [(0, {FILE_NUMBER: str(number)})] * (first == 1)
+                yield replace(SentenceSpans.of(parts), documents=begun)
                 first += len(lines)
+
+    def _comes_tokenized(self) -> bool:
+        return True
 
 
 def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:

@@ -37,7 +37,8 @@ class ToyCorpus(Corpus):
             plain = SentenceSpans.of([sentence.words for sentence in sentences])
             heads = np.concatenate([sentence.heads for sentence in sentences]) - 1
             relations = SentenceSpans.of([sentence.relations for sentence in sentences]).words
-            yield SentenceSpans(plain.words, plain.lengths, heads, relations)
+            tags = SentenceSpans.of([sentence.tags for sentence in sentences]).words
+            yield SentenceSpans(plain.words, plain.lengths, heads, relations, tags)
 
 
 def toy_sentences(size: int, seed: int) -> Iterator[ToySentence]:

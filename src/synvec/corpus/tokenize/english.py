@@ -1,7 +1,7 @@
 """English words as the Penn Treebank splits them, with quotes as UD writes them.
 
 The tests hold these rules to NLTK's tokenizer, whose import alone takes each worker seconds.
-They must never change, since English corpora keep their names from release to release.
+A change to them needs a new `RULES_VERSION`.
 """
 
 import re
@@ -19,7 +19,7 @@ _FUSED = [
 _APART = " {0[0]} ".format  # a function is applied faster than a template with groups
 # In order. A rule runs only if the piece has one of the characters before it.
 _RULES: list[tuple[str, Any, Any]] = [
-    ("¡¿।॥。！？，、؟،«“‘„`", re.compile("[¡¿।॥。！？，、؟،«“‘„]|``?"), _APART),
+    ("¡¿।॥。！？，、؟،«‹›“‘„`", re.compile("[¡¿।॥。！？，、؟،«‹›“‘„]|``?"), _APART),
     ("\"'", re.compile(r"""(?<=[ (\[{<])("|'')"""), " `` "),
     ("'", regex.compile(r"(?i)(?<!\w)'(?=\w)(?!([dmnst]|ll|re|ve)\b)"), "' "),
     (":,", re.compile(r"([:,])(\D)"), " {0[1]} {0[2]}".format),

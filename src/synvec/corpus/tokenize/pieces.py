@@ -4,12 +4,21 @@ from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
+import regex
 
 from synvec.corpus.tokenize.any_script import split_words
 from synvec.corpus.tokenize.english import split_english
 from synvec.normalize import ENGLISH
 
 _PIECES_TO_REMEMBER, _LONGEST_TO_REMEMBER = 1 << 19, 60
+# An address, a hashtag, a user's name or an emoji is one token in any language.
+_WHOLE = regex.compile(
+    r"""( (?<!\w) (?: (?:https?://|www\.) [^"<>]* [\w/=#]
+                    | [#] (?=\d*\p{L}) \w+
+                    | @ \w+ )
+        | (?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|\p{Extended_Pictographic}) \X )""",
+    regex.VERBOSE,
+)
 
 
 def split_pieces(sentences: str, language: str) -> str:
@@ -44,7 +53,9 @@ class _TokensByPiece(dict[bytes, bytes]):
         if piece.endswith(b",") and piece[-2:-1].isalpha():
             tokens = self[piece[:-1]] + b" ,"
         else:
-            tokens = " ".join(self.split(piece.decode())).encode()
+            parts = _WHOLE.split(piece.decode())
+            parts[::2] = (" ".join(self.split(part)) if part else "" for part in parts[::2])
+            tokens = " ".join(filter(None, parts)).encode()
         if len(self) >= _PIECES_TO_REMEMBER:
             self.clear()
         if len(piece) <= _LONGEST_TO_REMEMBER:

@@ -1,8 +1,8 @@
 """Raw prose to tokenised lines: sentencex finds the sentences, and the language their words."""
 
+import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
 from functools import partial
 
 import sentencex
@@ -11,13 +11,20 @@ from synvec.corpus.tokenize.pieces import split_pieces
 from synvec.normalize import ENGLISH, language_of
 
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
-_INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_TYPEWRITER |= {letters: unicodedata.normalize("NFKC", letters) for letters in "ﬀﬁﬂﬃﬄﬅﬆ"}
+_INVISIBLE = re.compile(
+    r"[\0-\x08\x0e-\x1b\x7f\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
 _ODD_SPACES = [char for char in map(chr, range(0x3001)) if char.isspace() and char not in " \n"]
+_ODD_SPACES.append("\u200b")
 _SPACES = re.compile("  +")
-_FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'» ]{0,8}$)""", re.MULTILINE)
+_FINAL_STOP = re.compile(r"""\.(?<!\.\.)(?=[])}"'»› ]{0,8}$)""", re.MULTILINE)
 _INNER_STOP = re.compile(r"[.!?] \w")
+_MISSED_END = re.compile(r"""\.(["'»›)]{0,3}) (?=["'«‹(]?(\w+))""")
 _QUOTE = re.compile(r"""(["«»]|\B'|'\B)""")
-_LINE_ENDS = re.compile(r"\n\s*")
+_ENTITY = re.compile(r"&(?:amp;)*(?:[a-z]{2,6}|#\d{2,6}|#x[\da-fA-F]{2,5});")
+# Underscores for italics, as in `_very good_`, but not those of `@_user` or `__init__`.
+_EMPHASIS = re.compile(r"""(?<![^\s"'(\[-])_(?=[^\s_])([^_\n]{0,500}[^\s_])_(?!\w)""")
 
 
 def tokenize_prose(text: str, language: str) -> str:
@@ -27,19 +34,8 @@ def tokenize_prose(text: str, language: str) -> str:
     """
     language = language_of(language) or ENGLISH
     lines = plain_lines(_typewritten(text))
-    sentences = "\n".join([line and _split_sentences(line, language) for line in lines])
+    sentences = "\n".join([_split_sentences(x, language) if x[1:] else x for x in lines])
     return split_pieces(_FINAL_STOP.sub(" . ", sentences), language) + " "
-
-
-def unwrap(chunks: Iterable[str]) -> Iterator[str]:
-    """Join the lines of each paragraph, where blank lines stand between paragraphs."""
-    waiting = ""  # line ends, until it is known whether more follow
-    for chunk in chunks:
-        text = waiting + chunk
-        words = text.rstrip()
-        waiting = "\n" * min(text.count("\n", len(words)), 2) or text[len(words) :][:1]
-        yield _LINE_ENDS.sub(lambda ends: " " if ends[0].count("\n") == 1 else "\n", words)
-    yield "\n"
 
 
 def plain_lines(text: str) -> list[str]:
@@ -52,15 +48,30 @@ def plain_lines(text: str) -> list[str]:
 
 
 def _typewritten(text: str) -> str:
-    """The Treebank rules know only straight quotes."""
+    """Without typography or markup. The Treebank rules know only straight quotes."""
+    text = _ENTITY.sub(_unescaped, text) if "&" in text else text
     for typographic, plain in _TYPEWRITER.items():
         text = text.replace(typographic, plain)
-    return text
+    return _EMPHASIS.sub(r"\1", text) if "_" in text else text
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    once = re.sub("&(amp;)+(?=.)", "&", entity[0])  # it may have been escaped again and again
+    plain = html.unescape(once)
+    return plain if len(plain) == 1 and plain.isprintable() else " " if plain.isspace() else once
 
 
 def _split_sentences(line: str, language: str) -> str:
-    sentences = sentencex.segment(language, line)
-    return "\n".join([_split_inside_quotes(sentence, language) for sentence in sentences])
+    found = sentencex.segment(language, line)
+    sentences = "\n".join([_split_inside_quotes(sentence, language) for sentence in found])
+    return _MISSED_END.sub(partial(_split_if_end, language), sentences)
+
+
+def _split_if_end(language: str, stop: re.Match[str]) -> str:
+    """Near a quotation mark or a bracket, sentencex misses ends that it finds without them."""
+    word = stop.string[max(stop.start() - 40, 0) : stop.end(1)].split()[-1].strip("\"'«»‹›()[]")
+    is_end = len(sentencex.segment(language, f"the {word} {stop[2]}")) > 1
+    return f".{stop[1]}\n" if is_end else stop[0]
 
 
 def _split_inside_quotes(sentence: str, language: str) -> str:

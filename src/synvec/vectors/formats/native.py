@@ -13,7 +13,7 @@ from synvec.normalize import Normalization
 from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vocabulary import Vocabulary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Parts(NamedTuple):
@@ -27,11 +27,11 @@ class Parts(NamedTuple):
 
 
 def write_native(folder: Path, parts: Parts) -> None:
-    rule = parts.normalization.settings()
+    rule = parts.normalization.to_json()
     header: dict[str, Any] = {"normalization": rule, "notes": parts.notes}
-    # Vectors that need nothing new keep version 1, which every release opens.
+    # The lowest version that holds them, so that as many releases as can will open them.
     is_plain = parts.subwords is None and rule.keys() == {"lowercase", "digits"}
-    version = 1 if is_plain else FORMAT_VERSION
+    version = 1 if is_plain else 2 if rule == parts.normalization.settings() else FORMAT_VERSION
     with replacing(folder) as draft:
         parts.vocabulary.save(draft / "vocabulary.json")
         np.save(draft / "matrix.npy", parts.matrix)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from synvec.corpus.documents import FILE_NUMBER, MOST_CHARACTERS, Metadata
 from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import without_overlong_tokens
@@ -15,7 +16,7 @@ LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, as in truncated
 _CARRIAGE_RETURN = re.compile("\r\n?")
 
 
-class Documents(RunningText):
+class Records(RunningText):
     def __init__(self, *, field: str, **shared: Any) -> None:
         super().__init__(**shared)
         if not isinstance(field, str) or not field:
@@ -26,15 +27,17 @@ class Documents(RunningText):
         self.field = field
 
     @abstractmethod
-    def documents(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str]]:
-        """Each document's place, as messages call it, and its text."""
+    def records(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str, Metadata]]:
+        """Each document's place, as messages call it, its text, and its other fields."""
 
     def reader_settings(self) -> dict[str, Any]:
         return {"field": self.field, **super().reader_settings()}
 
-    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        for path in self.files():
-            for place, text in self.documents(path, flaws):
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
+        for number, path in enumerate(self.files()):
+            for place, text, others in self.records(path, flaws):
+                metadata = {name: x[:MOST_CHARACTERS] for name, x in others.items() if name and x}
+                yield {FILE_NUMBER: str(number)} | metadata
                 yield _cleaned(text, place, flaws) + "\n\n"
 
 

@@ -1,0 +1,31 @@
+"""Place words between two poles, by group."""
+
+import logging
+
+from omegaconf import DictConfig
+
+from synvec.commands._question import Lines, Question
+from synvec.config.composing import Invocation, as_texts
+from synvec.errors import SynvecError
+from synvec.questions.axis import direction, placements
+from synvec.report import charts
+
+log = logging.getLogger(__name__)
+
+
+def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Lines:
+    pairs, words = [text.split(":") for text in as_texts(config.poles)], as_texts(config.words)
+    if not words or not pairs or any(len(pair) != 2 for pair in pairs):
+        raise SynvecError(
+            "axis needs words, and pairs of poles such as 'poles=[he:she,man:woman]'."
+        )
+    question = Question(config, invocation)
+    axis = direction(question.uses, [tuple(question.known(pair)) for pair in pairs])
+    lines = list(placements(question.uses, question.groups, question.rows(words), axis))
+
+    low, high = (", ".join(side) for side in zip(*pairs, strict=True))
+    log.info(f"Scores run from {low} (below 0) to {high} (above 0).")
+    if any(line["count"] and line["low"] != line["low"] for line in lines):
+        log.warning("A word that only one unit of a group uses gets no interval there.")
+    points = [line | {"name": line["word"], "y": line["score"]} for line in lines]
+    return question.answer(lines, lines, charts.dots(points, f"from {low} to {high}"), prints)

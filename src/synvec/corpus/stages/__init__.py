@@ -1,0 +1,1 @@
+"""The stages between reading and numbering. Each makes a transcript from a transcript."""

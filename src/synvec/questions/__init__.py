@@ -1,0 +1,1 @@
+"""Questions about a corpus, which its vectors answer with no further training."""
