@@ -50,7 +50,7 @@ def train_stretch(model, optimizer, rounds, rate, shares):
         return sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
     side, composition = optimizer._side, model.composition
     table = optimizer.param_groups[0]["params"][side]
-    words = torch.cat([optimizer._ids(each)[side].flatten() for each in rounds]).unique().long()
+    words = torch.cat([optimizer.ids(each)[side].flatten() for each in rounds]).unique().long()
     members = composition.membership()[words.numpy()]
     parts = np.unique(members.indices)
     members, before = members[:, parts], composition.mean(table.detach(), words, sparse=False)

@@ -25,7 +25,7 @@ WORDS = ["dog", "fox", "owl", "horse", "in", "often", "the", "doggy"]
 
 @pytest.fixture(autouse=True)
 def in_the_example(tmp_path, monkeypatch):
-    shutil.copytree(REPOSITORY / "docs" / "example", tmp_path / "work")
+    shutil.copytree(REPOSITORY / "tests" / "released" / "example", tmp_path / "work")
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "work")
 

@@ -22,7 +22,7 @@ from tests.support import REPOSITORY, command, toy_overrides, train
 
 QUIET = {"accelerator": "cpu", "enable_progress_bar": False, "enable_model_summary": False}
 JOBS = ["gsg", "gbow representation=bound model.export=context", "glove", "ssg", "fasttext"]
-JOBS += ["gsg optimizer=sgd", "won model.subwords=true", "lstmlm"]
+JOBS += ["gsg optimizer=sgd context.window=2", "won model.subwords=true", "lstmlm"]
 OWN_DDP = """
 import sys, torch, synvec
 from pytorch_lightning import Trainer

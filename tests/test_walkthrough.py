@@ -25,5 +25,5 @@ def test_the_walk_through_runs_as_written(tmp_path):
     exported = synvec.WordVectors.load(tmp_path / "vectors.txt")
     assert (exported.matrix == synvec.Run(tmp_path / winner).vectors.matrix).all()
     paper = command("paper.pdf", "-", cwd=tmp_path, launcher=[require("pdftotext")]).stdout
-    assert "Table 1: Scores" in paper and "tagging: accuracy" in paper and "tokens" in paper
+    assert "Table 1: Scores" in paper and "tagging (dev): accuracy" in paper and "tokens" in paper
     assert "Overfull" not in (tmp_path / "paper.log").read_text(errors="replace")

@@ -16,7 +16,14 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from synvec.config.composing import Invocation, compose, extend_import_path, invoke, output_dir
+from synvec.config.composing import (
+    Invocation,
+    compose,
+    extend_import_path,
+    invoke,
+    output_dir,
+    search_path,
+)
 from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
 from synvec.runs.printing import printable
@@ -29,23 +36,35 @@ if TYPE_CHECKING:
     from synvec.tasks.base import Task
 
 
+Folder = str | PathLike[str] | None  # of config files of the user's own, as `-cd` takes it
+
+
 def train(
-    *overrides: str, sentences: Iterable[Any] | None = None, callbacks: "Sequence[Callback]" = ()
+    *overrides: str,
+    sentences: Iterable[Any] | None = None,
+    callbacks: "Sequence[Callback]" = (),
+    config_dir: Folder = None,
 ) -> "Run":
     """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`.
 
     `sentences` is a corpus in memory: lists of tokens, or strings of prose.
     """
-    return run("train", *_with_corpus(overrides, sentences), callbacks=callbacks)
+    return run(
+        "train", *_with_corpus(_checked(overrides, config_dir), sentences), callbacks=callbacks
+    )
 
 
-def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]":
+def grid(
+    *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
+) -> "list[Run]":
     """`synvec train -m`: for example, `grid("model=gsg,gbow", "seed=1,2")`.
 
     A job that fails stops no other, and is reported at the end.
     """
     with _explained("train"):
-        parsed = OverridesParser.create().parse_overrides(_with_corpus(overrides, sentences))
+        parsed = OverridesParser.create().parse_overrides(
+            _with_corpus(_checked(overrides, config_dir), sentences)
+        )
         (jobs,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
     runs, failures = [], []
     for job in jobs:
@@ -59,48 +78,52 @@ def grid(*overrides: str, sentences: Iterable[Any] | None = None) -> "list[Run]"
     return runs
 
 
-def tune(*overrides: str, sentences: Iterable[Any] | None = None) -> "Run":
+def tune(
+    *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
+) -> "Run":
     """`synvec tune`: for example, `tune("task=[men]", "minutes=5")`. Returns the winner."""
-    return run("tune", *_with_corpus(overrides, sentences))
+    return run("tune", *_with_corpus(_checked(overrides, config_dir), sentences))
 
 
-def evaluate(*overrides: str, vectors: Any = None) -> "Run":
+def evaluate(*overrides: str, vectors: Any = None, config_dir: Folder = None) -> "Run":
     """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`.
 
     `vectors` is an object in place of a path: `WordVectors`, gensim's vectors, or spaCy's.
     """
     if isinstance(vectors, str | PathLike):
-        return run("evaluate", f"vectors={literal(fspath(vectors))}", *overrides)
+        return run(
+            "evaluate", f"vectors={literal(fspath(vectors))}", *_checked(overrides, config_dir)
+        )
     name = [] if vectors is None else [f"vectors={type(vectors).__name__}"]
-    return run("evaluate", *name, *overrides, vectors=vectors)
+    return run("evaluate", *name, *_checked(overrides, config_dir), vectors=vectors)
 
 
-def combine(*overrides: str) -> "Run":
+def combine(*overrides: str, config_dir: Folder = None) -> "Run":
     """`synvec combine`: for example, `combine("vectors=[best:men,glove.txt]", "weights=[1,2]")`."""
-    return run("combine", *overrides)
+    return run("combine", *_checked(overrides, config_dir))
 
 
-def results(*overrides: str) -> "DataFrame":
+def results(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """`synvec runs` as a table: for example, `results("sort=men", "top=5")`."""
     from synvec.commands import runs
 
     with _explained("runs"):
-        return runs.results(compose("runs", _checked(overrides)))
+        return runs.results(compose("runs", _checked(overrides, config_dir)))
 
 
-def shift(*overrides: str) -> "DataFrame":
+def shift(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """`synvec shift`: for example, `shift("vectors=RUN", "by=party")`."""
-    return _answer("shift", overrides)
+    return _answer("shift", _checked(overrides, config_dir))
 
 
-def axis(*overrides: str) -> "DataFrame":
+def axis(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """`synvec axis`: for example, `axis("vectors=RUN", "poles=[he:she]", "words=[nurse]")`."""
-    return _answer("axis", overrides)
+    return _answer("axis", _checked(overrides, config_dir))
 
 
-def passages(*overrides: str) -> "DataFrame":
+def passages(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """`synvec passages`: for example, `passages("vectors=RUN", "words=[security]")`."""
-    return _answer("passages", overrides)
+    return _answer("passages", _checked(overrides, config_dir))
 
 
 def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
@@ -109,12 +132,14 @@ def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
     return DataFrame(run(command, *overrides, prints=False))
 
 
-def compare(*overrides: str) -> Path:
+def compare(*overrides: str, config_dir: Folder = None) -> Path:
     """`synvec compare`: for example, `compare("out=report")`. Returns the report's folder."""
-    return run("compare", *overrides)
+    return run("compare", *_checked(overrides, config_dir))
 
 
-def build(*overrides: str, sentences: Iterable[Any] | None = None) -> tuple[Any, Any]:
+def build(
+    *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
+) -> tuple[Any, Any]:
     """The model and the prepared data of a `train` command, for a Trainer of your own.
 
     A model that takes no steps has no data module, and only its `word_vectors()` to call.
@@ -123,7 +148,9 @@ def build(*overrides: str, sentences: Iterable[Any] | None = None) -> tuple[Any,
     from synvec.training.fit import GradientTraining
 
     with _explained("train"):
-        config, invocation = invoke("train", _with_corpus(overrides, sentences))
+        config, invocation = invoke(
+            "train", _with_corpus(_checked(overrides, config_dir), sentences)
+        )
         extend_import_path(config)
         job = assemble(config, invocation)
     job.read_corpus()
@@ -134,13 +161,13 @@ def build(*overrides: str, sentences: Iterable[Any] | None = None) -> tuple[Any,
     return source.model, source.data
 
 
-def task(name: str, vectors: Any, *overrides: str) -> "Task":
+def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) -> "Task":
     """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
     from synvec.jobs import assembly
     from synvec.vectors.loading import as_word_vectors
 
     with _explained("evaluate"):
-        config = compose("evaluate", [f"task=[{name}]", *_checked(overrides)])
+        config = compose("evaluate", [f"task=[{name}]", *_checked(overrides, config_dir)])
         extend_import_path(config)
         tasks = assembly.scoring(config).tasks
     if len(tasks) != 1:
@@ -163,19 +190,21 @@ def execute(command: str, config: DictConfig, invocation: Invocation, **objects:
         return run_command(config, **objects)
 
 
-def _checked(overrides: Sequence[object]) -> list[str]:
+def _checked(overrides: Sequence[object], config_dir: Folder = None) -> list[str]:
+    folders = [] if config_dir is None else [Path(config_dir).expanduser().absolute()]
+    if folders and not folders[0].is_dir():
+        raise SynvecError(f"config_dir must be a folder; there is none at {folders[0]}.")
     for override in overrides:
         if not isinstance(override, str):
             raise SynvecError(
                 f'An override is a string such as "model=gbow"; got a {type(override).__name__}. '
                 "Give a corpus as sentences=..., and vectors as vectors=..."
             )
-    return keep_as_typed(map(str, overrides))
+    return [*search_path(list(map(str, folders))), *keep_as_typed(map(str, overrides))]
 
 
-def _with_corpus(overrides: Sequence[str], sentences: Iterable[Any] | None) -> list[str]:
+def _with_corpus(given: list[str], sentences: Iterable[Any] | None) -> list[str]:
     """An iterable goes to a file that is named by its content, so that it is read only once."""
-    given = _checked(overrides)
     if sentences is None:
         return given
     from synvec.corpus.spool import spool

@@ -19,7 +19,7 @@ from omegaconf.errors import OmegaConfBaseException
 from synvec.api import config_error, execute
 from synvec.config.composing import CONF, Invocation
 from synvec.config.quoting import keep_as_typed
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, described
 from synvec.runs import sweep
 from synvec.runs.printing import muted, printable
 
@@ -111,7 +111,7 @@ class _Job:
         except Exception as error:
             sweep.announce_job("failed")
             _explain(self._command, error)  # at once: Hydra would show only the first, at the end
-            sweep.record_outcome(None, str(error) or type(error).__name__)
+            sweep.record_outcome(None, described(error))
             raise SynvecError(str(error)) from None
         sweep.announce_job(_scores_and_path(outcome, config))
         first_task = next(iter(config.get("task", ())), None)
@@ -154,6 +154,7 @@ def _explain(command: str, error: Exception) -> None:
         print(printable(f"error: {error}", keep="\n"), file=sys.stderr, flush=True)
     else:
         traceback.print_exception(error)
+        print(printable(f"error: {described(error)}", keep="\n"), file=sys.stderr, flush=True)
 
 
 def _discard_output() -> None:

@@ -1,7 +1,15 @@
 """The one error type that users are meant to read, and the checks that raise it."""
 
 import math
+import site
+import sysconfig
+import traceback
 from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_INSTALLED = ("<", str(Path(__file__).parent), *_LIBRARIES)
 
 
 class SynvecError(Exception):
@@ -50,3 +58,20 @@ def _as_typed(choice: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def place_of(function: Any) -> str:
+    """A user's function, with its file and line."""
+    code = function.__code__
+    return f"{function.__qualname__} ({code.co_filename}, line {code.co_firstlineno})"
+
+
+def described(error: BaseException) -> str:
+    """With the file and line of the user's own code in which it arose, if it did."""
+    message = str(error) or type(error).__name__
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_INSTALLED)]
+    if isinstance(error, SynvecError) or not own or own[-1] is frames[0]:
+        return message
+    place = f"{own[-1].filename}, line {own[-1].lineno}, in {own[-1].name}"
+    return f"{type(error).__name__}: {message}\n  {place}\n    {own[-1].line}"

@@ -4,6 +4,7 @@ import pytest
 
 from synvec.config.building import build
 from synvec.config.composing import compose
+from synvec.config.quoting import literal
 from synvec.corpus.spool import spool
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, written
@@ -12,7 +13,9 @@ TEXTS = ["Owls can't sleep. They hunt", "Half an emoji \ud83d"]
 
 
 def read(sentences, folder):
-    return list(build(compose("train", spool(sentences, folder)).corpus).sentences())
+    kind, path = spool(sentences, folder)
+    config = compose("train", [f"corpus={kind}", f"corpus.path={literal(str(path))}"])
+    return list(build(config.corpus).sentences())
 
 
 def test_strings_are_prose(tmp_path):

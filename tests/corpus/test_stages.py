@@ -18,7 +18,7 @@ from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 from tests.support import text_corpus, train
 
 ROWS = [
-    {"year": 1900, "party": "Whig", "text": "One a. One b."},
+    {"year": 1900, "party": "Whig", "text": "One cat. One dog."},
     {"year": 1950, "party": "Green Left", "text": "Two a\ufdd0.\n\nTwo b."},
     {"year": None, "party": "Whig", "text": "Three."},
     {"year": 2000, "party": "Whig", "text": "Four."},

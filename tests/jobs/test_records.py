@@ -70,7 +70,7 @@ def test_timers_of_different_lengths_make_different_runs():
 
 
 def test_edited_classes_make_new_runs_counts_and_results(tmp_path):
-    shutil.copytree(REPOSITORY / "docs" / "example", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(REPOSITORY / "tests" / "released" / "example", tmp_path, dirs_exist_ok=True)
     job = toy_overrides("outputs", "context=previous", "representation=bound", "model=hinge")
 
     def trained_after(old, new):

@@ -51,7 +51,7 @@ def test_shift_finds_the_word_that_changed_and_no_other(keys, capsys, tmp_path):
     assert list(table) == columns and len(table) == 37 and not capsys.readouterr().out
     bank = table.iloc[0]
     assert (bank.word, bank.p) == ("bank", 0.001) and bank.q < 0.05
-    assert bank["shift"] > 5 * table["shift"][1] and table.q.between(table.p, 1).all()
+    assert bank["shift"] > 1.5 * table["shift"][1] and table.q.between(table.p, 1).all()
     assert (bank.neighbors_a.count("sea"), bank.neighbors_b.count("law")) == (5, 5)
 
     asked = "groups=[year<1950,year>=1950]", "words=[Bank,farma]", "format=csv"

@@ -27,7 +27,13 @@ def test_in_a_grid_every_key_has_its_mean_difference(real, tmp_path):
     windows = [("context.window", "5 - 2"), ("context.window", "10 - 2")]
     assert list(effects) == [("corpus.min_count", "5 - 1"), *windows]
     wide, narrow = (
-        np.mean([c.mean.value for row, c in column.standings.items() if f"window={n} " in row.name])
+        np.mean(
+            [
+                c.mean.value
+                for row, c in column.standings.items()
+                if row.settings["context.window"] == n
+            ]
+        )
         for n in (10, 2)
     )
     assert effects[windows[1]]["value"] == pytest.approx(wide - narrow)

@@ -43,7 +43,9 @@ def test_the_trainers_precision_does_not_change_a_score(precision, settings, lea
 
 
 def test_a_users_own_task_runs_under_a_trainer(learnt, tmp_path):
-    spec = importlib.util.spec_from_file_location("parts", CONF.parent / "docs/example/my_parts.py")
+    spec = importlib.util.spec_from_file_location(
+        "parts", CONF.parent / "docs/example/odd_one_out.py"
+    )
     spec.loader.exec_module(parts := importlib.util.module_from_spec(spec))
     task = parts.OddOneOut(path=write(tmp_path / "odd.txt", "dog fox in\ndog zzz in\n"))
     trainer = Trainer(logger=False, **QUIET)

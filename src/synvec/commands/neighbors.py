@@ -15,7 +15,8 @@ from synvec.vectors.word_vectors import WordVectors
 
 def run(config: DictConfig) -> None:
     check_integer("min_count", config.min_count, 0)
-    sources = [resolve_run(text, config.output_dir) for text in as_texts(config.vectors)]
+    paths = (resolve_run(text, config.output_dir) for text in as_texts(config.vectors))
+    sources = [x for path in paths for x in (sorted(path.glob("runs/*/vectors")) or [path])]
     runs, unknown = [load_vectors(config, source) for source in sources], []
     for source, vectors in zip(sources, runs, strict=True):
         if config.min_count > (most := vectors.vocabulary.counts.max()):

@@ -7,7 +7,7 @@ from typing import Any
 import hydra
 from omegaconf import OmegaConf
 
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, described
 
 
 def settings(node: Any) -> Any:
@@ -33,7 +33,8 @@ def build(node: Any, **extra: Any) -> Any:
     try:
         return construct if given.get("_partial_") else construct()
     except TypeError as error:
-        if "keyword" not in str(error) and "required" not in str(error):
+        is_inside = described(error) != str(error) and "__init__()" not in str(error)
+        if is_inside or ("keyword" not in str(error) and "required" not in str(error)):
             raise
         raise SynvecError(f"The settings do not suit {given['_target_']}: {error}.") from error
 
@@ -42,10 +43,9 @@ def target_of(node: Any) -> Any:
     try:
         return hydra.utils.get_object(str(node["_target_"]))
     except (ImportError, ValueError) as error:
-        raise SynvecError(
-            f"Cannot import _target_ {node['_target_']} ({error.__cause__ or error}). "
-            "Is its folder on PYTHONPATH, or in import_path?"
-        ) from error
+        cause = described(error.__cause__ or error)
+        hint = "Is its folder on PYTHONPATH, or in import_path?" * ("line" not in cause)
+        raise SynvecError(f"Cannot import _target_ {node['_target_']} ({cause}). {hint}") from error
 
 
 def parameters_of(target: Any) -> dict[str, inspect.Parameter]:

@@ -69,4 +69,6 @@ def _weighted_pairs(
     else:
         labels = np.arange(bags.labels.max(initial=0) + 1)
         amounts = np.rint(_ONE / extractor.context.distances(labels)).astype(np.int64)[bags.labels]
+    if bags.weights is not None:
+        amounts = np.ceil(amounts * bags.weights).astype(np.int64)
     return hashing.scramble(pack(bags.pair_words, bags.contexts)), amounts

@@ -10,10 +10,10 @@ import numpy as np
 
 from synvec.contexts.base import ContextBags, ContextType
 from synvec.contexts.representations import Representation
-from synvec.corpus.encoded import EncodedCorpus
+from synvec.corpus.encoded import Block, EncodedCorpus
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import Store
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, place_of
 from synvec.kernels import hashing
 from synvec.kernels.counting import KeyCounter, KeyIndex
 from synvec.threads import map_ahead
@@ -84,7 +84,7 @@ class Extractor:
         """The bags of sentences `start` to `stop`."""
         block = self.corpus.block(start, stop)
         visible = np.array(block.tokens) if subsample is None else subsample(block.tokens)
-        bags = self.context.neighbors(self.corpus, block, visible, shrink)
+        bags = self._neighbors(block, visible, shrink)
         if self._context_rows is not None:
             keys = self.representation.keys(bags.contexts, bags.labels)
             bags = bags._replace(contexts=self._context_rows(keys))
@@ -96,6 +96,17 @@ class Extractor:
         """Apply a function to consecutive ranges of sentences, in order, on several threads."""
         bounds = split_evenly(self.corpus, self.corpus.n_tokens // _SCAN_TOKENS + 1)
         return map_ahead(lambda span: function(*span), pairwise(bounds), self._threads)
+
+    def _neighbors(self, block: Block, visible: np.ndarray, shrink: Any) -> ContextBags:
+        bags = self.context.neighbors(self.corpus, block, visible, shrink)
+        if type(self.context).__module__.startswith("synvec."):
+            return bags
+        try:
+            return bags.checked(len(self.corpus.vocabulary))
+        except (ValueError, AttributeError) as error:
+            raise SynvecError(
+                f"{place_of(self.context.neighbors)} gave no sound bags: {error}."
+            ) from error
 
     def _count(self, folder: Path) -> dict[str, Any]:
         word_counts = np.zeros(len(self.corpus.vocabulary), np.int64)
@@ -110,7 +121,7 @@ class Extractor:
 
     def _neighbors_and_keys(self, start: int, stop: int) -> tuple[ContextBags, np.ndarray]:
         block = self.corpus.block(start, stop)
-        bags = self.context.neighbors(self.corpus, block, np.array(block.tokens))
+        bags = self._neighbors(block, np.array(block.tokens), None)
         return bags, hashing.scramble(self.representation.keys(bags.contexts, bags.labels))
 
     def _choose_words(self, counts: np.ndarray, least: int) -> None:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1  # a reader that changes its tokens says so in its settings
 LAYOUT_VERSION = 2  # of the stages' files, which is no part of a run's identity
-Needs = Literal["words", "trees", "pairs"]
+Needs = Literal["words", "tags", "trees", "pairs"]
 
 log = logging.getLogger(__name__)
 
@@ -139,6 +139,10 @@ class Corpus(ABC):
             raise SynvecError(
                 f"context=deps needs dependency trees, and no word in {self._origin()} has a HEAD. "
                 "Use context=linear, or parse the corpus first with `synvec parse`."
+            )
+        if needs == "tags" and encoded.tag_names is None:
+            raise SynvecError(
+                f"This context needs tags, and no word in {self._origin()} has a UPOS."
             )
         return encoded
 

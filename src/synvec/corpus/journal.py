@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,11 +26,11 @@ class Journal:
         self, tokenize: Callable[[Item], str], passages: Iterable[Item], processes: int
     ) -> Iterator[str]:
         """Like `map`, but passages that an earlier reading finished are not tokenised again."""
-        n_done = 0
+        passages = iter(passages)
         for text in self._earlier_texts():
-            n_done += 1
+            next(passages, None)  # reading it also gives its documents' metadata
             yield text
-        for text in map_in_processes(tokenize, islice(passages, n_done, None), processes):
+        for text in map_in_processes(tokenize, passages, processes):
             self._append(text.encode())
             yield text
 

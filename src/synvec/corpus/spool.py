@@ -31,7 +31,7 @@ def spool(sentences: Iterable[Any], folder: Path) -> tuple[str, Path]:
         raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
     is_prose = isinstance(first[1], str)
     start = [first, *islice(items, _SAMPLE)]
-    if is_prose and 10 * sum(_is_one_word(item) for _, item in start) >= 9 * len(start):
+    if sum(_is_one_word(item) for _, item in start) >= max(10, 0.9 * len(start)):
         raise SynvecError(
             f"{_WANTED}, and these are single words, such as {first[1]!r:.40}. Give each "
             "sentence as a list, or as one string."

@@ -66,7 +66,8 @@ class BagData(ContextData):
         )
         arrays = targets, bags.offsets, bags.contexts, bags.labels
         n_tokens = int(self.corpus.offsets[stop] - self.corpus.offsets[start])
-        return BagBatch._make([*map(torch.from_numpy, arrays), n_tokens])
+        weights = None if bags.weights is None else torch.from_numpy(bags.weights)
+        return BagBatch._make([*map(torch.from_numpy, arrays), n_tokens, weights])
 
 
 def keep_chances(counts: np.ndarray, threshold: float) -> np.ndarray:

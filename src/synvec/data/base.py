@@ -4,12 +4,13 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import count, islice
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
 
+from synvec.corpus.base import Needs
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import Batch
 from synvec.disk.store import Store
@@ -24,7 +25,7 @@ _MOST_AUTOMATIC_EPOCHS, _LEAST_AUTOMATIC_EPOCHS = 100, 3
 class TrainingData(LightningDataModule, ABC):
     """A batch is a pure function of the data, the seed, the step, the rank and the world size."""
 
-    needs: Literal["words", "trees", "pairs"] = "words"
+    needs: Needs = "words"
     vocabulary: Vocabulary  # the words that get vectors
     n_batches: int  # in an epoch, over all ranks
 

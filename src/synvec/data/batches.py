@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from synvec.data import bag_operations
+
 
 class BagBatch(NamedTuple):
     """Part of the collection M. Bag `i` holds `contexts[offsets[i]:offsets[i + 1]]`."""
@@ -14,11 +16,40 @@ class BagBatch(NamedTuple):
     contexts: Tensor  # int32 [pairs]
     labels: Tensor  # int32 [pairs]: how each context stands to the word
     n_tokens: int
+    weights: Tensor | None = None  # float32 [pairs], if the context type gives any
 
     @property
     def owners(self) -> Tensor:
         """The bag of each pair."""
-        return torch.repeat_interleave(self.offsets.diff(), output_size=len(self.contexts))
+        return bag_operations.owners(self.offsets, len(self.contexts))
+
+    def weighted(self, values: Tensor) -> Tensor:
+        """`[pairs, n]`, with each row times its pair's weight."""
+        return values if self.weights is None else values * self.weights[:, None]
+
+    def sums(self, values: Tensor) -> Tensor:
+        """`[bags, n]` from `[pairs, n]`: the weighted sum of each bag's rows."""
+        return bag_operations.sums(self.weighted(values), self.offsets)
+
+    def pair_products(self, contexts: Tensor, targets: Tensor) -> Tensor:
+        """`[pairs, n]` from `[pairs, dim]` and `[bags, n, dim]`: each context by its bag's rows."""
+        return bag_operations.products(contexts, targets, self.offsets)
+
+    def bag_products(self, pooled: Tensor, targets: Tensor) -> Tensor:
+        """`[bags, n]` from `[bags, dim]` and `[bags, n, dim]`."""
+        one_each = torch.arange(len(self.offsets), device=self.offsets.device)
+        return bag_operations.products(pooled, targets, one_each)
+
+    def part(self, start: int, stop: int) -> "BagBatch":
+        offsets = self.offsets[start : stop + 1]
+        pairs = slice(first := int(offsets[0]), int(offsets[-1]))
+        columns = (
+            self.targets[start:stop],
+            offsets - first,
+            self.contexts[pairs],
+            self.labels[pairs],
+        )
+        return BagBatch(*columns, 0, None if self.weights is None else self.weights[pairs])
 
 
 class Cooccurrences(NamedTuple):
@@ -28,6 +59,9 @@ class Cooccurrences(NamedTuple):
     contexts: Tensor  # int32 [cells]
     counts: Tensor  # float32 [cells]
     n_tokens: int
+
+    def part(self, start: int, stop: int) -> "Cooccurrences":
+        return Cooccurrences._make([*(column[start:stop] for column in self[:3]), 0])
 
 
 class ShuffledSentences(NamedTuple):

@@ -195,7 +195,11 @@ def with_usable_optimizer(
 ) -> tuple[DictConfig, Invocation]:
     """On a GPU where Triton cannot run, autograd takes the place of the fused kernels."""
     is_fused = config.optimizer._target_.endswith(".Fused")
-    if config.trainer.accelerator == "cpu" or not is_fused or not (lack := _what_triton_lacks()):
+    if config.trainer.accelerator == "cpu" or not is_fused:
+        return config, invocation
+    has_kernel = getattr(target_of(config.model), "has_kernel", None)  # None if it takes no steps
+    lack = _what_triton_lacks() if has_kernel else "No kernel computes this model's loss"
+    if has_kernel is None or not lack:
         return config, invocation
     name = config.model.fallback_optimizer
     log.warning(f"{lack}, so this GPU trains far slower, with optimizer={name}.")

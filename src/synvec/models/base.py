@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 
 from synvec import migration
 from synvec.data.base import TrainingData
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, place_of
 from synvec.models.merges import Merges
 from synvec.models.progress import Progress
 from synvec.models.tables import TableOwner
@@ -29,6 +29,7 @@ class EmbeddingModel(TableOwner, LightningModule):
 
     checkpoint_use: ClassVar[str | None] = None  # why `synvec clean` must leave a checkpoint
     mixed_precision: ClassVar[bool] = False  # whether `trainer.precision` applies
+    has_kernel: ClassVar[bool] = False  # that computes its `loss`
     planned_steps: int  # over which the rate falls
     step_loss: Tensor  # of the last step, summed over its examples
     progress: Progress
@@ -86,6 +87,15 @@ class EmbeddingModel(TableOwner, LightningModule):
     def loss(self, batch: Any) -> Tensor:
         """The loss summed over the batch's examples."""
         raise NotImplementedError
+
+    def checked_loss(self, batch: Any) -> Tensor:
+        loss = self.loss(batch)
+        if not isinstance(loss, Tensor) or loss.ndim or not loss.requires_grad:
+            raise SynvecError(
+                f"{place_of(self.loss)} must return a tensor of one number, summed over the batch, "
+                f"that depends on the parameters; got {loss!r:.80}."
+            )
+        return loss
 
     def count_examples(self, batch: Any) -> int:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from synvec.contexts.linear import Linear
 from synvec.data.bags import BagData
 from synvec.data.batches import BagBatch
 from synvec.errors import SynvecError, check_choice
-from synvec.models.sparse import BagModel, negative_sampling_loss
+from synvec.models.sparse import BagModel, negative_sampling_losses
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedWindow
 from synvec.vocabulary import Vocabulary
@@ -47,12 +47,11 @@ class CWindow(BagModel):
         inputs = self.rows(self.words, batch.contexts)  # [pairs, dim]
         slot_rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
         parts = torch.einsum("pd,ptd->pt", inputs, self.rows(self.predicted, slot_rows))
-        scores = parts.new_zeros(batch.targets.shape).index_add(0, batch.owners, parts)
-        return negative_sampling_loss(scores[batch.offsets.diff() > 0])
+        return negative_sampling_losses(batch.sums(parts)[batch.offsets.diff() > 0]).sum()
 
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
         return FusedWindow([self.words, self.predicted], n_slots=self.n_slots, **settings)
 
     def _add_tables(self, data: BagData) -> None:
-        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
-        self._add_table("predicted", len(data.vocabulary) * self.n_slots, 0)
+        self.add_table("words", len(data.vocabulary))
+        self.add_table("predicted", len(data.vocabulary) * self.n_slots, bound=0)

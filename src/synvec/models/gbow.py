@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from synvec.data.batches import BagBatch
 from synvec.errors import check_choice
-from synvec.models.sparse import BagModel, negative_sampling_loss
+from synvec.models.sparse import BagModel, negative_sampling_losses
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedBagOfWords
 
@@ -25,15 +24,17 @@ class GBOW(BagModel):
 
     def loss(self, batch: BagBatch) -> Tensor:
         """Eq. 2, with log σ(-w·c) for a negative."""
-        contexts = self.rows(self.contexts, batch.contexts)
-        sizes = batch.offsets.diff()[:, None]
-        summed = contexts.new_zeros(len(sizes), contexts.shape[1])
-        summed = summed.index_add(0, batch.owners, contexts)
-        pooled = summed / sizes.clamp(min=1) if self.average else summed
-        if not self.divide_gradient:
-            pooled = summed + (pooled - summed).detach()
-        scores = torch.einsum("bd,btd->bt", pooled, self.rows(self.words, batch.targets))
-        return negative_sampling_loss(scores[sizes[:, 0] > 0])
+        pooled = self.pooled(self.rows(self.contexts, batch.contexts), batch)  # [bags, dim]
+        scores = batch.bag_products(pooled, self.rows(self.words, batch.targets))
+        return (negative_sampling_losses(scores) * (batch.offsets.diff() > 0)[:, None]).sum()
+
+    def pooled(self, contexts: Tensor, batch: BagBatch) -> Tensor:
+        """`[bags, dim]` from `[pairs, dim]`, as `model.pooling` says."""
+        summed = batch.sums(contexts)
+        if not self.average:
+            return summed
+        mean = summed / batch.sums(contexts.new_ones(len(contexts), 1)).clamp(min=1e-9)
+        return mean if self.divide_gradient else summed + (mean - summed).detach()
 
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
         return FusedBagOfWords(

@@ -25,14 +25,14 @@ class GloVe(SparseModel):
 
     def build(self, data: CooccurrenceData) -> None:
         super().build(data)
-        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
-        self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
+        self.add_table("words", len(data.vocabulary))
+        self.add_table("contexts", data.extractor.n_contexts)
         self.word_biases = nn.Parameter(torch.zeros(len(data.vocabulary), 1))
         self.context_biases = nn.Parameter(torch.zeros(data.extractor.n_contexts, 1))
 
     def choose_export(self, contexts_are_words: bool) -> None:
         super().choose_export(contexts_are_words)
-        if self.export == "auto" and contexts_are_words:
+        if self.export == "auto" and contexts_are_words and self.exported == ("words",):
             self.exported = ("words", "contexts")
 
     def row_names(self) -> dict[str, Vocabulary | None]:

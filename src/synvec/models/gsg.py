@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from synvec.data.batches import BagBatch
-from synvec.models.sparse import BagModel, negative_sampling_loss
+from synvec.models.sparse import BagModel, negative_sampling_losses
 from synvec.optim.fused import FusedOptimizer
 from synvec.optim.fused_bags import FusedSkipGram
 
@@ -17,8 +16,9 @@ class GSG(BagModel):
     def loss(self, batch: BagBatch) -> Tensor:
         """Eq. 3, with log σ(-w·c) for a negative."""
         contexts = self.rows(self.contexts, batch.contexts)  # [pairs, dim]
-        targets = self.rows(self.words, batch.targets)[batch.owners]  # [pairs, 1 + negatives, dim]
-        return negative_sampling_loss(torch.einsum("pd,ptd->pt", contexts, targets))
+        targets = self.rows(self.words, batch.targets)  # [bags, 1 + negatives, dim]
+        losses = negative_sampling_losses(batch.pair_products(contexts, targets))
+        return batch.weighted(losses).sum()
 
     def count_examples(self, batch: BagBatch) -> int:
         return len(batch.contexts)

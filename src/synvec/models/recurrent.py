@@ -96,6 +96,12 @@ class RecurrentModel(EmbeddingModel, ABC):
             return functional.embedding(rows, self.table, sparse=self.sparse)
         return self.composition.mean(self.table, rows, self.sparse)
 
+    def rows(self, table: Tensor, ids: Tensor) -> Tensor:
+        """`table[ids]`, with subwords where the word table has them."""
+        if table is not self.table:
+            return functional.embedding(ids, table)
+        return self.look_up(ids.flatten()).unflatten(0, ids.shape)
+
     def training_step(self, batch: ShuffledSentences, batch_index: int) -> Tensor:
         # A batch holds sentences of one length, so its own mean would favour the short ones.
         self._rows = batch.rows
@@ -103,8 +109,10 @@ class RecurrentModel(EmbeddingModel, ABC):
         return loss / self.data.tokens_per_batch + self.penalty(batch)
 
     def on_after_backward(self) -> None:
+        # Another loss may read other rows than the batch's.
+        reads_batch = self.composition is None and type(self).__module__.startswith("synvec.")
         for table in self.tables():
-            if table.grad is not None and table.grad.is_sparse and self.composition is None:
+            if table.grad is not None and table.grad.is_sparse and reads_batch:
                 table.grad = _sum_lookups(table.grad, self._rows)
         super().on_after_backward()
 

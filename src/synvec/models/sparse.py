@@ -13,8 +13,10 @@ from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
 from synvec.models.base import EmbeddingModel
+from synvec.models.tables import TableOwner
 from synvec.optim.composed import ComposedTable
 from synvec.optim.fused import FusedOptimizer
+from synvec.optim.small_batches import UNCOMPOSED, active_reader
 from synvec.vocabulary import Vocabulary
 
 _EXPORTS = {"word": ("words",), "context": ("contexts",), "sum": ("words", "contexts")}
@@ -31,16 +33,13 @@ class SparseModel(EmbeddingModel, ABC):
         super().__init__(**settings)
         check_choice("model.export", export, ("auto", *_EXPORTS))
         self.export = export
-        if self.update_rule.path == "fused" and not self._has_our_loss():
-            raise SynvecError(
-                f"{type(self).__name__} has a loss of its own, which its parent's kernel would "
-                "ignore. Use optimizer=adagrad or optimizer=sgd."
-            )
-        if self.ngrams is not None and not self._has_our_loss():
-            raise SynvecError(
-                f"{type(self).__name__} has a loss of its own, which would not train the n-grams. "
-                "Set model.subwords=false."
-            )
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        # A change to any of these would be lost on the parent's kernel.
+        methods = {"loss", "rows", "pooled", "build", "fused_optimizer"}
+        nearest = next(vars(kind) for kind in cls.__mro__ if methods & vars(kind).keys())
+        cls.has_kernel = "fused_optimizer" in nearest
 
     @abstractmethod
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer: ...
@@ -59,7 +58,8 @@ class SparseModel(EmbeddingModel, ABC):
             )
 
     def choose_export(self, contexts_are_words: bool) -> None:
-        self.exported = _EXPORTS.get(self.export, ("words",))
+        own = type(self).exported if type(self).exported != TableOwner.exported else ("words",)
+        self.exported = _EXPORTS.get(self.export, own)
 
     def row_names(self) -> dict[str, Vocabulary | None]:
         if not hasattr(self, "data"):
@@ -67,12 +67,15 @@ class SparseModel(EmbeddingModel, ABC):
         else:
             shared = self.data.contexts_are_words
             contexts = self.vocabulary if shared else self.data.extractor.contexts
-        return {"words": self.vocabulary, "contexts": contexts}
+        own = dict.fromkeys(self.exported, self.vocabulary)  # a user's class may export another
+        return own | {"words": self.vocabulary, "contexts": contexts}
 
     def kernel_settings(self) -> dict[str, Any]:
         """What the fused optimizer takes from the model."""
         composed = None
         if self.composition is not None:
+            if self.exported[0] not in ("words", "contexts"):
+                raise SynvecError("Subwords for a table of your own need optimizer=adagrad or sgd.")
             table = self.get_parameter(self.exported[0])
             composed = ComposedTable(table, self.composition.offsets, self.composition.parts)
         return {"threads": self.data.threads, "composed": composed}
@@ -82,6 +85,8 @@ class SparseModel(EmbeddingModel, ABC):
 
         With subwords, each part of a word gets the word's whole gradient, as in fastText.
         """
+        if reader := active_reader():
+            return reader.rows(table, ids)
         if self.composition is None or table is not getattr(self, self.exported[0]):
             return functional.embedding(ids.long(), table, sparse=True)
         words, places = ids.long().unique(return_inverse=True)
@@ -89,14 +94,20 @@ class SparseModel(EmbeddingModel, ABC):
         sums = means * self.composition.sizes(words)[:, None]
         return (means.detach() + (sums - sums.detach()))[places]
 
-    def _has_our_loss(self) -> bool:
-        lineage = (vars(kind) for kind in type(self).__mro__)
-        return "fused_optimizer" in next(members for members in lineage if "loss" in members)
-
-    def _add_table(self, name: str, own_rows: int, bound: float) -> None:
-        """Uniform on (-bound, bound)."""
-        table = torch.empty(self.count_rows(name, own_rows), self.dim).uniform_(-bound, bound)
+    def add_table(
+        self, name: str, rows: int, width: int | None = None, bound: float | None = None
+    ) -> None:
+        """Uniform on (-bound, bound), and by default as word2vec's are."""
+        width = width or self.dim
+        bound = 0.5 / width if bound is None else bound
+        table = torch.empty(self.count_rows(name, rows), width).uniform_(-bound, bound)
         self.register_parameter(name, nn.Parameter(table))
+
+    def on_after_backward(self) -> None:
+        gradient = self.get_parameter(self.exported[0]).grad
+        if self.composition is not None and gradient is not None and not gradient.is_sparse:
+            raise SynvecError(UNCOMPOSED)
+        super().on_after_backward()
 
 
 class BagModel(SparseModel):
@@ -113,16 +124,18 @@ class BagModel(SparseModel):
         self._add_tables(data)
 
     def guessing_loss(self) -> float:
-        return (1 + self.data.negatives) * math.log(2) if self._has_our_loss() else math.inf
+        return (1 + self.data.negatives) * math.log(2) if self.has_kernel else math.inf
 
     def count_examples(self, batch: BagBatch) -> int:
         return len(batch.targets)
 
     def _add_tables(self, data: BagData) -> None:
-        self._add_table("contexts", data.extractor.n_contexts, 0.5 / self.dim)
-        self._add_table("words", len(data.vocabulary), 0.5 / self.dim)
+        self.add_table("contexts", data.extractor.n_contexts)
+        self.add_table("words", len(data.vocabulary))
 
 
-def negative_sampling_loss(scores: Tensor) -> Tensor:
+def negative_sampling_losses(scores: Tensor) -> Tensor:
     """-log σ(score) in column 0, the word's; -log σ(-score) in the others, the negatives'."""
-    return -functional.logsigmoid(scores[:, 0]).sum() - functional.logsigmoid(-scores[:, 1:]).sum()
+    signs = scores.new_ones(scores.shape[1])
+    signs[0] = -1
+    return functional.softplus(scores * signs)

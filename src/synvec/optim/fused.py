@@ -65,6 +65,11 @@ class FusedOptimizer(torch.optim.Optimizer):
         train = self._train_with_triton if self.uses_triton else self._train_with_numba
         return train(batch, float(self.param_groups[0]["lr"]))
 
+    def watch(self) -> None:
+        """Before the tables change, so that other ranks can be told how."""
+        if self.merger.has_peers:
+            self.merger.watch(self.tables, self._accumulators(), self._sizes())
+
     def programs(self, batch: Any) -> int:
         """The number of examples that a GPU trains at once. The batch is in the host's memory."""
         rate = self.defaults["lr"]
@@ -108,7 +113,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         """Raise `ValueError` if the batch would take a kernel out of bounds."""
         raise NotImplementedError
 
-    def _ids(self, batch: Any) -> list[Tensor]:
+    def ids(self, batch: Any) -> list[Tensor]:
         """The rows that the batch names in each of the two tables."""
         raise NotImplementedError
 
@@ -118,7 +123,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def _uses(self, batch: Any) -> list[tuple[Tensor, Tensor]]:
         """For each of the two tables, rows and the number of gradients that each receives."""
-        return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in self._ids(batch)]
+        return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in self.ids(batch)]
 
     def _arguments(self, batch: Any) -> tuple[Any, ...]:
         """What both kernels take after the two tables and their ids."""
@@ -142,14 +147,14 @@ class FusedOptimizer(torch.optim.Optimizer):
         return sizes
 
     def _announce(self, batch: Any, rate: float) -> None:
+        self.watch()
         if self.merger.has_peers:
-            self.merger.watch(self.tables, self._accumulators(), self._sizes())
             self.merger.expect(self._uses(batch), rate)
 
     def _train_with_numba(self, batch: Any, rate: float) -> Tensor:
         self._announce(batch, rate)
         kernel, side = self._numba_kernel(batch), self._side
-        given = *self.tables[:2], *self._ids(batch), *self._arguments(batch), rate
+        given = *self.tables[:2], *self.ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
         pieces, at_once = self.threads * _PIECES_A_THREAD, min(self.threads, _MOST_THREADS)
         if self.composed is not None:
@@ -177,7 +182,7 @@ class FusedOptimizer(torch.optim.Optimizer):
             x.to(tables[0].device, non_blocking=True) if isinstance(x, Tensor) else x for x in batch
         )
         self._announce(batch, rate)
-        ids, shares = self._ids(batch), self.shares(batch, rate, programs)
+        ids, shares = self.ids(batch), self.shares(batch, rate, programs)
         stretches = iter(cuts[1:])
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)

@@ -36,7 +36,7 @@ class _FusedBags(FusedOptimizer):
         sample = batch.targets.numpy()[:: len(batch.targets) // _SAMPLED_BAGS + 1, 0]
         return np.bincount(sample).max(initial=0) / max(len(sample), 1)
 
-    def _ids(self, batch: BagBatch) -> list[Tensor]:
+    def ids(self, batch: BagBatch) -> list[Tensor]:
         return [batch.contexts, batch.targets]
 
     def _id_bounds(self, batch: BagBatch, cuts: np.ndarray) -> list[np.ndarray]:

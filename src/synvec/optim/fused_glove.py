@@ -30,10 +30,10 @@ class FusedGloVe(FusedOptimizer):
     def _check_batch(self, batch: Cooccurrences) -> None:
         require(batch.words.shape == batch.contexts.shape == batch.counts.shape, "ragged cells")
         require(batch.counts.dtype == torch.float32, "counts must be float32")
-        for ids, size, biases in zip(self._ids(batch), self._sizes(), self.tables[2:], strict=True):
+        for ids, size, biases in zip(self.ids(batch), self._sizes(), self.tables[2:], strict=True):
             check_ids(ids, min(size, len(biases)))
 
-    def _ids(self, batch: Cooccurrences) -> list[Tensor]:
+    def ids(self, batch: Cooccurrences) -> list[Tensor]:
         return [batch.words, batch.contexts]
 
     def _id_bounds(self, batch: Cooccurrences, cuts: np.ndarray) -> list[np.ndarray]:
@@ -47,7 +47,7 @@ class FusedGloVe(FusedOptimizer):
 
     def _train_with_numba(self, batch: Cooccurrences, rate: float) -> Tensor:
         if self.composed is not None:  # in shuffled cells, a stretch would repeat too few words
-            ids = self._ids(batch)[self._side].numpy()
+            ids = self.ids(batch)[self._side].numpy()
             order = np.sort(pack(ids, np.arange(len(ids)))).astype(np.int32)
             columns = (torch.from_numpy(column.numpy()[order]) for column in batch[:3])
             batch = Cooccurrences._make([*columns, batch.n_tokens])

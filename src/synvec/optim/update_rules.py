@@ -10,6 +10,7 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
+from synvec.optim import small_batches
 from synvec.optim.averaging import average_gradients, world_size
 from synvec.optim.gradients import clip_and_decay
 
@@ -45,7 +46,7 @@ class UpdateRule:
         return device
 
     def loss(self, model: Any, optimizer: Any, batch: Any) -> Tensor:
-        return model.loss(batch)
+        return model.checked_loss(batch)
 
     def share_gradients(self, parameters: Iterable[Tensor]) -> None:
         pass
@@ -56,7 +57,7 @@ class UpdateRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Fused(UpdateRule):
-    """The model's own kernel."""
+    """The model's own kernel, or where that does not compute its loss, small batches of rows."""
 
     path = "fused"
     in_flight: int | str
@@ -76,7 +77,11 @@ class Fused(UpdateRule):
         return torch.device("cpu")  # the optimizer checks a batch there, and moves what it needs
 
     def loss(self, model: Any, optimizer: Any, batch: Any) -> Tensor:
-        return optimizer.descend(batch)
+        if model.has_kernel and getattr(batch, "weights", None) is None:
+            return optimizer.descend(batch)
+        if optimizer.uses_triton:
+            raise SynvecError("On a GPU, contexts with weights need optimizer=adagrad or sgd.")
+        return small_batches.descend(model, optimizer, batch)
 
 
 @dataclass(frozen=True, kw_only=True)

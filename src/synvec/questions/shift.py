@@ -53,7 +53,7 @@ def shifts(
     styles, _ = deals.means(uses.of_all_words(groups.unit_of))
     candidates = uses.centred[neighbors]
     candidates /= np.maximum(np.linalg.norm(candidates, axis=1, keepdims=True), 1e-12)
-    lines = []
+    lines: list[dict[str, Any]] = []
     for row in rows:
         means, counts = deals.means(uses.by_unit(row, groups.unit_of))
         means -= styles

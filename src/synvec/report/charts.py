@@ -115,7 +115,7 @@ def dots(points: Points, title: str) -> Chart:
         | {"offset": 3 * groups.index(point["group"]) - 1.5 * (len(groups) - 1)}
         for point in points
     ]
-    by_group = {"field": "group", "type": "nominal", "title": None}
+    by_group: Chart = {"field": "group", "type": "nominal", "title": None}
     by_group["legend"] = {"direction": "vertical", "symbolSize": 40} if groups[1:] else None
     domain = {"domain": list(map(printable, groups))}
     common = {"y": _names("x", None, names), "yOffset": _offset()}
@@ -205,8 +205,8 @@ def parallel(points: Points, keys: list[str], metric: str) -> Chart:
             corners[-1] |= {"about": point["about"].partition("\n")[0]}
         for value in [*order[:: -(-len(order) // 5)][: 4 + (len(order) <= 5)], order[-1]]:
             ticks.append({"x": axis, "y": heights[value], "text": brief(value, 3)[:14]})
-    x = _names("x", None, [name.replace(".", ".\n", 1) for name in axes], 16) | {"type": "ordinal"}
-    x["axis"] |= {"orient": "top", "labelAngle": 0, "grid": True, "labelPadding": 10}
+    x: Chart = _names("x", None, [name.replace(".", ".\n", 1) for name in axes], 16) | {"type": "ordinal"}
+    x["axis"] |= {"orient": "top", "labelAngle": 0, "grid": True, "labelPadding": 20}
     x["axis"]["domain"] = False
     y = {"field": "y", "type": "quantitative", "axis": None}
     shade: Chart = {"field": "score", "type": "quantitative", "title": metric}
@@ -235,7 +235,7 @@ def _marks(points: Points | None, placed: Chart, crowd: int, shown: Points | Non
         "field": "verdict",
         "type": "nominal",
         "title": None,
-        "legend": {"symbolSize": 40},
+        "legend": {"symbolSize": 40, "columns": 3},
     }
     encoding = placed | {
         "color": by_verdict | {"scale": {"domain": verdicts, "range": colours}},
@@ -290,6 +290,7 @@ def _names(field: str, title: str | None, names: list[str], width: int = _LABEL_
     labels = [_wrapped(name, width).split("\n") for name in names]
     axis = {"labelExpr": f"{json.dumps(labels)}[datum.value]", "labelLimit": 0, "ticks": False}
     axis |= {"labelOverlap": False, "labelLineHeight": 9, "labelPadding": 4, "aria": False}
+    axis["titlePadding"] = 14  # a viewer's font may be wider
     if width == _LABEL_WIDTH:  # Vega centres only the first line of a label
         axis["labelOffset"] = {
             "expr": f"-4.5 * ({json.dumps(list(map(len, labels)))}[datum.value] - 1)"

@@ -7,7 +7,8 @@ from synvec.report.comparison import Comparison, Table, TableEntry
 from synvec.runs.printing import printable
 
 _COLUMNS = 3  # of scores in one table, so that it fits half a page's width
-_LINES_OF_TEXT, _CHARACTERS_A_LINE = 42, 20  # that a page holds, in the narrowest first column
+_LINES_OF_TEXT = 42  # that a page holds below the caption
+_CHARACTERS_A_LINE = 45, 33, 24, 15  # of the first column, by the number of the others
 _COMMANDS = {"best": r"\textbf", "clear": r"\textbf", "unsure": r"\textit"}
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
@@ -17,16 +18,22 @@ _LONGEST_WORD = 16  # characters that fit the narrowest first column
 
 def as_latex(comparison: Comparison) -> str:
     parts = ["% Needs \\usepackage{booktabs}.\n"]
-    most = _fitting([row.name for row in comparison.ranked])
+    most = _fitting([_short(row.name) for row in comparison.ranked], len(comparison.columns))
     for table in comparison.leading_tables(most):
         starts = range(1, max(len(table.header), 2), _COLUMNS)
         parts += [_table(table, first, number) for number, first in enumerate(starts, 1)]
     return "\n".join(parts)
 
 
-def _fitting(names: list[str]) -> int:
+def _short(name: str) -> str:
+    """`window=5` for `context.window=5`."""
+    return re.sub(r"(?<= )(context|corpus|model|optimizer|postprocess)\.(?=[\w.]+=)", "", name)
+
+
+def _fitting(names: list[str], columns: int) -> int:
     """How many of a table's first lines fit on a page."""
-    heights = accumulate(max(3, len(name) // _CHARACTERS_A_LINE + 2) for name in names)
+    width = _CHARACTERS_A_LINE[min(columns, _COLUMNS)]
+    heights = accumulate(max(3, len(name) // width + 2) for name in names)
     return max(1, sum(height <= _LINES_OF_TEXT for height in heights))
 
 
@@ -37,7 +44,7 @@ def _table(table: Table, first: int, number: int) -> str:
     widths = rf"@{{}}p{{\dimexpr{1 - 0.19 * count:.2f}\linewidth-{2 * count}\tabcolsep}}"
     widths += r"p{0.19\linewidth}" * count + "@{}"
     header = [TableEntry(table.header[n], table.measures[n - 1] if n else "") for n in chosen]
-    most = _fitting([f"{line[0].text} {line[0].detail}" for line in table.lines])
+    most = _fitting([f"{line[0].text} {line[0].detail}" for line in table.lines], count)
     most = len(table.lines) if table.title.startswith("Scores") else most  # those were chosen
     lines = [_line([line[n] for n in chosen]) for line in table.lines[:most]]
     title = table.title if most == len(table.lines) else f"The first {most} {table.title.lower()}"
@@ -58,14 +65,13 @@ def _line(entries: list[TableEntry]) -> str:
     for place, entry in enumerate(entries):
         side, longest = (r"\raggedleft", 8) if place else (r"\raggedright", _LONGEST_WORD)
         detail = rf"\par{{\scriptsize {_plain(entry.detail, longest)}\par}}" if entry.detail else ""
-        texts.append(
-            f"{side}{_COMMANDS.get(entry.mark, '')}{{{_plain(entry.text, longest)}}}{detail}"
-        )
+        text = _plain(_short(entry.text), longest)
+        texts.append(f"{side}{_COMMANDS.get(entry.mark, '')}{{{text}}}{detail}")
     return " & ".join(texts) + r" \tabularnewline"
 
 
 def _plain(text: str, longest: int = 99) -> str:
-    """Escaped, and with places to break a word that is too long for its column."""
+    """Escaped, with places to break a word that is too long for its column."""
     words = []
     for word in printable(text).split():
         pieces = (

@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 
 from synvec import migration
 from synvec.disk.files import read_json, remove_abandoned, replacing, write_json, writing_to
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, described
 from synvec.runs.record import Record
 from synvec.tasks.result import FORMAT_VERSION as RESULT_FORMAT_VERSION
 from synvec.threads import usable_cores
@@ -129,7 +129,7 @@ class Run:
             try:
                 yield
             except BaseException as error:
-                self.update(status="failed", error=str(error) or type(error).__name__)
+                self.update(status="failed", error=described(error))
                 raise
             self.update(status="finished")
 

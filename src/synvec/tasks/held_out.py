@@ -103,7 +103,7 @@ class HeldOut(Task):
         """Each content word of the sentences, with its rivals and its context."""
         ranked = [w for w in np.argsort(-counts, kind="stable") if counts[w] >= _LEAST_COUNT]
         ranked = [w for w in ranked if any(map(str.isalpha, self._spellings[w]))]
-        commonest = min(np.count_nonzero(self._shares[ranked] > _MOST_SHARE), len(ranked) // 4)
+        commonest = min(int((self._shares[ranked] > _MOST_SHARE).sum()), len(ranked) // 4)
         pool = np.array(ranked[commonest:], int)
         ranks, items = {word: rank for rank, word in enumerate(pool.tolist())}, []
         for number, sentence in enumerate(own.tolist() for own in self._sentences):

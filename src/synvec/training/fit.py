@@ -56,7 +56,8 @@ class GradientTraining(VectorSource):
         return self.data.settle(corpus.n_tokens, self.auto_epochs)
 
     def facts(self) -> dict[str, Any]:
-        return {"path": self.model.update_rule.path, "checkpoint_use": self.model.checkpoint_use}
+        path = self.model.update_rule.path if self.model.has_kernel else "autograd"
+        return {"path": path, "checkpoint_use": self.model.checkpoint_use}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         self.data.prepare(corpus, store, threads, self.cluster.size)
@@ -77,7 +78,7 @@ class GradientTraining(VectorSource):
         if not self.cluster.meet(run):
             return {}
         self.model.follows_trainer = False
-        memory = _reusing_memory() if self.model.update_rule.path == "autograd" else nullcontext()
+        memory = _reusing_memory() if self.facts()["path"] == "autograd" else nullcontext()
         with quiet_lightning(), torch.sparse.check_sparse_tensor_invariants(False), memory:
             trainer, started = self._trainer(run, loggers), time.perf_counter()
             resumed = run.checkpoint if run.checkpoint.exists() else None

@@ -7,6 +7,7 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec import migration
+from synvec.config.building import target_of
 from synvec.config.composing import CONF
 from synvec.config.quoting import key_of
 from synvec.disk.files import writing_to
@@ -198,7 +199,7 @@ def _plan(config: DictConfig) -> halving.SearchPlan:
 def _first_job(space: Space, command: Command) -> Job:
     """Of the first recipe that suits what was typed. A search space never has raw text parsed."""
     typed = command.config([])
-    wants_trees = typed.context.name == "deps" or typed.corpus.get("form") == "lemma"
+    wants_trees = target_of(typed.context).needs != "words" or typed.corpus.get("form") == "lemma"
     for recipe in space.recipes:
         with suppress(SynvecError):
             if (job := command.job(recipe)).parser is None or wants_trees:

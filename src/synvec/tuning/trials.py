@@ -11,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from synvec.config.composing import Invocation, invoke, search_path
 from synvec.config.quoting import key_of
-from synvec.errors import Diverged, OutOfTime, SynvecError
+from synvec.errors import Diverged, OutOfTime, SynvecError, described
 from synvec.jobs import steps
 from synvec.jobs.job import Job
 from synvec.runs.directory import Run
@@ -72,7 +72,7 @@ class Trials:
                 raise  # the disk is at fault, and no other trial would fare better
             if attempt.outcome != "refused":
                 attempt.outcome = "diverged" if isinstance(error, Diverged) else "failed"
-            attempt.error = str(error) or type(error).__name__
+            attempt.error = described(error)
 
     def score(self, run: Run, splits: Setting, is_last: bool = False) -> None:
         """The last scoring shows its summary, and has the tasks that the search never saw too."""

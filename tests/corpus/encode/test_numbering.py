@@ -81,7 +81,7 @@ def test_offsets_are_right_past_two_to_the_31_tokens(tmp_path):
 
     encoded.offsets[1:].copy().tofile(tmp_path / "offsets.bin")
     (encoded.path / "tokens.bin").rename(tmp_path / "tokens.bin")
-    (block,) = read_blocks(tmp_path, with_trees=False)
+    (block,) = read_blocks(Entry(tmp_path, "", {}))
     assert (block.tokens.tolist(), block.offsets.tolist()) == ([1, 2, 3, 4, 5], [0, 3, 5])
     (tmp_path / "tokens.bin").unlink()
 

@@ -20,8 +20,11 @@ GOOD = row(1, "Dogs", 2, "nsubj") + row(2, "café", 0, "root") + "\n"
 
 
 def trees(encoded):
-    relations = [encoded.relation_names[index] for index in encoded.relations]
-    columns = by_sentence(encoded, encoded.heads + 1), by_sentence(encoded, relations)
+    relations = [encoded.relation_names[index] for index in encoded.annotations["relations"]]
+    columns = (
+        by_sentence(encoded, encoded.annotations["heads"] + 1),
+        by_sentence(encoded, relations),
+    )
     return [list(zip(*tree, strict=True)) for tree in zip(decoded(encoded), *columns, strict=True)]
 
 
@@ -130,7 +133,10 @@ def test_a_file_without_heads_gives_words_and_no_trees(tmp_path):
 
 def test_unparsed_sentences_among_parsed_ones_are_counted(tmp_path, caplog):
     path = written(tmp_path, GOOD + row(1, "a", "_") + row(2, "b", "_"))
-    assert prepare(corpus("conllu", path), tmp_path).heads.tolist() == [1, *[NO_HEAD] * 3]
+    assert prepare(corpus("conllu", path), tmp_path).annotations["heads"].tolist() == [
+        1,
+        *[NO_HEAD] * 3,
+    ]
     assert "Sentences without a tree: 1 " in caplog.text
 
 
@@ -151,4 +157,4 @@ def test_an_unfinished_parse_is_refused(tmp_path):
 def test_real_treebanks_have_their_published_sizes(tmp_path, real_data, treebank, sentences, words):
     encoded = prepare(corpus("conllu", real_data / "treebank" / treebank), tmp_path, needs="trees")
     assert (encoded.n_sentences, encoded.n_tokens) == (sentences, words)
-    assert (encoded.heads == NO_HEAD).sum() == sentences
+    assert (encoded.annotations["heads"] == NO_HEAD).sum() == sentences

@@ -140,7 +140,7 @@ def test_the_parser_sees_the_text_as_written_and_rules_apply_afterwards(tmp_path
 
     source = tokenized(written(tmp_path, "Café No1".encode("cp1252")), encoding="cp1252", digits=7)
     encoded = prepare(source, tmp_path, needs="trees", parser=LeftToRight())
-    assert (decoded(encoded), encoded.heads.tolist()) == ([["café", "no7"]], [-1, 0])
+    assert (decoded(encoded), encoded.annotations["heads"].tolist()) == ([["café", "no7"]], [-1, 0])
 
 
 def test_paragraphs_are_raw_text_on_one_line(tmp_path):

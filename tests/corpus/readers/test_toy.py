@@ -16,8 +16,8 @@ def test_the_corpus_equals_its_own_valid_conllu(tmp_path):
     assert "synthetic" in sources[0].name
     assert 3000 <= toy.n_tokens < 3020
     assert (decoded(toy), toy.relation_names) == (decoded(read), read.relation_names)
-    assert np.array_equal(toy.heads, read.heads)
-    assert np.array_equal(toy.relations, read.relations)
+    for name in ("heads", "relations", "tags"):
+        assert np.array_equal(toy.annotations[name], read.annotations[name])
 
 
 def test_the_layers_agree():

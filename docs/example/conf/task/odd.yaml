@@ -1,4 +1,4 @@
 odd:
-  _target_: my_parts.OddOneOut
+  _target_: odd_one_out.OddOneOut
   name: odd
   path: odd.txt

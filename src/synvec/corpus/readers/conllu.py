@@ -34,7 +34,7 @@ class ConlluCorpus(FileCorpus):
             for first_line, lines in _whole_sentences(groups, path):
                 batch = parse_rows(lines, path, first_line, flaws, self.form)
                 flaws.note("Sentences without a tree", str(path), _count_unparsed(batch))
-                begun = [(0, {})] * (first_line == 1) + list(batch.documents)
+                begun = [(0, dict[str, str]())] * (first_line == 1) + list(batch.documents)
                 file = {FILE_NUMBER: str(number)}
                 yield replace(batch, documents=[(start, file | own) for start, own in begun])
 

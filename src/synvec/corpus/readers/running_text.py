@@ -108,13 +108,13 @@ class RunningText(FileCorpus):
         return self.tokenizer != "whitespace" and self.language != ENGLISH
 
     def needs_parser(self, needs: Needs) -> bool:
-        return needs == "trees" or self.form == "lemma"
+        return needs in ("tags", "trees") or self.form == "lemma"
 
     def parsed(self, store: Store, parser: "TreeParser | None", threads: int) -> Corpus:
         if parser is None:
             raise SynvecError(
-                f"Trees and lemmas need a parser, and {self._origin()} is not parsed. "
-                "Set parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
+                f"Trees, tags and lemmas need a parser, and {self._origin()} is not "
+                "parsed. Set parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
             )
         treebank: Any = self._reading(_Parsed, parser.treebank(self, store, threads), encoding=None)
         treebank.text, treebank.parser = self, parser

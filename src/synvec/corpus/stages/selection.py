@@ -39,7 +39,7 @@ class Selection:
         if not (self.where or self.resample or self.held_out):
             return []
         chosen = (found := documents()).meeting(self.where)
-        sentences = hashlib.sha256(np.packbits(chosen.repeat(found.sizes))).hexdigest()
+        sentences = hashlib.sha256(np.packbits(chosen.repeat(found.sizes)).data).hexdigest()
         copies = _resampled(chosen, self.seed) if self.resample else chosen
         build = partial(self._write, copies.astype(np.int16).repeat(found.sizes))
         settings = [sentences, self.resample, self.held_out]

@@ -25,7 +25,7 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
             words, waiting = words[: unfinished.start()], unfinished[0] + waiting
         if _HAS_BROKEN.search(words):
             seen.update(_WORD.findall(_BROKEN.sub(" ", words).lower()))
-            words = _BROKEN.sub(lambda parts: _mended(*parts.groups(), seen), words)
+            words = _BROKEN.sub(lambda parts: _mended(parts[1], parts[2], parts[3], seen), words)
         yield _LINE_ENDS.sub(lambda ends: " " if ends[0].count("\n") == 1 else "\n", words)
     yield waiting.rstrip() + "\n"
 
