@@ -26,7 +26,7 @@ class CompiledRaces(Fused):
         if optimizer.composed is None:
             return torch.tensor(race(*tables, *rows, *ids, *rates, *bags, 0, cuts[-1]))
         bounds, total = optimizer._id_bounds(batch, cuts)[side], 0.0
-        limits = np.diff(bounds).max(initial=0), optimizer.most_sharers(rate)
+        limits = np.diff(bounds).max(initial=0), optimizer.most_sharers(batch, rate)
         local = LocalTable(optimizer.composed, model.dim, *limits)
         tables[side], rows[side] = local.rows, np.empty_like(ids[side])
         for span, (first, last) in zip(pairwise(cuts), pairwise(bounds), strict=True):

@@ -8,6 +8,7 @@ training and the evaluation that its run records.
 
 import argparse
 import os
+import shlex
 import sys
 import tempfile
 import time
@@ -32,10 +33,13 @@ def beyond_the_work(folder: Path, seeds: str) -> float:
 def commands(scratch: Path) -> Iterator[tuple[str, float]]:
     yield "`synvec --help`", timed(*SYNVEC, "--help")
     yield "`synvec train --help`", timed(*SYNVEC, "train", "--help")
+    yield "`import pytorch_lightning`", timed(sys.executable, "-c", "import pytorch_lightning")
+    yield "A wrong value", timed("sh", "-c", f"! {shlex.join(SYNVEC)} train model.dim=0")
     variables = os.environ | {"NUMBA_CACHE_DIR": str(scratch)}
     for number, name in enumerate(("compiling the kernels", "with them compiled")):
         seconds = timed(*SYNVEC, "train", f"output_dir={scratch}/{number}", env=variables)
         yield f"`synvec train`, {name}", seconds
+    yield "The same, already stored", timed(*SYNVEC, "train", f"output_dir={scratch}/1")
     _, one, many = (
         beyond_the_work(scratch / "1", f"seed={seeds}")
         for seeds in ("0", "1", f"range(2,{JOBS + 3})")
@@ -45,13 +49,13 @@ def commands(scratch: Path) -> Iterator[tuple[str, float]]:
 
 def batch_rates(arguments: argparse.Namespace) -> Iterator[list[str]]:
     corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
-    for subsample in (1e-4, 0):
-        settings = "context.window=5", f"model.subsample={subsample}"
+    for row in ("model=gsg", "experiment=semantic", "experiment=syntactic"):
+        settings = row.split()
         data = prepared(*job(arguments, *corpus, *settings)).data
         data.batch(0, 0)
         start = time.perf_counter()
         tokens = sum(data.batch(0, index).n_tokens for index in range(data.n_batches))
-        yield [f"{subsample:g}", f"{tokens / (time.perf_counter() - start) / 1e6:.0f}"]
+        yield [row, f"{tokens / (time.perf_counter() - start) / 1e6:.0f}"]
 
 
 if __name__ == "__main__":
@@ -59,4 +63,4 @@ if __name__ == "__main__":
     given.work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=given.work) as folder:
         print_table("What | Seconds", ((what, f"{s:.2f}") for what, s in commands(Path(folder))))
-    print_table("GSG's batches at subsampling | M tokens a second, one thread", batch_rates(given))
+    print_table("Batches of | M tokens a second, one thread", batch_rates(given))

@@ -25,11 +25,11 @@ class SimulatedGPU(Fused):
         tables = optimizer.param_groups[0]["params"]
         shares = optimizer.shares(batch, rate * self.damped, programs)
         shares = dict(zip(tables, 2 * shares, strict=False))
-        total = torch.zeros(())
+        total, sharers = torch.zeros(()), optimizer.most_sharers(batch, rate)
         for start, stop in pairwise(optimizer.device_cuts(batch).tolist()):
             size = -(-(stop - start) // programs)
             rounds = [examples(batch, torch.arange(start + n, stop, size)) for n in range(size)]
-            total += train_stretch(model, optimizer, rounds, rate, shares)
+            total += train_stretch(model, optimizer, rounds, rate, shares, sharers)
         return total
 
 
@@ -43,7 +43,7 @@ def examples(batch, chosen):
     return BagBatch(batch.targets[chosen], offsets, batch.contexts[pairs], batch.labels[pairs], 0)
 
 
-def train_stretch(model, optimizer, rounds, rate, shares):
+def train_stretch(model, optimizer, rounds, rate, shares, most):
     """With subwords, compose the words once, and at the end add their changes to their parts."""
     values = {table: table.detach() for table in shares}
     if model.composition is None:
@@ -56,7 +56,6 @@ def train_stretch(model, optimizer, rounds, rate, shares):
     members, before = members[:, parts], composition.mean(table.detach(), words, sparse=False)
     values[table] = torch.empty(composition.own_rows, table.shape[1]).index_copy_(0, words, before)
     loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    most = optimizer.most_sharers(rate)
     share = most / members.sum(axis=0).clip(most)
     changes = members.T @ (values[table][words] - before).numpy()
     table.detach()[parts] += torch.from_numpy(share[:, None] * changes)

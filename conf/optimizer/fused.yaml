@@ -4,5 +4,5 @@ _shared_: [batch_size, table_lr, clip_norm]
 lr: 0.025
 schedule: linear # to zero; or constant
 batch_size: 500000 # tokens or cells between changes of the rate, and between merges of ranks
-private_rows: 0 # the most frequent words, whose rows each CPU thread trains on a copy of its own
+private_rows: auto # the most frequent words, whose rows each CPU thread trains on its own copy
 in_flight: auto # on a GPU, the examples that are trained at once; auto keeps a CPU's scores

@@ -1,13 +1,11 @@
 """`synvec COMMAND ...`: each command is a Hydra app."""
 
-import gc
 import io
 import logging
 import os
 import sys
 import traceback
-from functools import cache
-from importlib import import_module, metadata
+from importlib import metadata
 from typing import Any
 
 import hydra
@@ -88,7 +86,6 @@ class _Job:
         self._command = command
 
     def __call__(self, config: DictConfig) -> float | None:
-        _import_for_good(self._command)
         invocation = Invocation.of(HydraConfig.get())
         if invocation.is_one_of_many:
             return self._run_in_sweep(config, invocation)
@@ -124,15 +121,6 @@ def _scores_and_path(run: Any, config: DictConfig) -> str:
         return "done"
     scores = [(task, x) for task, x in run.scores.items() if task in config.get("task", ())]
     return ", ".join([*(f"{task} {x:.3f}" for task, x in scores if x is not None), str(run.path)])
-
-
-@cache
-def _import_for_good(command: str) -> None:
-    """Hide the libraries' many objects from the garbage collector, which would walk them often."""
-    gc.disable()
-    import_module(f"synvec.commands.{command}")
-    gc.freeze()
-    gc.enable()
 
 
 def _objective(run: Any, config: DictConfig) -> float | None:

@@ -10,7 +10,7 @@ from tests.support import prepared, text_corpus
 
 
 def as_lists(batches):
-    return [[torch.as_tensor(field).tolist() for field in batch] for batch in batches]
+    return [[torch.as_tensor(x).tolist() for x in batch[:5]] for batch in batches]
 
 
 def sentences_of(batches):

@@ -20,6 +20,7 @@ def started(monkeypatch):
         for name, value in variables.items():
             monkeypatch.setenv(name, str(value))
         monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+        monkeypatch.setattr("synvec.training.launchers._check_gpu", lambda: None)
 
     return start
 
@@ -74,3 +75,11 @@ def test_settings_that_do_not_fit_the_launcher_are_named(started, variables, set
     started(variables, gpus=1)
     with pytest.raises(SynvecError, match=message):
         Placement(*settings)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this torch can use its GPU")
+def test_a_gpu_that_torch_cannot_use_is_named_before_the_corpus_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)  # as the driver would report it
+    with pytest.raises(SynvecError, match=r"cannot use this GPU.*cu126"):
+        train(tmp_path, "trainer=gpu")
+    assert not list(tmp_path.iterdir())

@@ -1,6 +1,5 @@
 """A rank above 0, as `Cluster` starts it: `python -m synvec.commands.rank CONFIG SOCKET`."""
 
-import gc
 import os
 import signal
 import socket
@@ -21,16 +20,14 @@ def _end_with_rank_zero(loss: str, is_frozen: bool) -> None:
 
 
 def _train(config: Path, links: Links) -> None:
-    gc.disable()  # or it would walk the libraries' many objects again and again
+    # These take seconds, in which rank 0 wants signs of life.
     import yaml
 
-    # These take seconds, in which rank 0 wants signs of life.
     from synvec.config.composing import Invocation, as_config
-    from synvec.jobs.steps import assemble
+    from synvec.jobs.early import import_for_good
     from synvec.runs.directory import Run
 
-    gc.freeze()
-    gc.enable()
+    assemble = import_for_good("synvec.jobs.steps").assemble
     job = assemble(as_config(yaml.safe_load(config.read_bytes())), Invocation())
     job.cluster.links = links
     with suppress(Exception), job.cluster.job():  # rank 0 hears of an error, and reports it

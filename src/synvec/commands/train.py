@@ -7,7 +7,8 @@ from typing import Any
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs import steps
+from synvec.jobs.early import check_shared_keys, found_corpus, import_for_good, reading_meanwhile
+from synvec.jobs.repeats import Repeat
 from synvec.normalize import ENGLISH, language_of
 from synvec.runs.directory import Run
 
@@ -17,7 +18,12 @@ _DEFAULT_TASKS = ["ws353", "simlex", "google"]
 
 def run(config: DictConfig, invocation: Invocation, callbacks: Sequence[Any] = ()) -> Run:
     config = _without_foreign_tasks(config.copy(), invocation.overrides)
-    return steps.train(config, invocation, callbacks)
+    check_shared_keys(config)
+    repeat = Repeat(config, invocation, corpus := found_corpus(config))
+    if not callbacks and (stored := repeat.stored_run()):
+        return stored
+    with reading_meanwhile(corpus, config):
+        return import_for_good("synvec.jobs.steps").train(config, invocation, callbacks, repeat)
 
 
 def _without_foreign_tasks(config: DictConfig, overrides: Sequence[str]) -> DictConfig:

@@ -28,14 +28,17 @@ class Linear(ContextType):
         visible: np.ndarray,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        tokens, bounds = visible, block.offsets
-        if self.close_gaps:
-            tokens, bounds = _without_gaps(tokens, bounds)
+        tokens, places, bounds = _kept(visible, block.offsets, self.close_gaps)
         if shrink is None:
             reaches = np.full(len(tokens), self.window, np.int32)
         else:
-            reaches = shrink.integers(1, self.window + 1, len(tokens), np.int32)
-        return ContextBags(*_windows(tokens, bounds, reaches, self.window))
+            size = len(tokens) if self.close_gaps else len(visible)
+            reaches = shrink.integers(1, self.window + 1, size, np.int32)
+            reaches = reaches if self.close_gaps else reaches[places]
+        longest = int(np.diff(bounds).max(initial=0))
+        size = len(tokens) * min(2 * self.window, longest) + 1
+        room = np.empty(size, np.int32), np.empty(size, np.int32)  # NumPy's are on huge pages
+        return ContextBags(*_windows(tokens, places, bounds, reaches, self.window, *room))
 
     def label_name(self, corpus: EncodedCorpus, label: int) -> str:
         return f"{label - self.window + (label >= self.window):+d}"
@@ -45,34 +48,39 @@ class Linear(ContextType):
 
 
 @kernel
-def _without_gaps(tokens: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    kept, new_bounds, size = np.empty(len(tokens), np.int32), np.zeros(len(bounds), np.int64), 0
+def _kept(tokens: np.ndarray, bounds: np.ndarray, close_gaps: bool) -> tuple[np.ndarray, ...]:
+    """The visible tokens, the places at which windows see them, and their sentences' bounds."""
+    kept, places = np.zeros(len(tokens) + 1, np.int32), np.zeros(len(tokens) + 1, np.int32)
+    new_bounds, size = np.zeros(len(bounds), np.int64), 0
     for sentence in range(len(bounds) - 1):
         for i in range(bounds[sentence], bounds[sentence + 1]):
-            kept[size] = tokens[i]
+            kept[size], places[size] = tokens[i], size if close_gaps else i
             size += tokens[i] >= 0
         new_bounds[sentence + 1] = size
-    return kept[:size], new_bounds
+    return kept[:size], places[:size], new_bounds
 
 
 @kernel
 def _windows(
-    tokens: np.ndarray, bounds: np.ndarray, reaches: np.ndarray, window: int
-) -> tuple[np.ndarray, ...]:
+    tokens: np.ndarray, places: np.ndarray, bounds: np.ndarray, reaches: np.ndarray,
+    window: int, contexts: np.ndarray, labels: np.ndarray,
+) -> tuple[np.ndarray, ...]:  # fmt: skip
     words, offsets = np.empty(len(tokens), np.int32), np.zeros(len(tokens) + 1, np.int64)
-    lengths = bounds[1:] - bounds[:-1]
-    contexts = np.empty((lengths * np.minimum(lengths, 2 * window)).sum() + 1, np.int32)
-    labels = np.empty_like(contexts)
     bags = pairs = 0
     for sentence in range(len(bounds) - 1):
         first, last = bounds[sentence], bounds[sentence + 1]
         for i in range(first, last):
-            if tokens[i] < 0:
-                continue
+            place, reach = places[i], reaches[i]
+            start = max(first, i - reach)
             # Every slot is written and only the good ones are counted, which needs no branch.
-            for j in range(max(first, i - reaches[i]), min(last, i + reaches[i] + 1)):
-                contexts[pairs], labels[pairs] = tokens[j], j - i + window - (j > i)
-                pairs += (tokens[j] >= 0) & (j != i)
+            for j in range(np.uint64(start), np.uint64(i)):
+                at, distance = np.uint64(pairs), place - places[j]
+                contexts[at], labels[at] = tokens[j], window - distance
+                pairs += distance <= reach
+            for j in range(np.uint64(i + 1), np.uint64(min(last, i + reach + 1))):
+                at, distance = np.uint64(pairs), places[j] - place
+                contexts[at], labels[at] = tokens[j], window - 1 + distance
+                pairs += distance <= reach
             words[bags], offsets[bags + 1] = tokens[i], pairs
             bags += pairs > offsets[bags]
     return words[:bags], offsets[: bags + 1], contexts[:pairs], labels[:pairs]

@@ -1,6 +1,7 @@
 """What every corpus offers: its sentences, and their encoding in the store."""
 
 import logging
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -85,6 +86,7 @@ class Corpus(ABC):
         conditions = [Condition.of(str(text), "year>=1946") for text in texts]
         self.selection, self.form = Selection(conditions, resample, resample_seed, held_out), form
         self.phrases = self._phrase_stage(phrases, float(phrase_threshold))
+        self.interrupt = threading.Event()  # stops a reading on another thread, as Ctrl-C would
         self._key_and_stamp: tuple[str, str] | None = None  # from the last `source_key`
 
     @abstractmethod
@@ -226,8 +228,15 @@ class Corpus(ABC):
         known = self._key_and_stamp
         with journal_in(work, *known) if work and known else nullcontext(Journal()) as journal:
             batches = self._batches(flaws, threads, journal)
-            yield first_sentences(batches, self.max_sentences, self.max_tokens)
+            yield first_sentences(
+                map(self._unless_interrupted, batches), self.max_sentences, self.max_tokens
+            )
             self._check_unchanged()
+
+    def _unless_interrupted(self, batch: SentenceSpans) -> SentenceSpans:
+        if self.interrupt.is_set():
+            raise KeyboardInterrupt
+        return batch
 
     def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
         """`batches`, for a reader that has slow work to keep in the journal."""

@@ -7,6 +7,7 @@ from synvec.errors import SynvecError
 
 MAX_TOKEN_CHARACTERS = 10_000
 MAX_SENTENCE_TOKENS = 100_000
+MAX_DISTINCT_TOKENS = 200_000_000
 OVERLONG_TOKEN = f"a token is longer than the limit of {MAX_TOKEN_CHARACTERS:,} characters"
 OVERLONG_SENTENCE = f"the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,} tokens"
 

@@ -11,7 +11,6 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
 from synvec.disk.store import Store
-from synvec.errors import check_flag, check_integer, check_number
 from synvec.kernels import sampling
 
 
@@ -31,12 +30,6 @@ class BagData(ContextData):
         **context_settings: Any,
     ) -> None:
         super().__init__(**context_settings)
-        check_integer("model.negatives", negatives, 0)
-        check_integer("model.negative_span", negative_span)
-        check_number("model.noise_exponent", noise_exponent)
-        check_number("model.subsample", subsample)
-        check_flag("context.shrink_window", shrink_window)
-        check_flag("model.independent_negatives", single_pairs)
         self.negatives, self.noise_exponent, self.subsample = negatives, noise_exponent, subsample
         self.shrink_window, self.single_pairs = shrink_window, single_pairs
         self.negative_span = max(negative_span, least_negative_span)

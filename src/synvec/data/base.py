@@ -14,7 +14,6 @@ from synvec.corpus.base import Needs
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import Batch
 from synvec.disk.store import Store
-from synvec.errors import check_integer
 from synvec.threads import map_ahead
 from synvec.vocabulary import Vocabulary
 
@@ -31,9 +30,6 @@ class TrainingData(LightningDataModule, ABC):
 
     def __init__(self, *, epochs: int | str, batch_size: int, seed: int) -> None:
         super().__init__()
-        if epochs != "auto":
-            check_integer("model.epochs", epochs)
-        check_integer("optimizer.batch_size", batch_size)
         self.batch_size, self.seed = batch_size, seed
         self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `settle`
 

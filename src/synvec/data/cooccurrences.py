@@ -10,7 +10,7 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import Cooccurrences
 from synvec.data.contexts import ContextData
 from synvec.disk.store import Store
-from synvec.errors import check_choice, check_number
+from synvec.errors import check_choice
 
 
 class CooccurrenceData(ContextData):
@@ -19,7 +19,6 @@ class CooccurrenceData(ContextData):
     def __init__(self, *, weighting: str, memory_gb: float, **context_settings: Any) -> None:
         super().__init__(**context_settings)
         check_choice("context.weighting", weighting, WEIGHTINGS)
-        check_number("memory_gb", memory_gb, positive=True)
         self.weighting, self.memory_bytes = weighting, int(memory_gb * 2**30)
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:

@@ -1,15 +1,10 @@
 """From a job's config to its parts and its record. Nothing below this package reads a config."""
 
 import logging
-import os
-import shutil
-import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from importlib.util import find_spec
 from operator import getitem
-from pathlib import Path
 from typing import Any
 
 from omegaconf import DictConfig, open_dict
@@ -31,13 +26,14 @@ from synvec.config.quoting import key_of, literal
 from synvec.corpus.base import Corpus
 from synvec.disk.code_digest import object_digest
 from synvec.disk.store import digest
-from synvec.errors import SynvecError, check_flag, check_integer, check_number
+from synvec.errors import SynvecError, check_integer, check_number
 from synvec.jobs.job import Job
 from synvec.jobs.recorder import Recorder
 from synvec.jobs.references import reference_to, task_references, teachers_of
 from synvec.jobs.scoring import Scoring
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
+from synvec.optim.update_rules import what_triton_lacks
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.record import Record
@@ -53,7 +49,6 @@ from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
-_MOST_DIMENSIONS = 2**20
 References = Mapping[str, Reference]
 
 
@@ -63,10 +58,6 @@ def job(
     starts: References,
     callbacks: Sequence[Callback] = (),
 ) -> Job:
-    check_integer("seed", config.seed, 0, 2**64 - 1)
-    check_integer("model.dim", config.model.dim, maximum=_MOST_DIMENSIONS)
-    if "ckpt_path" in config:
-        raise SynvecError("A command resumes its own run, with no ckpt_path. See model.init_from.")
     config, invocation = with_usable_optimizer(config, invocation)
     parts = Recorder(config, invocation, starts)
     cluster = Cluster(
@@ -198,7 +189,7 @@ def with_usable_optimizer(
     if config.trainer.accelerator == "cpu" or not is_fused:
         return config, invocation
     has_kernel = getattr(target_of(config.model), "has_kernel", None)  # None if it takes no steps
-    lack = _what_triton_lacks() if has_kernel else "No kernel computes this model's loss"
+    lack = what_triton_lacks() if has_kernel else "No kernel computes this model's loss"
     if has_kernel is None or not lack:
         return config, invocation
     name = config.model.fallback_optimizer
@@ -210,16 +201,6 @@ def with_usable_optimizer(
     return config, replace(invocation, choices=invocation.choices | {"optimizer": name})
 
 
-def _what_triton_lacks() -> str | None:
-    if find_spec("triton") is None:
-        return "Triton is not installed"
-    if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
-        return "Triton needs a C compiler (gcc, clang or $CC), and there is none"
-    if not Path(sysconfig.get_path("include"), "Python.h").exists():
-        return "Triton needs Python's headers (such as python3-dev), and there are none"
-    return None
-
-
 def _gradient_training(
     config: DictConfig,
     parts: Recorder,
@@ -227,9 +208,8 @@ def _gradient_training(
     corpus: Corpus,
     earlier: Reference | None,
 ) -> GradientTraining:
-    check_number("checkpoint_seconds", parts.take("checkpoint_seconds"))
-    check_number("model.auto_epochs", parts.take("model.auto_epochs"), positive=True)
-    check_flag("model.subwords", parts.take("model.subwords"))
+    for key in ("checkpoint_seconds", "model.auto_epochs", "model.subwords"):
+        parts.take(key)
     extra = {"update_rule": parts.build("optimizer")}
     if config.model.subwords:
         extra["ngrams"] = [parts.take(f"model.{key}") for key in ("min_n", "max_n", "buckets")]
@@ -254,7 +234,7 @@ def _start(
     parts: Recorder, earlier: Reference | None, model: EmbeddingModel, corpus: Corpus
 ) -> Start | None:
     parts.take("model.init_from")
-    check_flag("model.freeze", freeze := parts.take("model.freeze"))
+    freeze = parts.take("model.freeze")
     if earlier is None:
         if freeze:
             raise SynvecError("model.freeze holds earlier vectors still. Set model.init_from=RUN.")

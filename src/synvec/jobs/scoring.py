@@ -62,6 +62,15 @@ class Scoring:
                 self.failures[name] = error
         return is_new
 
+    def own_data(self) -> list[Path] | None:
+        """The tasks' files and folders, or None if anything else shapes their results."""
+        texts = [str(x) for own in self._requests.values() for x in own["classes"].values()]
+        tasks = self.tasks.values()
+        is_ours = all(text.startswith("synvec.tasks.") for text in texts)
+        if not is_ours or self.shared is not None or not all(t.dataset or t.path for t in tasks):
+            return None
+        return [task.locate() for task in tasks]
+
     def scores_of(self, vectors: WordVectors) -> dict[str, float]:
         """The scores alone, kept nowhere."""
         scores = {name: self._run(task, vectors, []).score for name, task in self.tasks.items()}

@@ -13,8 +13,10 @@ from pytorch_lightning.loggers import Logger
 from synvec.config.composing import Invocation, as_texts, output_dir, resolved
 from synvec.errors import SynvecError
 from synvec.jobs import assembly
+from synvec.jobs.early import check_shared_keys
 from synvec.jobs.job import Job, run_of
 from synvec.jobs.references import reference_to, start_references, teachers_of
+from synvec.jobs.repeats import Repeat
 from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
 from synvec.runs.history import History
@@ -29,14 +31,22 @@ log = logging.getLogger(__name__)
 
 def assemble(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Job:
     """A job's parts, after any earlier stage that it starts from has been trained."""
+    check_shared_keys(config)
     return assembly.job(config, invocation, start_references(config, invocation, train), callbacks)
 
 
-def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Run:
+def train(
+    config: DictConfig,
+    invocation: Invocation,
+    callbacks: Sequence[Callback] = (),
+    repeat: Repeat | None = None,
+) -> Run:
     """Train unless that is done, and compute the results that are missing."""
     scoring = assembly.scoring(config, invocation)
     history, make_loggers = assembly.loggers(config)
     job = assemble(config, invocation, callbacks)
+    if repeat is not None and job.is_self_contained and (data := scoring.own_data()) is not None:
+        repeat.watch(data)
     with job.cluster.job():
         started = time.perf_counter()
         job.read_corpus()
@@ -64,6 +74,8 @@ def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callba
                 run.update(vectors_digest=digest_vectors(vectors))
             is_new |= scoring.score(run, vectors, run, loggers)
             _report(run, vectors, scoring, history, invocation, is_new)
+    if repeat is not None:
+        repeat.remember(run)
     return run
 
 

@@ -21,7 +21,6 @@ from synvec.kernels.lanes import (
     choose,
     inlined,
     kernel,
-    lane_registers,
     load,
     prefetch,
     row_of,
@@ -91,10 +90,10 @@ def _scores_to_steps(scores: ndarray, n_rows: int, signs: ndarray, rate: float) 
 @inlined
 def _add_products(sums: Any, vector: Any, rows: Any, n_rows: int, dim: int) -> None:
     """To each sum's lanes, add the products of `vector` with one of the rows."""
-    for at in range(0, dim, LANES):
-        values = load(vector, at)
+    for at in range(0, dim, WIDE_LANES):
+        values = wide_load(vector, at)
         for k in range(n_rows):
-            sums[k] += values * load(rows[k], at)
+            sums[k] += values * wide_load(rows[k], at)
 
 
 @inlined
@@ -169,7 +168,7 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps, scratch = np.zeros_like(signs), _aligned_rows(2, inputs[1].shape[1])
-        sums = lane_registers(n_targets)
+        sums = wide_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
         members, loss = row_registers(_TILE), 0.0
         for bag in range(start, stop):
@@ -178,7 +177,7 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
                 continue
             hidden, change = row_of(scratch, 0), row_of(scratch, 1)
             for k in range(n_targets):
-                rows[k], sums[k] = _row(outputs, targets[bag, k]), splat(0.0)
+                rows[k], sums[k] = _row(outputs, targets[bag, k]), wide_splat(0.0)
                 upcoming[k] = _row(outputs, targets[following, k])
             upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
             share = np.float32(1 / (last - first) if average else 1)
@@ -186,30 +185,30 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
                 size = min(_TILE, last - tile)
                 for j in range(size):
                     members[j] = _row(inputs, contexts[tile + j])
-                for at in range(0, dim, LANES):
+                for at in range(0, dim, WIDE_LANES):
                     _prefetch_line(upcoming, n_upcoming, at)
-                    pooled = splat(0.0)
+                    pooled = wide_splat(0.0)
                     for j in range(size):
-                        pooled += load(members[j], at)
-                    earlier = load(hidden, at) if tile > first else splat(0.0)
+                        pooled += wide_load(members[j], at)
+                    earlier = wide_load(hidden, at) if tile > first else wide_splat(0.0)
                     store(hidden, at, earlier + pooled * share)
             _add_products(sums, hidden, rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
             loss += _scores_to_steps(steps, 1, signs, rate)
             for k in range(n_targets):
-                sums[k] = splat(steps[0, k])
-            for at in range(0, dim, LANES):
-                pooled, moved = load(hidden, at), splat(0.0)
+                sums[k] = wide_splat(steps[0, k])
+            for at in range(0, dim, WIDE_LANES):
+                pooled, moved = wide_load(hidden, at), wide_splat(0.0)
                 for k in range(n_targets):
-                    target = load(rows[k], at)
+                    target = wide_load(rows[k], at)
                     moved += sums[k] * target
                     store(rows[k], at, target + sums[k] * pooled)
                 store(change, at, moved * share if divide_gradient else moved)
             for j in range(first, last):
                 row = _row(inputs, contexts[j])
-                for at in range(0, dim, LANES):
-                    store(row, at, load(row, at) + load(change, at))
+                for at in range(0, dim, WIDE_LANES):
+                    store(row, at, wide_load(row, at) + wide_load(change, at))
         return loss
 
     return train
@@ -226,7 +225,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros_like(signs)
-        sums = lane_registers(n_targets)
+        sums = wide_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_targets)
         loss = 0.0
         for bag in range(start, stop):
@@ -234,7 +233,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
             if first == last:
                 continue
             for k in range(n_targets):
-                sums[k] = splat(0.0)
+                sums[k] = wide_splat(0.0)
             for j in range(first, last):
                 for k in range(n_targets):
                     rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
@@ -248,12 +247,12 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
                 for k in range(n_targets):
                     rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
                     upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)
-                    sums[k] = splat(steps[0, k])
-                for at in range(0, dim, LANES):
+                    sums[k] = wide_splat(steps[0, k])
+                for at in range(0, dim, WIDE_LANES):
                     _prefetch_line(upcoming, n_targets, at)
-                    context = moved = load(row, at)
+                    context = moved = wide_load(row, at)
                     for k in range(n_targets):
-                        target = load(rows[k], at)
+                        target = wide_load(rows[k], at)
                         moved += sums[k] * target
                         store(rows[k], at, target + sums[k] * context)
                     store(row, at, moved)

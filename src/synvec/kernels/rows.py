@@ -63,13 +63,13 @@ def gather(table: ndarray, ids: ndarray, rows: ndarray) -> None:
 
 @kernel
 def descend(
-    table: ndarray, ids: ndarray, slopes: ndarray, rate: float, most_uses: float, most_step: float,
+    table: ndarray, ids: ndarray, slopes: ndarray, rate: float, most_step: float,
     firsts: ndarray,
 ) -> None:  # fmt: skip
     """SGD, in which a row's slopes are first added up in place of the first of them.
 
-    Slopes that were taken together would overshoot together. So a row with more than `most_uses`
-    gets only that many times their mean, and their joint step is `most_step` long at most.
+    Slopes that were taken together would overshoot together. So their joint step is `most_step`
+    long at most.
     """
     width, uses = slopes.shape[1], np.zeros(len(ids), np.int32)
     for place in range(len(ids) - 1, -1, -1):
@@ -82,7 +82,7 @@ def descend(
     rows = ids[places]
     for number, place in enumerate(places):
         _fetch_ahead(table, rows, number, width)
-        step = rate * min(1.0, most_uses / uses[place])
+        step = rate
         if uses[place] > 1:
             slope, squares = slopes[place], np.float32(1e-30)
             for at in range(width):

@@ -30,16 +30,20 @@ def with_negatives(
     words: ndarray, negatives: int, aliases: ndarray, seed: int, span: int = 1
 ) -> ndarray:
     """`[words, 1 + negatives]`: each word, then draws that are new for every `span`th word."""
+    rows, size = aliases.view(uint64).ravel(), uint64(len(aliases))
+    draws = np.empty((-(-len(words) // span), negatives), np.int32)
+    flat = draws.ravel()
+    for draw in range(len(flat)):  # a loop of its own, which the compiler vectorises
+        bits = mix(uint64(seed + draw))
+        row = ((bits >> uint64(32)) * size) >> uint64(32)
+        chance, other = rows[row] & _LOW_HALF, rows[row] >> uint64(32)
+        flat[draw] = row if (bits & _LOW_HALF) < chance else other
     targets = np.empty((len(words), 1 + negatives), np.int32)
-    for i in range(len(words)):
-        targets[i, 0] = words[i]
-        draw = i // span if span > 1 else i
-        for k in range(negatives):
-            bits = mix(uint64(seed + draw * negatives + k))
-            row = ((bits >> uint64(32)) * uint64(len(aliases))) >> uint64(32)
-            other = uint64(aliases[row, 1])
-            keep = uint64((bits & _LOW_HALF) < aliases[row, 0])
-            targets[i, 1 + k] = other + keep * (row - other)  # a branch would be mispredicted
+    for group in range(len(draws)):
+        for i in range(uint64(group * span), uint64(min((group + 1) * span, len(words)))):
+            targets[i, 0] = words[i]
+            for k in range(negatives):
+                targets[i, 1 + k] = draws[group, k]
     return targets
 
 

@@ -8,14 +8,14 @@ from numpy import ndarray
 
 from synvec.kernels.lanes import (
     CACHE_LINE,
-    LANES,
+    WIDE_LANES,
     inlined,
     kernel,
-    load,
     prefetch,
     row_of,
-    splat,
     store,
+    wide_load,
+    wide_splat,
 )
 
 _LOOKAHEAD = 6  # rows between a prefetch and its use
@@ -67,15 +67,15 @@ def gather(
     for slot in range(n_words):
         mean, copy = row_of(local, slot), row_of(before, slot)
         share = np.float32(1 / (bounds[slot + 1] - bounds[slot]))
-        for at in range(0, dim, LANES):
-            store(mean, at, splat(0.0))
+        for at in range(0, dim, WIDE_LANES):
+            store(mean, at, wide_splat(0.0))
         for j in range(bounds[slot], bounds[slot + 1]):
             _prefetch_row(table, rows[j + _LOOKAHEAD])
             part = row_of(table, rows[j])
-            for at in range(0, dim, LANES):
-                store(mean, at, load(mean, at) + share * load(part, at))
-        for at in range(0, dim, LANES):
-            store(copy, at, load(mean, at))
+            for at in range(0, dim, WIDE_LANES):
+                store(mean, at, wide_load(mean, at) + share * wide_load(part, at))
+        for at in range(0, dim, WIDE_LANES):
+            store(copy, at, wide_load(mean, at))
     return bounds, rows
 
 
@@ -91,10 +91,10 @@ def scatter(
         sharers[row] += 1
     for slot in range(len(bounds) - 1):
         change = row_of(before, slot)
-        for at in range(0, dim, LANES):
-            store(change, at, load(row_of(local, slot), at) - load(change, at))
+        for at in range(0, dim, WIDE_LANES):
+            store(change, at, wide_load(row_of(local, slot), at) - wide_load(change, at))
         for j in range(bounds[slot], bounds[slot + 1]):
             _prefetch_row(table, rows[j + _LOOKAHEAD])
             part, share = row_of(table, rows[j]), min(1.0, most_sharers / sharers[rows[j]])
-            for at in range(0, dim, LANES):
-                store(part, at, load(part, at) + share * load(change, at))
+            for at in range(0, dim, WIDE_LANES):
+                store(part, at, wide_load(part, at) + share * wide_load(change, at))

@@ -192,6 +192,10 @@ class EmbeddingModel(TableOwner, LightningModule):
         is_scheduled = any(isinstance(each, GradientAccumulationScheduler) for each in callbacks)
         if trainer.accumulate_grad_batches != 1 or is_scheduled:
             raise SynvecError("To accumulate gradients, raise optimizer.batch_size instead.")
+        if (device := trainer.strategy.root_device.type) not in ("cpu", "cuda"):
+            raise SynvecError(
+                f'synvec cannot train on {device}. Give the Trainer accelerator="cpu".'
+            )
         if trainer.world_size > 1 and not isinstance(trainer.strategy, DDPStrategy):
             raise SynvecError('Several processes train with strategy="ddp", and with no other.')
         if not self.mixed_precision and trainer.precision not in ("32-true", "bf16-mixed"):

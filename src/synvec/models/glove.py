@@ -19,7 +19,6 @@ class GloVe(SparseModel):
 
     def __init__(self, *, x_max: float, alpha: float, **settings: Any) -> None:
         super().__init__(**settings)
-        check_number("model.x_max", x_max, positive=True)
         check_number("model.alpha", alpha)
         self.x_max, self.alpha = x_max, alpha
 

@@ -38,7 +38,6 @@ class RecurrentModel(EmbeddingModel, ABC):
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
-        check_integer("model.hidden", hidden)
         check_number("model.init_std", init_std, positive=True)
         check_flag("model.sparse", sparse)
         for key, value in (("model.validate_every", validate_every), ("model.patience", patience)):
@@ -117,8 +116,8 @@ class RecurrentModel(EmbeddingModel, ABC):
         super().on_after_backward()
 
     def _run_lstm(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
-        # oneDNN has no half-precision LSTM for most processors, so a CPU keeps float32 here.
-        with torch.autocast("cpu", enabled=False):
+        # Most CPUs have no half-precision LSTM, and cuDNN's would take float16 for bfloat16.
+        with torch.autocast(inputs.device.type, enabled=False):
             return self.lstm(inputs, state)
 
     def _after_start(self, vectors: Tensor) -> Tensor:

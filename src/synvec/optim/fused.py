@@ -36,6 +36,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
     shared_rate = 0.5  # and the most that the rates of its words add up to in one n-gram's row
+    calm_shared_rate = 0.5  # where no word is trained fast
 
     def __init__(
         self,
@@ -44,7 +45,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         lr: float,
         threads: int,
         in_flight: int | str,
-        private_rows: int = 0,
+        private_rows: int | str = 0,
         composed: ComposedTable | None = None,
     ) -> None:
         super().__init__(tables, {"lr": lr})
@@ -72,8 +73,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def programs(self, batch: Any) -> int:
         """The number of examples that a GPU trains at once. The batch is in the host's memory."""
-        rate = self.defaults["lr"]
-        if self.in_flight == "auto" and rate * self._commonest_share(batch) > _MOST_CALM_RATE:
+        if self.in_flight == "auto" and not self._is_calm(batch):
             return min(_CROWDED_IN_FLIGHT, self._most_programs(batch))
         return self._most_programs(batch)
 
@@ -82,9 +82,10 @@ class FusedOptimizer(torch.optim.Optimizer):
         size = self._most_programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
         return np.append(np.arange(0, len(batch[0]), max(size, 1)), len(batch[0]))
 
-    def most_sharers(self, rate: float) -> float:
+    def most_sharers(self, batch: Any, rate: float) -> float:
         """The number of a stretch's words whose whole changes one n-gram's row takes."""
-        return max(1.0, self.shared_rate / max(rate, 1e-9))
+        shared = self.calm_shared_rate if self._is_calm(batch) else self.shared_rate
+        return max(1.0, shared / max(rate, 1e-9))
 
     def shares(self, batch: Any, rate: float, programs: int) -> list[Tensor]:
         """For each row of the two tables, the share of the rate at which a GPU trains it.
@@ -104,6 +105,9 @@ class FusedOptimizer(torch.optim.Optimizer):
     def _most_programs(self, batch: Any) -> int:
         limit = self.in_flight if isinstance(self.in_flight, int) else _CALM_IN_FLIGHT
         return max(1, min(limit, len(batch[0]) // _LEAST_ROUNDS))
+
+    def _is_calm(self, batch: Any) -> bool:
+        return self.defaults["lr"] * self._commonest_share(batch) <= _MOST_CALM_RATE
 
     def _commonest_share(self, batch: Any) -> float:
         """Of the commonest word among the examples, where they follow the text's order."""
@@ -166,7 +170,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         def work(_: int) -> float:
             if self.composed is None:
                 return sum(kernel(*arguments, *span) for span, _ in spans)
-            limits = np.diff(bounds).max(initial=0), self.most_sharers(rate * at_once)
+            limits = np.diff(bounds).max(initial=0), self.most_sharers(batch, rate * at_once)
             local = LocalTable(self.composed, self.dim, *limits)
             return _train_stretches(kernel, arguments, side, local, spans)
 
@@ -178,6 +182,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
         tables, side, cuts = self.tables[:2], self._side, self.device_cuts(batch)
         bounds, programs = self._id_bounds(batch, cuts)[side], self.programs(batch)
+        sharers = self.most_sharers(batch, rate)
         batch = batch._make(
             x.to(tables[0].device, non_blocking=True) if isinstance(x, Tensor) else x for x in batch
         )
@@ -187,7 +192,7 @@ class FusedOptimizer(torch.optim.Optimizer):
         if self.composed is not None:
             local = DeviceTable(self.composed, ids[side], bounds)
             tables[side], ids[side], shares[side] = local.rows, local.ids, shares[side][local.words]
-            stretches = local.stretches(self.most_sharers(rate))
+            stretches = local.stretches(sharers)
         (name, keywords), losses = self._triton_kernel(batch), tables[0].new_zeros(programs)
         arguments = *tables, *ids, *self._arguments(batch), *shares, losses, rate
         for _, span in zip(stretches, pairwise(cuts.tolist()), strict=True):

@@ -13,6 +13,8 @@ from synvec.kernels import negative_sampling
 from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require
 
+# So frequent a word finds its level within a piece, and loses nothing by being averaged.
+_MOST_PRIVATE_ROWS, _WORDS_A_PRIVATE_ROW = 64, 200
 _SAMPLED_BAGS = 20_000
 
 
@@ -46,13 +48,17 @@ class _FusedBags(FusedOptimizer):
         return self.dim, batch.offsets
 
     def _privately(self, kernel: Callable[..., float]) -> Callable[..., float]:
-        private = [self.private_rows * (self.threads > 1)] * 2
+        suited = min(_MOST_PRIVATE_ROWS, min(self._sizes()) // _WORDS_A_PRIVATE_ROW)
+        rows = self.private_rows if isinstance(self.private_rows, int) else suited
+        private = [rows * (self.threads > 1)] * 2
         if self.composed is not None:
             private[self._side] = 0  # each thread composes its words for itself
         return partial(_with_private_rows, kernel, private, self.threads)
 
 
 class FusedSkipGram(_FusedBags):
+    calm_shared_rate = 3.0  # less holds back the n-grams that rare words depend on
+
     def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
         contexts, (targets, ones) = super()._uses(batch)
         return [contexts, (targets, ones * batch.offsets.diff()[:, None])]

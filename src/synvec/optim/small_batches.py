@@ -25,8 +25,7 @@ from synvec.optim.fused import FusedOptimizer, require
 UNCOMPOSED = "With subwords, a loss must read words by self.rows(table, ids), and not by index."
 _LOOKUPS = 6000  # of rows in a small batch, which then stay in the cache
 _LEAST_BATCHES = 8  # in a step, for a small corpus
-_MOST_STALE_RATE = 8.0  # the sum of the rates of a small batch's updates to one row
-_MOST_STEP = 0.5  # and the length of their sum
+_MOST_STEP = 0.5  # the length of a small batch's updates to one row, if there are several
 
 Local = tuple[LocalTable, np.ndarray]  # words that are composed of subwords, and their ids there
 _this_thread = threading.local()
@@ -46,7 +45,8 @@ class _Read(NamedTuple):
 class Reader:
     """One thread's reads of the tables for a small batch, and its updates of them."""
 
-    def __init__(self, optimizer: FusedOptimizer, rate: float) -> None:
+    def __init__(self, optimizer: FusedOptimizer, batch: Any, rate: float) -> None:
+        self._most_sharers = optimizer.most_sharers(batch, rate * optimizer.threads)
         self._optimizer, self._rate, self._reads = optimizer, rate, list[_Read]()
         self._padded = dict(zip(optimizer.param_groups[0]["params"], optimizer.tables, strict=True))
         self._spare: list[LocalTable] = []
@@ -74,13 +74,13 @@ class Reader:
             if slope is not None:
                 is_shared = memory.count(slope.untyped_storage().data_ptr()) > 1
                 slope = slope.clone() if is_shared else slope  # the update overwrites it
-                self._update(read, slope, max(1, examples / max(len(read.rows), 1)))
+                self._update(read, slope)
         for parameter, slope in zip(parameters, slopes[len(self._reads) :], strict=True):
             if slope is not None:
                 self._update_whole(parameter, slope, examples)
         return loss.item()
 
-    def _update(self, read: _Read, slope: Tensor, examples_a_row: float) -> None:
+    def _update(self, read: _Read, slope: Tensor) -> None:
         slopes, rate = (
             slope.contiguous().view(len(read.ids), read.table.shape[1]).numpy(),
             self._rate,
@@ -90,8 +90,7 @@ class Reader:
         values, ids = self._source(read.table, read.ids, read.local)
         if len(values) not in self._room:
             self._room[len(values)] = np.empty(len(values), np.int32)
-        most_uses = max(_MOST_STALE_RATE / (rate * examples_a_row), 1)
-        kernels.descend(values, ids, slopes, rate, most_uses, _MOST_STEP, self._room[len(values)])
+        kernels.descend(values, ids, slopes, rate, _MOST_STEP, self._room[len(values)])
         if read.local is not None:
             read.local[0].scatter()
             self._spare.append(read.local[0])
@@ -128,8 +127,7 @@ class Reader:
             raise IndexError("an id is outside the vocabulary")
         local = self._spare.pop() if self._spare else None
         if local is None or len(local.rows) <= min(len(ids), optimizer.composed.n_words):
-            sharers = optimizer.most_sharers(self._rate * optimizer.threads)
-            local = LocalTable(optimizer.composed, optimizer.dim, 2 * len(ids), sharers)
+            local = LocalTable(optimizer.composed, optimizer.dim, 2 * len(ids), self._most_sharers)
         local.gather(ids, local_ids)
         return local, local_ids
 
@@ -143,7 +141,7 @@ def descend(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
     cuts = np.unique(np.linspace(0, len(batch[0]), pieces + 1).astype(int)).tolist()
     spans, readers = (
         iter(list(pairwise(cuts))),
-        [Reader(optimizer, rate) for _ in range(optimizer.threads)],
+        [Reader(optimizer, batch, rate) for _ in range(optimizer.threads)],
     )
 
     def work(reader: Reader) -> float:

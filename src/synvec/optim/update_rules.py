@@ -1,7 +1,12 @@
 """How a model is to be optimized, decided before there are any parameters."""
 
+import os
+import shutil
+import sysconfig
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
@@ -30,7 +35,6 @@ class UpdateRule:
     schedule: str
 
     def __post_init__(self) -> None:
-        check_number("optimizer.lr", self.lr, positive=True)
         check_choice("optimizer.schedule", self.schedule, SCHEDULES)
 
     def scheduler(self, optimizer: Optimizer, total_steps: int) -> LambdaLR:
@@ -61,15 +65,18 @@ class Fused(UpdateRule):
 
     path = "fused"
     in_flight: int | str
-    private_rows: int = 0
+    private_rows: int | str = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.in_flight != "auto":
             check_integer("optimizer.in_flight", self.in_flight)
-        check_integer("optimizer.private_rows", self.private_rows, 0)
+        if self.private_rows != "auto":
+            check_integer("optimizer.private_rows", self.private_rows, 0)
 
     def optimizer(self, model: Any) -> Optimizer:
+        if model.device.type == "cuda" and (lack := what_triton_lacks()):  # under a user's Trainer
+            raise SynvecError(f'{lack}. Build with optimizer=adagrad, or use accelerator="cpu".')
         own = {"lr": self.lr, "in_flight": self.in_flight, "private_rows": self.private_rows}
         return model.fused_optimizer(**own, **model.kernel_settings())
 
@@ -80,7 +87,7 @@ class Fused(UpdateRule):
         if model.has_kernel and getattr(batch, "weights", None) is None:
             return optimizer.descend(batch)
         if optimizer.uses_triton:
-            raise SynvecError("On a GPU, contexts with weights need optimizer=adagrad or sgd.")
+            raise SynvecError("On a GPU, this loss or its weights need optimizer=adagrad or sgd.")
         return small_batches.descend(model, optimizer, batch)
 
 
@@ -115,3 +122,15 @@ class Autograd(UpdateRule):
 
     def adjust_gradients(self, parameters: Iterable[Tensor]) -> None:
         clip_and_decay(parameters, self.clip_norm, self.weight_decay)
+
+
+def what_triton_lacks() -> str | None:
+    if find_spec("triton") is None:
+        return "Triton is not installed"
+    if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
+        return "Triton needs a C compiler (gcc, clang or $CC), and there is none"
+    if not Path(sysconfig.get_path("include"), "Python.h").exists():
+        return "Triton needs Python's headers (such as python3-dev), and there are none"
+    if torch.cuda.is_available() and torch.cuda.get_device_capability() < (7, 0):
+        return f"Triton needs a V100 or later, and this is a {torch.cuda.get_device_name()}"
+    return None

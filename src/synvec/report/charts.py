@@ -205,7 +205,9 @@ def parallel(points: Points, keys: list[str], metric: str) -> Chart:
             corners[-1] |= {"about": point["about"].partition("\n")[0]}
         for value in [*order[:: -(-len(order) // 5)][: 4 + (len(order) <= 5)], order[-1]]:
             ticks.append({"x": axis, "y": heights[value], "text": brief(value, 3)[:14]})
-    x: Chart = _names("x", None, [name.replace(".", ".\n", 1) for name in axes], 16) | {"type": "ordinal"}
+    x: Chart = _names("x", None, [name.replace(".", ".\n", 1) for name in axes], 16) | {
+        "type": "ordinal"
+    }
     x["axis"] |= {"orient": "top", "labelAngle": 0, "grid": True, "labelPadding": 20}
     x["axis"]["domain"] = False
     y = {"field": "y", "type": "quantitative", "axis": None}

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
+from synvec.errors import SynvecError
 from synvec.runs.finding import FoundRun, comparable_settings, varying
 from synvec.runs.printing import brief
 from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")
+_MOST_ROWS = 5000  # every two are compared
 TEACHER_NOTE = (
     "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
     "about which method learns best from equal data."
@@ -91,6 +93,11 @@ def make_rows(runs: list[FoundRun]) -> list[Row]:
         groups[record.identity, record.processes].setdefault(record.seed, found)
     by_seed = (sorted(own.values(), key=_precedence) for own in groups.values())
     rows = [Row(own, settings[own[0]]) for own in by_seed]
+    if len(rows) > _MOST_ROWS:
+        raise SynvecError(
+            f"These runs have {len(rows):,} settings, and a report takes {_MOST_ROWS:,} at most. "
+            "Choose among them with where=[...]."
+        )
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
 

@@ -45,7 +45,6 @@ class SVD(VectorSource):
         check_number("model.power", power)
         check_integer("context.min_pair_count", min_pair_count, 0)
         check_choice("context.weighting", weighting, WEIGHTINGS)
-        check_number("memory_gb", memory_gb, positive=True)
         self.dim, self.smoothing, self.shift, self.power = dim, smoothing, shift, power
         self.context, self.representation, self.needs = context, representation, context.needs
         self.min_pair_count, self.weighting = min_pair_count, weighting

@@ -104,7 +104,7 @@ class Cluster:
         if (links := self.links) is None:
             return
         self.links = None
-        if error is not None and not isinstance(error, _MET_BY_ALL):
+        if has_failed := error is not None and not isinstance(error, _MET_BY_ALL):
             links.say("failed", self._failure_message(error))
             self._end_children(0)
         try:
@@ -116,7 +116,7 @@ class Cluster:
                 if failure := links.heard("disband")[0]:
                     raise RankLost(failure)
         finally:
-            self._leave_group()
+            self._leave_group(has_failed)
             self._end_children(time_limit())
             links.job += 1
             if self._children:
@@ -141,9 +141,14 @@ class Cluster:
         self._store = store = dist.TCPStore(self._address, 0, is_master=True)
         links.say("meet", str(store.port))
 
-    def _leave_group(self) -> None:
+    def _leave_group(self, has_failed: bool) -> None:
+        """Under NCCL, destroying a group waits for ranks that may be gone; aborting does not."""
         if self._store is not None and dist.is_initialized():
-            leaving = threading.Thread(target=dist.destroy_process_group, daemon=True)
+            aborts = has_failed and dist.get_backend() == "nccl"
+            leave = (
+                dist.distributed_c10d._abort_process_group if aborts else dist.destroy_process_group
+            )
+            leaving = threading.Thread(target=leave, daemon=True)
             leaving.start()
             leaving.join(time_limit())
             if dist.is_initialized():

@@ -90,6 +90,8 @@ class Placement:
         visible = torch.cuda.device_count() if on_gpu else 1
         if visible == 0:
             raise SynvecError("No CUDA GPU was found. Use trainer=cpu or trainer=ddp_cpu.")
+        if on_gpu:
+            _check_gpu()
         automatic = max(outside.world_size() // nodes, 1) if outside else visible
         self.devices = _count_devices(devices, automatic)  # on each machine
         self.size, self.is_launched = self.devices * nodes, outside is not None
@@ -109,6 +111,23 @@ class Placement:
             )
         self.environment = outside or OneMachine()
         self.rank = outside.global_rank() if outside else self.environment.local_rank()
+
+
+def _check_gpu() -> None:
+    """The count of GPUs comes from the driver, which may know one that torch cannot use."""
+    local = int(
+        os.environ.get("LOCAL_RANK")
+        or os.environ.get("SLURM_LOCALID")
+        or os.environ.get(OWN_RANK, 0)
+    )
+    try:
+        torch.ones(1, device=f"cuda:{local % torch.cuda.device_count()}").add_(1).item()
+    except (RuntimeError, AssertionError) as error:
+        raise SynvecError(
+            f"torch {torch.__version__} cannot use this GPU ({str(error).splitlines()[0]}). Its "
+            "build for CUDA 13 needs driver 580 and a card newer than the V100. Update the driver, "
+            "install torch's build for CUDA 12.6 (cu126), or set trainer=cpu."
+        ) from error
 
 
 def _outside_launcher() -> ClusterEnvironment | None:

@@ -8,7 +8,7 @@ from omegaconf import DictConfig
 
 from synvec import migration
 from synvec.config.building import target_of
-from synvec.config.composing import CONF
+from synvec.config.composing import CONF, Invocation
 from synvec.config.quoting import key_of
 from synvec.disk.files import writing_to
 from synvec.disk.store import digest
@@ -27,7 +27,8 @@ from synvec.tuning.trials import Command, Trials
 class Search:
     """The constructor refuses whatever can be refused before the first trial."""
 
-    def __init__(self, config: DictConfig, command: Command, started: float) -> None:
+    def __init__(self, config: DictConfig, invocation: Invocation, started: float) -> None:
+        command = Command(invocation)
         self._command, self._plan, self._started = command, _plan(config), started
         self._objective = Objective(config, command.config, set(map(key_of, command.typed)))
         file = CONF / "space.yaml" if config.space is None else Path(str(config.space)).expanduser()

@@ -16,6 +16,8 @@ from synvec.corpus.encode.arrays import BlockWriter
 from synvec.corpus.encode.spans import SentenceSpans, Spans
 from synvec.corpus.encode.type_table import TypeTable, at_least
 from synvec.corpus.encoded import NO_HEAD, Block
+from synvec.corpus.flaws import MAX_DISTINCT_TOKENS
+from synvec.errors import SynvecError
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Transcriber:
 
     def add(self, batch: SentenceSpans) -> None:
         tokens = self.words.ids(batch.words)
+        if len(self.words) > MAX_DISTINCT_TOKENS:
+            raise SynvecError(
+                f"The corpus has more than the limit of {MAX_DISTINCT_TOKENS:,} distinct tokens. "
+                "Check that it is text and is split into words, or set corpus.max_tokens."
+            )
         self.counts = at_least(self.counts, len(self.words))
         np.add.at(self.counts, tokens, 1)
         relations = None if batch.relations is None else self.relations.ids(batch.relations)
