@@ -95,7 +95,8 @@ SUBWORD_MODELS = ["gsg", "fasttext", "gbow", "gbow model.export=context", "cwind
 def test_with_subwords_a_kernel_is_sgd_on_the_loss(tmp_path, model, backend):
     overrides = f"model={model} model.subwords=true model.buckets=50"  # so that words share rows
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
-    optimizer.shared_rate = 99  # so that every row takes all of its words' changes
+    # So that every row takes all of its words' changes.
+    optimizer.shared_rate = optimizer.calm_shared_rate = 99
     batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 4])
     for index in range(len(batch.targets)):
         found = optimizer.descend(bag(batch, index))
