@@ -17,7 +17,6 @@ from typing import Any
 
 import synvec
 
-FAST = "optimizer.private_rows=256", "model.negative_span=4"
 # What the peers do by default, where ours differ.
 AS_PEERS = "context.window=5", "model.subsample=1e-4", "postprocess.center=false"
 

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from measuring import (
     AS_PEERS,
-    FAST,
     argument_parser,
     lower_case,
     outside_scores,
@@ -31,8 +30,7 @@ ROWS = {
     "gsg": f"model=gsg {AS_WORD2VEC}",
     "gsg-window-2": f"model=gsg {AS_WORD2VEC} context.window=2",
     "gbow": f"model=gbow {AS_WORD2VEC}",
-    "gsg-fast": f"model=gsg {AS_WORD2VEC} {' '.join(FAST)}",
-    "gbow-fast": f"model=gbow {AS_WORD2VEC} {' '.join(FAST)}",
+    "gbow-span-4": f"model=gbow {AS_WORD2VEC} model.negative_span=4",
     "glove": f"model=glove {FIVE_EPOCHS} model.epochs=15 context.close_gaps=true "
     "context.weighting=harmonic",
     "ssg": f"model=ssg {FIVE_EPOCHS} context.window=2",

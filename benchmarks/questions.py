@@ -29,7 +29,7 @@ from measuring import argument_parser, print_table, train
 import synvec
 from synvec.config.building import build
 from synvec.config.composing import compose
-from synvec.corpus.stages.phrases import found_phrases
+from synvec.corpus.stages.phrases import found_phrases, is_word
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.store import Store
 
@@ -143,7 +143,7 @@ def phrases(
     for sentence in sentences:
         model[sentence]
     peer = time.perf_counter() - start
-    theirs = {p for p in model.phrasegrams if all(any(map(str.isalnum, w)) for w in p.split())}
+    theirs = {p for p in model.phrasegrams if all(map(is_word, p.split()))}
     return [
         f"{seconds:.2f}",
         f"{len(ours):,}",

@@ -19,7 +19,6 @@ from typing import Any
 import numpy as np
 from gensim.models import Word2Vec
 from measuring import (
-    FAST,
     argument_parser,
     glove_counts,
     lower_case,
@@ -96,8 +95,7 @@ def beside_gensim(arguments: argparse.Namespace) -> Rows:
 
     for model, peer in (("gsg", "gensim skip-gram"), ("gbow", "gensim CBOW")):
         settings = *tokenised(text), f"model={model}", *WIDE
-        rows = {model: settings, f"{model}, fast": (*settings, *FAST)}
-        yield from beside(arguments, peer, partial(theirs, model), **rows)
+        yield from beside(arguments, peer, partial(theirs, model), **{model: settings})
 
 
 def beside_glove(arguments: argparse.Namespace) -> Rows:
@@ -149,8 +147,8 @@ def cells(arguments: argparse.Namespace) -> Rows:
         record = train_afresh(arguments, *corpus, *WIDE[:3], *cell)
         return total(record, "pairs") / record["timings"]["train"]
 
-    for name in ("gsg", "gsg, fast", "gbow", "gbow, fast", "glove"):
-        model = f"model={name.partition(',')[0]}", *FAST * ("fast" in name)
+    for name in ("gsg", "gbow", "glove"):
+        model = [f"model={name}"]
         train_afresh(arguments, "corpus=toy", *model, "context=deps", "representation=bound")
         rounds = [[speed(model, *kind) for kind in kinds] for _ in range(arguments.repeats)]
         rates = np.median(rounds, axis=0)

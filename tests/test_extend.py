@@ -69,6 +69,10 @@ class Lengths(VectorSource):
         rows = np.eye(self.dim)[[len(word) % self.dim for word in words.words]]
         return WordVectors(words, rows, self.corpus.normalization)
 
+class Mean(GSG):
+    def loss(self, batch):
+        return super().loss(batch) / len(batch.targets)
+
 class Slip(GSG):
     def loss(self, batch):
         return self.rows(self.wrods, batch.targets).sum()
@@ -140,6 +144,7 @@ def test_each_kind_of_part_passes_the_check(parts, overrides):
     ("overrides", "message"),
     [
         (own("Unsummed"), r"Unsummed.loss \(.*own_parts.py, line \d+\) must return"),
+        (own("Mean"), r"Mean.loss .* End it with .sum\(\)"),
         (own("Undefined"), "gives words a gradient that is not finite"),
         (own("Counting"), "A resumed run ends with other vectors"),
         ((*own("Indexed"), "model.subwords=true"), r"self.rows\(table, ids\)"),
@@ -198,7 +203,7 @@ def test_an_own_model_works_on_two_processes_and_in_a_search(tmp_path, parts, si
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("Slip", "own_parts.py, line 58, in loss\n    return self.rows(self.wrods"),
+        ("Slip", "own_parts.py, line 62, in loss\n    return self.rows(self.wrods"),
         ("Undefined", "at step 1,"),
     ],
 )

@@ -10,6 +10,7 @@ from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import synvec
@@ -31,12 +32,14 @@ def in_the_example(tmp_path, monkeypatch):
 
 
 def assert_scores_are_earned(task, *overrides):
-    """Each listed score is what the listed folder's vectors score now."""
-    scores = synvec.results().set_index("run")[task].dropna().to_dict()
+    """Each listed score is what its folder's vectors score now. The best leads on shared items."""
+    scores, cosines = synvec.results().set_index("run")[task].dropna().to_dict(), {}
     for folder, score in scores.items():
         fresh = synvec.task(task, folder, *overrides).run(synvec.Run(folder).vectors)
         assert score == pytest.approx(fresh.score), folder
-    assert scores[str(resolve_run(f"best:{task}", OUTPUTS))] == max(scores.values())
+        cosines |= {"gold": fresh.items["gold"], folder: fresh.items["predicted"]}
+    shared = pd.DataFrame(cosines, dtype=float).dropna().corr("spearman").gold.drop("gold")
+    assert shared[str(resolve_run(f"best:{task}", OUTPUTS))] == pytest.approx(shared.max())
     return scores
 
 
@@ -73,6 +76,8 @@ def test_from_a_multirun_on_real_text_to_a_report(real_data):
     commands = {r["run"]: f"synvec train {r['overrides']} {place}" for r in rows} | commands
     hinges = [run for run in runs_in(OUTPUTS) if run.path.name.startswith("hinge")]
     before_the_edit = min(hinges, key=lambda run: run.record["started"])
+    assert [row["overrides"] for row in rows if row["run"] == str(before_the_edit.path)] == [""]
+    assert printed.count("its class was edited since") >= 1
     for folder, command in commands.items():
         if "evaluate" not in folder and folder != str(before_the_edit.path):
             assert f"{Path(folder).name} is already trained" in shell(command, cwd="../elsewhere")

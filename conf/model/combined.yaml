@@ -5,8 +5,8 @@ model:
   dim: 300 # at most
   parts:
     teacher: [model=distilled, "model.teacher=${located:${model.teacher}}", model.dim=1024]
-    semantic: [experiment=semantic, model.dim=100]
-    syntactic: [experiment=syntactic, model.dim=100]
+    semantic: [experiment=semantic, model.dim=100, "model.epochs=${model.epochs}"]
+    syntactic: [experiment=syntactic, model.dim=100, "model.epochs=${model.epochs}"]
   weights:
     teacher: 1
     semantic: 0.6

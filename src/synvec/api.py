@@ -1,9 +1,11 @@
 """The commands as functions: the same overrides, the same code."""
 
 import logging
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib import import_module
 from inspect import signature
 from os import PathLike, fspath
@@ -13,10 +15,12 @@ from typing import TYPE_CHECKING, Any
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from synvec.config.building import flattened
 from synvec.config.composing import (
+    CONF,
     Invocation,
     compose,
     extend_import_path,
@@ -231,7 +235,23 @@ def config_error(command: str, error: Exception) -> SynvecError:
         return SynvecError(f"`synvec {command}` needs {error.full_key}=...")
     cause = str(error).partition("Config search path:")[0].partition("To append to your")[0]
     cause = cause.strip() or str(error.__cause__)
-    return SynvecError(f"{cause}\n`synvec {command} --help` lists the choices and the keys.")
+    advice = f"`synvec {command} --help` lists the choices and the keys."
+    return SynvecError(f"{cause}\n{_suggestion(command, cause)}{advice}")
+
+
+def _suggestion(command: str, cause: str) -> str:
+    """For a key or a task that does not exist."""
+    if not (named := re.match(r"(?:In .*: )?Could not (?:override|load|find) '([\w./]+)'", cause)):
+        return ""
+    if (key := named[1]) == "corpus.path":
+        return "Say what the file holds, as in corpus=text or corpus=table. "
+    if key.startswith("task/"):
+        key, known = key.removeprefix("task/"), [file.stem for file in CONF.glob("task/*.yaml")]
+    else:
+        known = list(flattened(OmegaConf.to_container(compose(command, []))))
+    elsewhere = [own for own in known if own.endswith("." + key.rpartition(".")[2])]
+    alike = elsewhere or get_close_matches(key, known, 1, 0.8)
+    return f"Did you mean {alike[0]}? " if alike else ""
 
 
 class _StandardError(logging.Handler):

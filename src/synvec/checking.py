@@ -1,6 +1,8 @@
 """A check of a user's own part, for their own tests."""
 
 import tempfile
+import warnings
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +29,15 @@ def check(*overrides: str, config_dir: api.Folder = None) -> None:
     It checks a loss's shape and gradients, that training resumes exactly, and the export.
     """
     with tempfile.TemporaryDirectory() as folder, quiet_lightning():
+        warnings.filterwarnings("ignore", module="pytorch_lightning")
         given = [*_SMALL_JOB, *overrides, f"output_dir={literal(folder)}"]
         job = list({key_of(override): override for override in given}.values())
         model, data = api.build(*job, config_dir=config_dir)
         if data is not None:
             _check_gradients(model, data)
             _check_resuming(lambda: api.build(*job, config_dir=config_dir), Path(folder))
-        run = api.train(*job, config_dir=config_dir)
+        with redirect_stdout(None):
+            run = api.train(*job, config_dir=config_dir)
         if (
             not np.isfinite(run.vectors.matrix).all()
             or not np.ptp(run.vectors.matrix, axis=0).any()

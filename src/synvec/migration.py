@@ -298,7 +298,8 @@ def _complete_training(new: dict[str, Any], config: Flat) -> None:
     if new["code"]["data"] == "BagData":
         is_composed = settings["model.subwords"] and settings.get("model.export") != "context"
         least = 32 if is_composed and model != "CWindow" else 1
-        settings["model.negative_span"] = max(settings.get("model.negative_span", 1), least)
+        span = settings.get("model.negative_span", 1)
+        settings["model.negative_span"] = span if span > least else 1
     if settings["model.freeze"]:
         settings |= _NO_POSTPROCESSING
     if model == "WON":

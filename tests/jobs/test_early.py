@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
+import synvec
 from tests.support import SYNVEC, command, runs_in, text_corpus, toy_overrides, train
 
 WATCHED = """
@@ -61,7 +63,10 @@ def test_a_repeated_command_notices_whatever_changed(tmp_path, similarity):
 
 def test_ctrl_c_while_the_corpus_is_read_beside_the_imports_leaves_nothing_half_written(tmp_path):
     job = toy_overrides(tmp_path / "outputs", *text_corpus(tmp_path, "a b c d e f g\n" * 3_000_000))
-    process = subprocess.Popen([*SYNVEC, "train", *job], stderr=subprocess.PIPE, text=True)
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    process = subprocess.Popen(
+        [*SYNVEC, "train", *job], stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    )
     while process.poll() is None and not list(
         tmp_path.glob("outputs/prepared/.transcript*.partial")
     ):
@@ -70,3 +75,16 @@ def test_ctrl_c_while_the_corpus_is_read_beside_the_imports_leaves_nothing_half_
     printed = process.communicate()[1]
     assert process.returncode == 130 and "Traceback" not in printed
     assert not list(tmp_path.rglob("*.partial")) and not runs_in(tmp_path / "outputs")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("model.window=3", r"mean context.window\?"),
+        ("task=[menn]", r"mean men\?"),
+        ("corpus.path=my.txt", "corpus=text"),
+    ],
+)
+def test_a_wrong_key_gets_the_likely_one(mistake, advice):
+    with pytest.raises(synvec.SynvecError, match=advice):
+        synvec.train(mistake)

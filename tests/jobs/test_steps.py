@@ -12,6 +12,7 @@ from synvec.config.composing import CONF, invoke
 from synvec.errors import SynvecError
 from synvec.jobs import assembly
 from synvec.models.progress import Mean
+from synvec.optim import update_rules
 from synvec.tasks.similarity import Similarity
 from tests.support import runs_in, text_corpus, train
 
@@ -177,7 +178,7 @@ def test_the_mean_loss_stays_exact_after_billions_of_examples(tmp_path):
 
 @pytest.mark.parametrize("lack", ["is not installed", "needs a C compiler"])
 def test_a_gpu_without_triton_trains_by_autograd_and_says_so(monkeypatch, caplog, lack):
-    monkeypatch.setattr(assembly, "find_spec", lambda name: None if "installed" in lack else name)
+    monkeypatch.setattr(update_rules, "find_spec", lambda x: None if "installed" in lack else x)
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("CC", raising=False)
     config, _ = assembly.with_usable_optimizer(*invoke("train", ["trainer=gpu", "model=glove"]))

@@ -61,6 +61,19 @@ def test_shift_finds_the_word_that_changed_and_no_other(keys, capsys, tmp_path):
     assert ">farma<" in (tmp_path / "a.svg").read_text()
 
 
+def test_a_set_phrase_does_not_take_the_other_groups_words_as_neighbours(tmp_path):
+    draw, rows = random.Random(0), []
+    for topic in ["sea", "law"] * 10:
+        own = [draw.choices(TOPICS[topic], k=8) for _ in range(200)]
+        own += [[*draw.choices(TOPICS["farm"], k=7), "bank"] for _ in range(5)]
+        rows.append([topic, "\n".join(map(" ".join, own))])
+    pd.DataFrame(rows, columns=["topic", "text"]).to_csv(path := tmp_path / "a.csv")
+    run = train(tmp_path, "corpus=table", f"corpus.path={path}", "model=svd", "model.dim=3")
+    asked = f"vectors={run.path}", f"output_dir={tmp_path}", "by=topic", "words=[bank]"
+    bank = synvec.shift(*asked).iloc[0]
+    assert bank.neighbors_a.count("farm") == bank.neighbors_b.count("farm") == 5
+
+
 def test_random_groups_are_seldom_told_apart(keys):
     table = synvec.shift(*keys, "by=side", "where=[side!=z]")
     assert (table.p <= 0.05).mean() < 0.15 and table.q.min() > 0.05

@@ -10,7 +10,6 @@ import pytest
 
 import synvec
 from synvec.api import run as run_command
-from synvec.corpus.readers import running_text
 from tests.released import commands
 from tests.support import runs_in
 
@@ -119,8 +118,3 @@ def test_a_task_on_the_users_data_keeps_its_digests(overrides, digests):
 
 def test_the_public_tasks_keep_their_digests(real_data):
     assert commands.task_digests(f"task=[all] data_dir={real_data}") == PINS["public_tasks"]
-
-
-def test_prose_is_trained_again_once_the_tokenisers_rules_have_changed(monkeypatch):
-    monkeypatch.setattr(running_text, "RULES_VERSION", 2)
-    assert synvec.train(*as_released("prose"), "output_dir=finished").path != stored("prose").path

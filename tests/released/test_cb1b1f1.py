@@ -101,3 +101,8 @@ def test_a_stored_search_has_its_winner_and_goes_on():
     assert before.items() < matrices().items()
     synvec.tune(*commands.overrides(commands.SEARCH, "model.subwords=false"), "output_dir=searched")
     assert len(list(Path("searched/studies").iterdir())) == 2
+
+
+def test_prose_is_trained_again_once_the_tokenisers_rules_have_changed(monkeypatch):
+    monkeypatch.setattr("synvec.corpus.readers.running_text.RULES_VERSION", 2)
+    assert train("prose", "finished").path != stored("prose").path

@@ -235,6 +235,9 @@ def test_rows_are_judged_on_the_items_that_they_share(real, tmp_path):
     assert float(wide["shared_score"]) == pytest.approx(plain) and wide["shared_items"] == "60"
     page = (tmp_path / "report" / "index.html").read_text()
     assert "the 60 of 300 items" in page and "on too few items (4)" in page
+    listed = synvec.results(f"runs={tmp_path}", "sort=similarity")
+    assert listed["model.dim"].tolist() == [2, 1, 3] and listed.run[0] == wide["run"]
+    assert listed["similarity on shared items"][0] == pytest.approx(plain)
 
 
 def test_a_task_that_one_seed_has_shows_that_seed(grid, tasks):

@@ -45,6 +45,8 @@ def test_the_parts_are_runs_that_further_weights_reuse(combined, monkeypatch):
     revision = parts["distilled"].record["settings"]["model.revision"]
     assert run.record["teachers"] == {TEACHER: {"revision": revision, "licence": "apache-2.0"}}
     assert len(revision) == 40 and parts["distilled"].record["settings"]["model.dim"] == 384
+    seconds = synvec.results(f"runs={folder}").set_index("model").seconds
+    assert seconds["combined"] > seconds.drop("combined").sum()
     assert run.vectors.similarity("dog", "horse") > run.vectors.similarity("dog", "often") + 0.2
 
     monkeypatch.delattr(teachers.Teacher, "load")  # its output is in the store
@@ -83,7 +85,7 @@ def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tm
         assert keyed[word] == pytest.approx(vectors[word], abs=1e-4)
     card = (hub / "README.md").read_text()
     assert len(lines) == 2 and "private" not in card and "experiment=combined" in card
-    assert all(x in card for x in ("apache-2.0", "synthetic-toy", "| similarity | spearman |"))
+    assert all(x in card for x in ("apache-2.0", "synthetic-toy", "| spearman | 0."))
 
 
 def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp_path):

@@ -55,7 +55,7 @@ def test_neighbors_serves_unseen_words_from_subwords(tmp_path, with_subwords, ca
     with_subwords(["walking"]).save(tmp_path / "v")
     with pytest.raises(SynvecError, match=r"do not have: zzz\. .* n-gram"):
         run("neighbors", f"vectors={tmp_path / 'v'}", "words=[zzz,walked]")
-    assert capsys.readouterr().out.startswith("walked: walking (")
+    assert "composed from its spelling): walking (" in capsys.readouterr().out
 
 
 def test_neighbors_escapes_what_a_terminal_would_obey(tmp_path, vectors_of, capsys):

@@ -33,9 +33,12 @@ class BagData(ContextData):
         self.negatives, self.noise_exponent, self.subsample = negatives, noise_exponent, subsample
         self.shrink_window, self.single_pairs = shrink_window, single_pairs
         self.negative_span = max(negative_span, least_negative_span)
+        self._least_span = least_negative_span
 
     def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
-        return super().settle(n_tokens, auto_epochs) | {"negative_span": self.negative_span}
+        """A span that the model would keep anyway is no setting of the user's."""
+        span = self.negative_span if self.negative_span > self._least_span else 1
+        return super().settle(n_tokens, auto_epochs) | {"negative_span": span}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)

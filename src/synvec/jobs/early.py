@@ -1,6 +1,7 @@
 """What a job does before torch and Lightning are imported, which takes seconds."""
 
 import gc
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -74,8 +75,25 @@ def import_for_good(module: str) -> Any:
     if module not in sys.modules and gc.isenabled():
         gc.disable()
         try:
-            import_module(module)
+            with _interrupt_put_off():
+                import_module(module)
             gc.freeze()
         finally:
             gc.enable()
     return import_module(module)
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """A library that is being imported may swallow Ctrl-C, or abort. A second one acts at once."""
+    usual = signal.default_int_handler
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGINT, usual) is usual:
+            raise KeyboardInterrupt

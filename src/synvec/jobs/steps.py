@@ -15,13 +15,14 @@ from synvec.errors import SynvecError
 from synvec.jobs import assembly
 from synvec.jobs.early import check_shared_keys
 from synvec.jobs.job import Job, run_of
-from synvec.jobs.references import reference_to, start_references, teachers_of
+from synvec.jobs.references import reference_to, seconds_of, start_references, teachers_of
 from synvec.jobs.repeats import Repeat
 from synvec.jobs.scoring import Scoring
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.record import Record
 from synvec.runs.summary import print_summary
+from synvec.sources.combined import Combined
 from synvec.vectors.combining import combined
 from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
@@ -57,6 +58,8 @@ def train(
                 job.source.train(run)
             return run
         timings = {"prepare": time.perf_counter() - started}
+        if isinstance(job.source, Combined):
+            timings["parts"] = seconds_of(job.source.parts.values())
         with _recording(run, job.record, job.config, history, invocation):
             run.update(**{"teachers": job.teachers} | job.source.facts())
             if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
@@ -120,7 +123,7 @@ def combine(config: DictConfig, invocation: Invocation) -> Run:
         vectors = combined(parts, record.settings["weights"], config.dim)
     with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:  # a twin may have made it
-            run.update(teachers=teachers_of(sources))
+            run.update(teachers=teachers_of(sources), timings={"parts": seconds_of(sources)})
             _save(vectors.postprocessed(**config.postprocess), run)
         is_new |= scoring.score(run, vectors := run.vectors, run, make_loggers(run))
         _report(run, vectors, scoring, history, invocation, is_new)

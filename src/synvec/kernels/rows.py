@@ -80,7 +80,7 @@ def descend(
             _add(row_of(slopes, firsts[row]), np.float32(1), row_of(slopes, place), width)
     places = np.flatnonzero(uses)
     rows = ids[places]
-    for number, place in enumerate(places):
+    for number, place in enumerate(places):  # type: ignore[assignment]
         _fetch_ahead(table, rows, number, width)
         step = rate
         if uses[place] > 1:

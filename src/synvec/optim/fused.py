@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +18,7 @@ _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to t
 _MOST_THREADS = 8  # that share a stretch's tokens; with shorter ones they would wait for the GIL
 _LEAST_ROUNDS = 256  # a GPU program's examples in a batch; fewer harm a small corpus's vectors
 _ROUNDS_A_STRETCH = 4
+_WORDS_A_STRETCH = 1500  # distinct ones, for which the commonest stand
 # Above this product of the rate and the commonest word's share, frequent rows follow the topic of
 # the text in hand. That improves the vectors, and is lost if many texts are read at once.
 _MOST_CALM_RATE = 8e-4
@@ -36,7 +38,7 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     stretch_tokens = 4096  # with subwords, the text that all threads train on one composing
     shared_rate = 0.5  # and the most that the rates of its words add up to in one n-gram's row
-    calm_shared_rate = 0.5  # where no word is trained fast
+    calm_shared_rate = 0.5  # where no word is trained fast, and few n-grams are common
 
     def __init__(
         self,
@@ -84,8 +86,8 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def most_sharers(self, batch: Any, rate: float) -> float:
         """The number of a stretch's words whose whole changes one n-gram's row takes."""
-        shared = self.calm_shared_rate if self._is_calm(batch) else self.shared_rate
-        return max(1.0, shared / max(rate, 1e-9))
+        is_safe = self._is_calm(batch) and self._has_few_common_ngrams
+        return max(1.0, (self.calm_shared_rate if is_safe else self.shared_rate) / max(rate, 1e-9))
 
     def shares(self, batch: Any, rate: float, programs: int) -> list[Tensor]:
         """For each row of the two tables, the share of the rate at which a GPU trains it.
@@ -108,6 +110,16 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def _is_calm(self, batch: Any) -> bool:
         return self.defaults["lr"] * self._commonest_share(batch) <= _MOST_CALM_RATE
+
+    @cached_property
+    def _has_few_common_ngrams(self) -> bool:
+        """Whether a word's rows, on average, keep within `shared_rate` under the higher limit."""
+        if self.composed is None:
+            return True
+        _, offsets, parts = self.composed
+        rows = parts[: offsets[min(_WORDS_A_STRETCH, len(offsets) - 1)]].cpu().numpy()
+        rates = np.bincount(rows)[rows] * self.defaults["lr"]
+        return rates.clip(max=self.calm_shared_rate).mean() <= self.shared_rate
 
     def _commonest_share(self, batch: Any) -> float:
         """Of the commonest word among the examples, where they follow the text's order."""

@@ -17,7 +17,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, place_of
 from synvec.kernels import rows as kernels
 from synvec.optim.composed import LocalTable
 from synvec.optim.fused import FusedOptimizer, require
@@ -148,6 +148,8 @@ def descend(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
         _this_thread.reader = reader
         return sum(reader.train(model, batch.part(*span), parameters) for span in spans)
 
+    if model.global_step == 0:
+        _check_summed(model, batch)
     optimizer.watch()
     torch.set_num_threads(1)
     try:
@@ -162,6 +164,18 @@ def descend(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
         for parameter in (p for p in parameters if not any(p is table for table in tables)):
             dist.all_reduce(parameter.data.div_(dist.get_world_size()))
     return torch.tensor(loss, dtype=torch.float64)
+
+
+def _check_summed(model: Any, batch: Any) -> None:
+    """A mean would train at a thousandth of the rate, and look like a poor idea."""
+    if (size := min(len(batch[0]), 128)) < 32:
+        return
+    with torch.random.fork_rng(devices=[]):
+        few, many = (model.checked_loss(batch.part(0, n)).item() for n in (size // 16, size))
+    if 0 < many < few + min(few, size / 4):
+        raise SynvecError(
+            f"{place_of(model.loss)} does not grow with the batch. End it with .sum(), not .mean()."
+        )
 
 
 def _uses(readers: list[Reader], tables: list[Tensor]) -> Iterator[tuple[Tensor, Tensor]]:

@@ -53,13 +53,14 @@ def shifts(
     styles, _ = deals.means(uses.of_all_words(groups.unit_of))
     candidates = uses.centred[neighbors]
     candidates /= np.maximum(np.linalg.norm(candidates, axis=1, keepdims=True), 1e-12)
-    lines: list[dict[str, Any]] = []
+    lines, group_of = list[dict[str, Any]](), groups.of_sentence
     for row in rows:
         means, counts = deals.means(uses.by_unit(row, groups.unit_of))
         means -= styles
         line = {"word": uses.vectors.words[row], **_test(means, counts), "q": 1.0}
         line |= {"count_a": int(counts[0, 0]), "count_b": int(counts[1, 0])}
-        for side, cosines in zip("ab", means[:, 0] @ candidates.T, strict=True):
+        written = uses.as_written(row, group_of).totals
+        for side, cosines in zip("ab", written @ candidates.T, strict=True):
             nearest = [near for near in neighbors[_top(cosines, count + 1)] if near != row]
             line[f"neighbors_{side}"] = " ".join(uses.vectors.words[n] for n in nearest[:count])
         lines.append(line)

@@ -52,6 +52,13 @@ class Uses:
 
     def by_unit(self, row: int, unit_of: np.ndarray) -> Sums:
         """`unit_of` numbers each sentence's unit, with -1 for a sentence that is left out."""
+        return self._sums(row, unit_of, self._styles)
+
+    def as_written(self, row: int, group_of: np.ndarray) -> Sums:
+        """With each document's style, without which a use leans to the other group's words."""
+        return self._sums(row, group_of, self._common_style)
+
+    def _sums(self, row: int, unit_of: np.ndarray, styles: np.ndarray) -> Sums:
         places = self._places[self._firsts[row] : self._firsts[row + 1]]
         sentences = self._offsets.searchsorted(places, "right") - 1
         kept = unit_of[sentences] >= 0
@@ -59,7 +66,7 @@ class Uses:
             unit_of[sentences[kept]], return_inverse=True, return_counts=True
         )
         totals = np.zeros((len(units), self.vectors.dim), np.float32)
-        _add_uses(*self._text, self._styles, places[kept], sentences[kept], slots, totals)
+        _add_uses(*self._text, styles, places[kept], sentences[kept], slots, totals)
         return Sums(units, counts, totals @ self._mapping)
 
     def of_all_words(self, unit_of: np.ndarray) -> Sums:
@@ -83,6 +90,10 @@ class Uses:
         none = np.zeros((self._document_of[-1] + 1, self.vectors.dim), np.float32)
         totals, counts = self._scan(none, self._document_of, len(none))
         return totals / (counts[:, None] + _SHORT_DOCUMENT).astype(np.float32)
+
+    @cached_property
+    def _common_style(self) -> np.ndarray:
+        return np.tile(self._styles.mean(axis=0), (len(self._styles), 1))
 
     @cached_property
     def _mapping(self) -> np.ndarray:

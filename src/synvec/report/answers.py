@@ -5,7 +5,7 @@ from math import inf
 
 from synvec.errors import counted
 from synvec.report.columns import Column
-from synvec.report.rows import TEACHER_NOTE, Row
+from synvec.report.rows import EDITED, TEACHER_NOTE, Row
 from synvec.runs.replay import command_for
 
 
@@ -54,7 +54,7 @@ def _pick(reason: str, row: Row, column: Column) -> Pick:
     standing = column.standings[row]
     found = standing.runs[0]
     figures = [f"{standing.mean.value:.3f} {standing.margin}".strip()]
-    figures += [counted(len(standing.runs), "run"), row.status]
+    figures += [counted(len(standing.runs), "run"), row.status, EDITED * row.is_edited]
     figures += [] if row.seconds is None else [f"{row.seconds:,.1f} s of training"]
     result = found.results[column.test]
     if result["score"] != standing.mean.value:

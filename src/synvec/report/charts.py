@@ -116,7 +116,7 @@ def dots(points: Points, title: str) -> Chart:
         for point in points
     ]
     by_group: Chart = {"field": "group", "type": "nominal", "title": None}
-    by_group["legend"] = {"direction": "vertical", "symbolSize": 40} if groups[1:] else None
+    by_group["legend"] = {"direction": "vertical", "symbolSize": 40}
     domain = {"domain": list(map(printable, groups))}
     common = {"y": _names("x", None, names), "yOffset": _offset()}
     common["color"] = by_group | {"scale": domain | {"range": _COLOURS}}
@@ -237,7 +237,7 @@ def _marks(points: Points | None, placed: Chart, crowd: int, shown: Points | Non
         "field": "verdict",
         "type": "nominal",
         "title": None,
-        "legend": {"symbolSize": 40, "columns": 3},
+        "legend": {"symbolSize": 40, "columns": 2},
     }
     encoding = placed | {
         "color": by_verdict | {"scale": {"domain": verdicts, "range": colours}},

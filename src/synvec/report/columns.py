@@ -8,8 +8,8 @@ import numpy as np
 
 from synvec.report.estimates import Estimate, Evidence
 from synvec.report.rows import Row
-from synvec.report.shared_items import restricted, shared_items
 from synvec.runs.finding import FoundRun, Result, Test, titled_tests
+from synvec.runs.shared_items import restricted, shared_items
 from synvec.tasks.bootstrap import RESAMPLES, can_resample, resampled_scores
 
 
@@ -121,7 +121,10 @@ def _standings(
     runs: dict[Row, list[FoundRun]], test: Test, evidence: Evidence, margin: float
 ) -> Iterator[tuple[Row, Standing]]:
     contenders, bounds = evidence.contenders, evidence.behind_at_most()
-    places = [(row.may_be_best, mean) for row, mean in zip(runs, evidence.means, strict=True)]
+    places = [  # a run goes before its exported file
+        (row.may_be_best, mean, row.has_seeds)
+        for row, mean in zip(runs, evidence.means, strict=True)
+    ]
     best = places.index(max(places))
     for index, (row, own) in enumerate(runs.items()):
         results = [found.results[test] for found in own]

@@ -13,6 +13,7 @@ from synvec.report.answers import Answer, answer
 from synvec.report.columns import Column, make_columns
 from synvec.report.effects import Difference, Effect, factors_of, find_effects
 from synvec.report.rows import (
+    EDITED,
     LABELS,
     TEACHER_NOTE,
     Row,
@@ -199,6 +200,7 @@ class Comparison:
 
 def _seeds(row: Row) -> str:
     facts = [row.search, row.status, "pretrained teacher" * row.has_teacher]
+    facts.append(EDITED * row.is_edited)
     return ", ".join(filter(None, [counted(len(row.trained), "run"), *facts]))
 
 

@@ -1,6 +1,7 @@
 """A comparison's tables for a paper. They need booktabs, and fit a column of any width."""
 
 import re
+import textwrap
 from itertools import accumulate
 
 from synvec.report.comparison import Comparison, Table, TableEntry
@@ -8,7 +9,7 @@ from synvec.runs.printing import printable
 
 _COLUMNS = 3  # of scores in one table, so that it fits half a page's width
 _LINES_OF_TEXT = 42  # that a page holds below the caption
-_CHARACTERS_A_LINE = 45, 33, 24, 15  # of the first column, by the number of the others
+_CHARACTERS_A_LINE = 42, 32, 23, 15  # of the first column, by the number of the others
 _COMMANDS = {"best": r"\textbf", "clear": r"\textbf", "unsure": r"\textit"}
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
@@ -26,14 +27,15 @@ def as_latex(comparison: Comparison) -> str:
 
 
 def _short(name: str) -> str:
-    """`window=5` for `context.window=5`."""
+    """`window=5` for `context.window=5`, and a path's last part for the path."""
+    name = re.sub(r"(?<![^ =])/\S*/(?=\S)", "", name)
     return re.sub(r"(?<= )(context|corpus|model|optimizer|postprocess)\.(?=[\w.]+=)", "", name)
 
 
 def _fitting(names: list[str], columns: int) -> int:
     """How many of a table's first lines fit on a page."""
     width = _CHARACTERS_A_LINE[min(columns, _COLUMNS)]
-    heights = accumulate(max(3, len(name) // width + 2) for name in names)
+    heights = accumulate(max(3, len(textwrap.wrap(name, width)) + 1) for name in names)
     return max(1, sum(height <= _LINES_OF_TEXT for height in heights))
 
 

@@ -61,12 +61,16 @@ def _origin(found: FoundRun) -> list[str]:
 
 
 def _scores(found: FoundRun) -> list[str]:
-    lines = [
-        [title, result["metric"], f"{result['score']:.3f}", f"{result['covered']:,} of {total:,}"]
-        for test, title in titled_tests([found]).items()
-        if (result := found.results[test])["score"] is not None and (total := result["total"])
-    ]
-    entries = [list(map(TableEntry, line)) for line in lines]
-    table = Table("Scores", "", ["task", "metric", "score", "covered"], entries)
-    note = "synvec measured these with any character n-grams, which this folder does not hold."
-    return ["## Scores", markdown_table(table), note] if lines else []
+    lines = []
+    for test, title in titled_tests([found]).items():
+        if (result := found.results[test])["score"] is None:
+            continue
+        covered, score = f"{result['covered']:,} of {result['total']:,}", f"{result['score']:.3f}"
+        composed = f"{result.get('composed', 0):,}"
+        lines.append(list(map(TableEntry, [title, result["metric"], score, covered, composed])))
+    header = ["task", "metric", "score", "items covered", "of them with n-grams"]
+    note = (
+        "These are the scores of the run. Where items needed n-grams for their unknown words, "
+        "this folder would score otherwise, since it holds whole words only."
+    )
+    return ["## Scores", markdown_table(Table("Scores", "", header, lines)), note] if lines else []

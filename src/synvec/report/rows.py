@@ -14,6 +14,7 @@ from synvec.runs.replay import overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")
 _MOST_ROWS = 5000  # every two are compared
+EDITED = "its class was edited since"
 TEACHER_NOTE = (
     "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
     "about which method learns best from equal data."
@@ -38,6 +39,10 @@ class Row:
     @property
     def has_teacher(self) -> bool:
         return bool(self.runs[0].teachers)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.runs[0].is_edited
 
     @property
     def search(self) -> str | None:

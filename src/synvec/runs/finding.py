@@ -16,7 +16,7 @@ from synvec.runs.printing import shown
 from synvec.runs.record import Flat, Record
 
 log = logging.getLogger(__name__)
-Result = dict[str, Any]  # a result's file, and as `scoring` how a job last asked for it
+Result = dict[str, Any]  # a result's file, its `run`, and as `scoring` how it was last asked for
 
 
 class Test(NamedTuple):
@@ -34,12 +34,17 @@ class FoundRun:
     record: Record
     state: dict[str, Any]  # all of run.json
     results: dict[Test, Result]
+    is_edited: bool = False  # whether a later run had another version of one of its user's classes
+
+    def with_items(self, test: Test) -> Result:
+        """Read again, since items are bulky. The result may be an evaluation's."""
+        again = _open(self.results[test]["run"], with_items=True)
+        return (again.results if again else {}).get(test, self.results[test] | {"items": {}})
 
     @property
     def seconds(self) -> float | None:
-        """Of training; None for vectors from elsewhere."""
-        fitting = self.state.get("timings", {}).get("train")
-        return self.state.get("metrics", {}).get("train/seconds", fitting)
+        """Of training, with that of the parts that it joins; None for vectors from elsewhere."""
+        return training_seconds(self.state)
 
     @property
     def search(self) -> str | None:
@@ -66,6 +71,12 @@ class FoundRun:
         if stop and self.state["status"] == "finished":
             return f"cut short at step {stop['step']:,} of {stop['of']:,}"
         return self.state["status"]
+
+
+def training_seconds(state: dict[str, Any]) -> float | None:
+    timings = state.get("timings", {})
+    own = state.get("metrics", {}).get("train/seconds", timings.get("train"))
+    return timings["parts"] + (own or 0) if timings.get("parts") else own
 
 
 def search_part(state: dict[str, Any]) -> str | None:
@@ -95,6 +106,7 @@ def find_runs(paths: Iterable[Path], with_items: bool = False) -> list[FoundRun]
     opened = (_open(Run(folder), with_items) for folder in run_folders(paths))
     runs = _each_once(_with_evaluations_joined([found for found in opened if found]))
     _rename_corpora(runs)
+    _mark_edits(runs)
     return runs
 
 
@@ -162,7 +174,7 @@ def _open(run: Run, with_items: bool) -> FoundRun | None:
     for task, result in run.all_results(with_items):
         digests = (str(result[f"{part}_digest"]) for part in ("dataset", "protocol", "shared"))
         result["scoring"] = state["scorings"].get(f"{task}-{result.get('key')}", {"time": ""})
-        results.setdefault(Test(task, *digests), result)
+        results.setdefault(Test(task, *digests), result | {"run": run})
     return FoundRun(run, record, state, results)
 
 
@@ -215,3 +227,14 @@ def _rename_corpora(runs: list[FoundRun]) -> None:
             settings = own.settings | {"corpus.path": source.settings["corpus.path"]}
             labels = own.labels | {"corpus": source.labels["corpus"]}
             found.record = replace(own, settings=settings, labels=labels)
+
+
+def _mark_edits(runs: list[FoundRun]) -> None:
+    """No command makes a run again whose class has been edited, so its record forgets the class."""
+    latest: dict[tuple[str, ...], str] = {}
+    for found in sorted(runs, key=lambda found: found.state["last_job"], reverse=True):
+        record = found.record
+        for key, path in record.classes.items():
+            code = record.code.get(key, "")
+            if " " in code and latest.setdefault((path, *record.import_path), code) != code:
+                found.record, found.is_edited = replace(record, classes={}), True

@@ -1,5 +1,6 @@
 """Runs as a table, to filter and to rank."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +24,9 @@ class Listing:
         firsts = {test.task: test for test in reversed(titles)}
         names = {t: t.task if firsts[t.task] == t else _apart(t.task, titles[t]) for t in titles}
         self.titles = {names[test]: title for test, title in titles.items()}  # of the scores
+        self._tests = {name: test for test, name in names.items()}
+        self._runs = {str(found.run.path): found for found in runs}
+        self._judged: list[str] = []  # the columns of scores on shared items
         settings = comparable_settings(runs)
         self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
         self.lines: list[Line] = [
@@ -49,13 +53,33 @@ class Listing:
         falls = (name in self.titles) != key.startswith("-")
         known.sort(key=lambda line: sortable(line[name]), reverse=falls)
         if name in self.titles:
+            self._sort_by_shared_items(known, name, falls)
             known.sort(key=lambda line: {"trial": 1, "short trial": 2}.get(line["search"], 0))
         self.lines = known + [line for line in self.lines if line.get(name) is None]
+
+    def _sort_by_shared_items(self, lines: list[Line], name: str, falls: bool) -> None:
+        """As the report judges runs that cover different items. Of equals, the wider leads."""
+        test, runs = self._tests[name], [self._runs[line["run"]] for line in lines]
+        if len({found.results[test]["covered"] for found in runs}) < 2:
+            return
+        from synvec.runs.shared_items import restricted, shared_items
+
+        results = [found.with_items(test) for found in runs]
+        shared, kept = shared_items([[result] for result in results])
+        if shared is None and len(kept) == len(lines):
+            return
+        self._judged.append(key := f"{name} on shared items")
+        places = dict.fromkeys((line["run"] for line in lines), (-math.inf, 0))
+        for line, result in ((lines[index], results[index]) for index in kept):
+            line[key] = float((result if shared is None else restricted(result, shared))["score"])
+            places[line["run"]] = line[key], result["covered"]
+        lines.sort(key=lambda line: places[line["run"]], reverse=falls)
 
     def table(self, top: int | None = None, also: Iterable[str] = ()) -> str:
         """The first `top` runs, with the settings in which the listed runs differ."""
         differing = varying(self.lines)
-        keys = [*self.titles, *also, *(k for k in (*self._settings, "seed") if k in differing)]
+        keys = [*self._judged, *self.titles, *also]
+        keys += [key for key in (*self._settings, "seed") if key in differing]
         is_well = all(line["status"] == "finished" for line in self.lines)
         ending = ["run"] if is_well else ["status", "run"]
         if any(line["search"] for line in self.lines):

@@ -118,7 +118,8 @@ def _check_gpu() -> None:
     local = int(
         os.environ.get("LOCAL_RANK")
         or os.environ.get("SLURM_LOCALID")
-        or os.environ.get(OWN_RANK, 0)
+        or os.environ.get(OWN_RANK)
+        or 0
     )
     try:
         torch.ones(1, device=f"cuda:{local % torch.cuda.device_count()}").add_(1).item()

@@ -84,11 +84,12 @@ def _collocations(
         counts[first] * counts[second].astype(float)
     ) * n_entries > threshold
     pairs_found = sorted(zip(first[passes].tolist(), second[passes].tolist(), strict=True))
-    return [pair for pair in pairs_found if all(_is_word(words[word]) for word in pair)]
+    return [pair for pair in pairs_found if all(is_word(words[word]) for word in pair)]
 
 
-def _is_word(token: str) -> bool:
-    return any(map(str.isalnum, token)) and " " not in token
+def is_word(token: str) -> bool:
+    is_clitic = token.startswith("'") or token == "n't"
+    return any(map(str.isalnum, token)) and " " not in token and not is_clitic
 
 
 class _Joiner:
