@@ -28,7 +28,7 @@ from measuring import (
 
 import synvec
 
-ROWS = "model=fasttext model.epochs=5", "experiment=semantic", "experiment=syntactic"
+ROWS = "model=fasttext", "experiment=semantic", "experiment=syntactic"
 SYNVEC = sys.executable, "-m", "synvec"
 
 
@@ -56,10 +56,11 @@ def ours(arguments: argparse.Namespace, text: Path, out: Path, row: str) -> tupl
     for folder in ("runs", "prepared"):
         shutil.rmtree(arguments.work / folder)
     training = measured(*SYNVEC, "train", *job(arguments, *tokenised(text), *row.split()))
-    (path,) = (arguments.work / "runs").iterdir()
+    runs = [synvec.Run(folder) for folder in (arguments.work / "runs").iterdir()]
+    # A combination leaves its parts' runs too, and ends after them.
+    path = max(runs, key=lambda run: (run.path / "run.json").stat().st_mtime).path
     export = measured(*SYNVEC, "export", f"vectors={path}", "format=fasttext", f"out={out}")
-    seconds = synvec.Run(path).record["timings"]["train"]
-    shutil.rmtree(path)
+    seconds = sum(run.record["timings"]["train"] for run in runs)
     return seconds, training[0] + export[0], max(training[1], export[1])
 
 
