@@ -25,7 +25,7 @@ from synvec.optim.fused import FusedOptimizer, require
 UNCOMPOSED = "With subwords, a loss must read words by self.rows(table, ids), and not by index."
 _LOOKUPS = 6000  # of rows in a small batch, which then stay in the cache
 _LEAST_BATCHES = 8  # in a step, for a small corpus
-_MOST_STEP = 0.5  # the length of a small batch's updates to one row, if there are several
+_MOST_STEP = 1.0  # the length of a small batch's updates to one row, if there are several
 
 Local = tuple[LocalTable, np.ndarray]  # words that are composed of subwords, and their ids there
 _this_thread = threading.local()
