@@ -21,7 +21,7 @@ defaults:
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
              hidden, export, pretrain, fallback_optimizer, auto_epochs, subwords, min_n, max_n,
-             buckets, init_from, freeze, negative_span, teacher]
+             buckets, init_from, freeze, negative_span, teacher, snippets]
   name: null
   dim: 100
   epochs: auto # sized to the corpus; or a number
@@ -32,6 +32,7 @@ model:
   buckets: 2000000 # that n-grams are hashed to; only those in use take memory
   init_from: null # a run, a fastText .bin or a vector file to go on from
   teacher: sentence-transformers/all-MiniLM-L6-v2 # for distilled and combined; or a folder
+  snippets: 2 # of the corpus, at least, in which the teacher reads each word
   freeze: false # true holds the vectors of its words still
   negatives: 5
   independent_negatives: false # true draws them for each pair, not once for a word's bag

@@ -4,7 +4,8 @@ model:
   _target_: synvec.sources.combined.Combined
   dim: 300 # at most
   parts:
-    teacher: [model=distilled, "model.teacher=${located:${model.teacher}}", model.dim=1024]
+    teacher: [model=distilled, "model.teacher=${located:${model.teacher}}", model.dim=1024,
+              "model.snippets=${model.snippets}"]
     semantic: [experiment=semantic, model.dim=100, "model.epochs=${model.epochs}"]
     syntactic: [experiment=syntactic, model.dim=100, "model.epochs=${model.epochs}"]
   weights:

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ import synvec
 from synvec import SynvecError
 from synvec.api import run as run_command
 from synvec.sources import teacher as teachers
+from synvec.sources.snippets import choose_snippets
+from synvec.vocabulary import UNKNOWN
 from tests.support import command, require, runs_in, toy_overrides, train
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -29,13 +33,56 @@ def combined(tmp_path_factory):
     return folder, job, train(folder, *job)
 
 
-def test_each_word_gets_what_sentence_transformers_gives_it():
-    from sentence_transformers import SentenceTransformer
-
+@pytest.mark.parametrize("name", [TEACHER, "distilbert/distilgpt2"])
+def test_each_word_gets_the_mean_of_its_own_tokens(name, monkeypatch):
+    monkeypatch.setattr(teachers, "_SNIPPETS_AT_ONCE", 3)
     words = ["dog", "unwalkable", ",", "größe", "social security", "日本語", "cat"]
-    plain = SentenceTransformer(TEACHER, device="cpu").encode(words)
-    ours = teachers.find_teacher(TEACHER, None).encode(words, "cpu", 1)
-    assert ours / np.linalg.norm(ours, axis=1, keepdims=True) == pytest.approx(plain, abs=1e-5)
+    snippets = [[0, 1, 2, 0], [3, 4, 5, 6], [6], [2, 0], [6, 0], [4]]
+    teacher, states = teachers.find_teacher(name, None), [[] for _ in words]
+    tokenizer, encoder = teacher.load()
+    for snippet in snippets:
+        texts = [" ".join(words[word] for word in snippet[:n]) for n in range(len(snippet) + 1)]
+        ends = [len(tokenizer.tokenize(text)) + (name == TEACHER) for text in texts]  # and [CLS]
+        found = encoder(**tokenizer(texts[-1], return_tensors="pt"))[0][0].detach().numpy()
+        for word, (start, stop) in zip(snippet, pairwise(ends), strict=True):
+            states[word] += list(found[start:stop])
+    ours = teacher.encode(words, list(map(np.array, snippets)), "cpu", 1)
+    assert ours == pytest.approx(np.array([np.mean(own, axis=0) for own in states]), abs=1e-3)
+
+
+@pytest.mark.parametrize("least", [1, 2, 5])
+def test_snippets_are_parts_of_sentences_that_cover_each_word(least):
+    rng, vocabulary = np.random.default_rng(least), range(300)
+    sentences = [rng.zipf(1.3, size) - 1 for size in rng.integers(1, 20, 200)]
+    tokens = np.concatenate(sentences).astype(np.int32)
+    tokens[(tokens < 0) | (tokens >= len(vocabulary))] = UNKNOWN
+    offsets = np.cumsum([0, *map(len, sentences)])
+    corpus = SimpleNamespace(tokens=tokens, offsets=offsets, vocabulary=vocabulary)
+    chosen = choose_snippets(corpus, least)
+
+    def spelt(ids):
+        return "".join(f"[{word}]" for word in ids if word != UNKNOWN)
+
+    text = " ".join(spelt(tokens[start:stop]) for start, stop in pairwise(offsets))
+    assert all(spelt(snippet) in text for snippet in chosen if len(snippet) > 1)
+    for word in vocabulary:
+        wanted = np.clip((tokens == word).sum(), 1, least)
+        assert sum(word in snippet for snippet in chosen) >= wanted
+    assert len(chosen) < len(vocabulary) + (least - 1) * len(set(tokens))
+
+
+def test_a_word_means_what_the_corpus_uses_it_for(tmp_path):
+    common = ["the river flows", "money is paid", "the shore is wet", "a loan is owed"]
+    common.append("a \u0301 " + "x" * 5000)  # a word with no token, and one with too many
+    leads = []
+    for first, second in (("bank", "place"), ("place", "bank")):
+        uses = f"fish swim near the grassy {first}", f"she deposits cash at the {second}"
+        sentences = [sentence.split() for sentence in [*common, *uses] * 5]
+        job = "model=distilled", "task=[]", "logger=csv", f"output_dir={tmp_path}"
+        vectors = synvec.train(*job, sentences=sentences).vectors
+        assert np.isfinite(vectors.matrix).all()
+        leads.append(vectors.similarity("bank", "river") - vectors.similarity("bank", "money"))
+    assert leads[0] > leads[1] + 0.03
 
 
 def test_the_parts_are_runs_that_further_weights_reuse(combined, monkeypatch):
@@ -85,7 +132,8 @@ def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tm
         assert keyed[word] == pytest.approx(vectors[word], abs=1e-4)
     card = (hub / "README.md").read_text()
     assert len(lines) == 2 and "private" not in card and "experiment=combined" in card
-    assert all(x in card for x in ("apache-2.0", "synthetic-toy", "| spearman | 0."))
+    score = f"| spearman | {combined[2].scores['similarity']:.3f}"
+    assert all(x in card for x in ("apache-2.0", "synthetic-toy", score))
 
 
 def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp_path):
@@ -111,6 +159,7 @@ def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp
     ("key", "message"),
     [
         ("model.teacher=no/such/folder", "The teacher no/such/folder cannot be used"),
+        ("model.snippets=0", "model.snippets"),
         ("+model.weights.more=1", "one weight for each part"),
         ("model.weights.semantic=-1", "0 or more"),
     ],

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _positive = partial(check_number, positive=True)
 _CHECKS: dict[str, Callable[[str, Any], object]] = {  # of the keys that all models share
     "seed": partial(check_integer, minimum=0, maximum=2**64 - 1),
+    "model.snippets": partial(check_integer, maximum=100),
     "model.dim": partial(check_integer, maximum=2**20),
     "model.epochs": lambda key, value: value == "auto" or check_integer(key, value),  # type: ignore[func-returns-value]
     "model.negatives": partial(check_integer, minimum=0),

@@ -1,4 +1,4 @@
-"""The corpus's vocabulary through a pretrained encoder."""
+"""The corpus's words as a pretrained encoder reads them in their own sentences."""
 
 from pathlib import Path
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.encoded import EncodedCorpus
-from synvec.disk.store import digest
 from synvec.sources.base import VectorSource
+from synvec.sources.snippets import choose_snippets
 from synvec.sources.teacher import find_teacher
 from synvec.vectors.combining import combined
 from synvec.vectors.word_vectors import WordVectors
@@ -16,8 +16,10 @@ FORMAT_VERSION = 1  # of the teacher's output in the store
 
 
 class Distilled(VectorSource):
-    def __init__(self, *, teacher: str, revision: str | None, dim: int, accelerator: str) -> None:
-        self.teacher, self.dim = find_teacher(str(teacher), revision), dim
+    def __init__(
+        self, *, teacher: str, revision: str | None, snippets: int, dim: int, accelerator: str
+    ) -> None:
+        self.teacher, self.snippets, self.dim = find_teacher(str(teacher), revision), snippets, dim
         self.device = "cuda" if accelerator == "gpu" else "cpu"
 
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
@@ -33,10 +35,12 @@ class Distilled(VectorSource):
 
         def encode(folder: Path) -> dict[str, Any]:
             texts = [word.replace("_", " ").strip() or word for word in vocabulary.words]
-            np.save(folder / "outputs.npy", self.teacher.encode(texts, self.device, self.threads))
+            chosen = choose_snippets(self.corpus, self.snippets)
+            outputs = self.teacher.encode(texts, chosen, self.device, self.threads)
+            np.save(folder / "outputs.npy", outputs)
             return {}
 
-        settings = [FORMAT_VERSION, self.teacher.revision, digest(vocabulary.words)]
+        settings = [FORMAT_VERSION, self.teacher.revision, self.corpus.key, self.snippets]
         stored = self.store.get("teacher", {"settings": settings}, encode).path / "outputs.npy"
         outputs = WordVectors(vocabulary, np.load(stored), self.corpus.normalization)
         return combined({self.teacher.name: outputs}, [1], self.dim)

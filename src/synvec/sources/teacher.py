@@ -17,7 +17,9 @@ from tqdm import tqdm
 from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
 
-_TOKENS_AT_ONCE, _MOST_TOKENS_A_WORD = 2048, 64
+_SNIPPETS_AT_ONCE, _TOKENS_AT_ONCE = 20_000, 2048
+_MOST_CHARACTERS_A_WORD, _MOST_TOKENS_A_SNIPPET = 50, 256
+_NO_WORD = -1
 
 
 @dataclass(frozen=True)
@@ -43,27 +45,30 @@ class Teacher:
         encoder = model.get_encoder() if model.config.is_encoder_decoder else model
         return tokenizer, encoder.float().eval()
 
-    def encode(self, texts: list[str], device: str, threads: int) -> np.ndarray:
-        """For each text, the mean of its tokens' last states."""
+    def encode(
+        self, words: list[str], snippets: list[np.ndarray], device: str, threads: int
+    ) -> np.ndarray:
+        """For each word, the mean of its tokens' last states in the snippets that have its id."""
         import torch
 
         torch.set_num_threads(threads)
         tokenizer, encoder = self.load()
-        tokens = tokenizer(texts, truncation=True, max_length=_MOST_TOKENS_A_WORD)["input_ids"]
-        encoder, rows, means = encoder.to(device), [], []
-        pause = 0.2 if sys.stderr.isatty() else 30
-        bar = tqdm(desc="Encoding", total=len(texts), unit=" words", mininterval=pause)
-        with torch.inference_mode(), bar:
-            for batch in _batches(tokens):
-                ids = torch.tensor([tokens[row] for row in batch], device=device)
-                with _explained(self.name):
-                    states = encoder(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
-                rows += batch
-                means.append(states.mean(dim=1).cpu().numpy())
-                bar.update(len(batch))
-        outputs = np.zeros((len(texts), means[0].shape[1]), np.float32)
-        outputs[rows] = np.vstack(means)
-        return outputs
+        encoder, pause = encoder.to(device), 0.2 if sys.stderr.isatty() else 30
+        sums, counts = None, torch.zeros(len(words), 1, device=device)
+        bar = tqdm(desc="Encoding", total=len(snippets), unit=" snippets", mininterval=pause)
+        with torch.inference_mode(), bar, _explained(self.name):
+            for batch in _batches(tokenizer, words, snippets):
+                ids, owners = (torch.from_numpy(array).to(device) for array in batch)
+                states = encoder(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
+                if sums is None:
+                    sums = states.new_zeros(len(words), states.shape[-1])
+                is_word = owners != _NO_WORD
+                sums.index_add_(0, owners[is_word], states[is_word])
+                counts.index_add_(0, owners[is_word], torch.ones_like(states[is_word][:, :1]))
+                bar.update(len(ids))
+            if sums is None:
+                raise ValueError("its tokenizer finds nothing in the corpus's words")
+            return sums.div_(counts.clamp(min=1)).cpu().numpy()
 
 
 def find_teacher(name: str, revision: str | None) -> Teacher:
@@ -99,15 +104,24 @@ def _described(name: str, revision: str, folder: Path) -> Teacher:
     return Teacher(name, revision, next(filter(None, widths), None), licence and str(licence))
 
 
-def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
-    """Of texts with equally many tokens, which need no padding. One with none is left out."""
-    by_length = defaultdict(list)
-    for row, ids in enumerate(tokens):
-        by_length[len(ids)].append(row)
-    by_length.pop(0, None)
-    for length, rows in by_length.items():
-        size = _TOKENS_AT_ONCE // length
-        yield from (rows[start : start + size] for start in range(0, len(rows), size))
+def _batches(tokenizer: Any, words: list[str], snippets: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """The tokens of equally long snippets, which need no padding, and the word of each token."""
+    words = [word[:_MOST_CHARACTERS_A_WORD] for word in words]
+    widths = np.array([len(word) + 1 for word in words])
+    options = {"truncation": True, "max_length": _MOST_TOKENS_A_SNIPPET}
+    for first in range(0, len(snippets), _SNIPPETS_AT_ONCE):
+        some, by_length = snippets[first : first + _SNIPPETS_AT_ONCE], defaultdict(list)
+        texts = [" ".join(words[word] for word in snippet) for snippet in some]
+        found = tokenizer(texts, return_offsets_mapping=True, **options)
+        for snippet, ids, spans in zip(some, found.input_ids, found.offset_mapping, strict=True):
+            ends = np.array([end for _, end in spans], int)  # 0 for the teacher's own marks
+            owners = snippet[np.searchsorted(widths[snippet].cumsum(), ends, side="right")]
+            by_length[len(ids)].append((ids, np.where(ends > 0, owners, _NO_WORD)))
+        by_length.pop(0, None)
+        for length, rows in by_length.items():
+            size = _TOKENS_AT_ONCE // length
+            for start in range(0, len(rows), size):
+                yield np.array(rows[start : start + size], np.int64).swapaxes(0, 1)
 
 
 @contextmanager

@@ -1,0 +1,46 @@
+"""The short pieces of a corpus in which a teacher reads its words."""
+
+import numpy as np
+
+from synvec.corpus.encoded import EncodedCorpus
+from synvec.kernels.lanes import kernel
+from synvec.vocabulary import UNKNOWN
+
+_REACH = 4  # words on each side
+
+
+def choose_snippets(corpus: EncodedCorpus, least: int) -> list[np.ndarray]:
+    """Ids of consecutive words, with each word in `least` snippets if it occurs that often.
+
+    The rarest words choose first, since the common ones mostly turn up beside them.
+    """
+    n_words, chosen = len(corpus.vocabulary), []
+    places, times = _spread_uses(corpus.tokens, n_words, least), np.zeros(n_words, int)
+    for word in reversed(range(n_words)):
+        for place in places[word][places[word] >= 0]:
+            if times[word] < least:
+                chosen.append(_around(corpus, place))
+                times[chosen[-1]] += 1
+    return chosen + [np.array([word]) for word in np.flatnonzero(times == 0)]
+
+
+def _around(corpus: EncodedCorpus, place: int) -> np.ndarray:
+    sentence = np.searchsorted(corpus.offsets, place, side="right") - 1
+    start, stop = corpus.offsets[sentence : sentence + 2]
+    ids = corpus.tokens[max(start, place - _REACH) : min(stop, place + _REACH + 1)]
+    return ids[ids != UNKNOWN]
+
+
+@kernel
+def _spread_uses(tokens: np.ndarray, n_words: int, parts: int) -> np.ndarray:
+    """For each word, the last place in each equal part of its uses, or -1."""
+    counts, seen = np.zeros(n_words, np.int64), np.zeros(n_words, np.int64)
+    for word in tokens:
+        if word != UNKNOWN:
+            counts[word] += 1
+    places = np.full((n_words, parts), -1)
+    for place, word in enumerate(tokens):
+        if word != UNKNOWN:
+            places[word, seen[word] * parts // counts[word]] = place
+            seen[word] += 1
+    return places
