@@ -14,7 +14,7 @@ from synvec import SynvecError
 from synvec.api import run as run_command
 from synvec.sources import teacher as teachers
 from synvec.sources.snippets import choose_snippets
-from synvec.vocabulary import UNKNOWN
+from synvec.vocabulary import UNKNOWN, Vocabulary
 from tests.support import command, require, runs_in, toy_overrides, train
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -57,7 +57,9 @@ def test_snippets_are_parts_of_sentences_that_cover_each_word(least):
     tokens = np.concatenate(sentences).astype(np.int32)
     tokens[(tokens < 0) | (tokens >= len(vocabulary))] = UNKNOWN
     offsets = np.cumsum([0, *map(len, sentences)])
-    corpus = SimpleNamespace(tokens=tokens, offsets=offsets, vocabulary=vocabulary)
+    counts = np.bincount(tokens[tokens != UNKNOWN], minlength=len(vocabulary))
+    counted = Vocabulary(list(map(str, vocabulary)), counts)
+    corpus = SimpleNamespace(tokens=tokens, offsets=offsets, vocabulary=counted)
     chosen = choose_snippets(corpus, least)
 
     def spelt(ids):

@@ -14,9 +14,9 @@ def choose_snippets(corpus: EncodedCorpus, least: int) -> list[np.ndarray]:
 
     The rarest words choose first, since the common ones mostly turn up beside them.
     """
-    n_words, chosen = len(corpus.vocabulary), []
-    places, times = _spread_uses(corpus.tokens, n_words, least), np.zeros(n_words, int)
-    for word in reversed(range(n_words)):
+    places = _spread_uses(corpus.tokens, corpus.vocabulary.counts, least)
+    times, chosen = np.zeros(len(places), int), []
+    for word in reversed(range(len(places))):
         for place in places[word][places[word] >= 0]:
             if times[word] < least:
                 chosen.append(_around(corpus, place))
@@ -32,13 +32,9 @@ def _around(corpus: EncodedCorpus, place: int) -> np.ndarray:
 
 
 @kernel
-def _spread_uses(tokens: np.ndarray, n_words: int, parts: int) -> np.ndarray:
+def _spread_uses(tokens: np.ndarray, counts: np.ndarray, parts: int) -> np.ndarray:
     """For each word, the last place in each equal part of its uses, or -1."""
-    counts, seen = np.zeros(n_words, np.int64), np.zeros(n_words, np.int64)
-    for word in tokens:
-        if word != UNKNOWN:
-            counts[word] += 1
-    places = np.full((n_words, parts), -1)
+    places, seen = np.full((len(counts), parts), -1), np.zeros(len(counts), np.int64)
     for place, word in enumerate(tokens):
         if word != UNKNOWN:
             places[word, seen[word] * parts // counts[word]] = place

@@ -63,8 +63,9 @@ class Teacher:
                 if sums is None:
                     sums = states.new_zeros(len(words), states.shape[-1])
                 is_word = owners != _NO_WORD
-                sums.index_add_(0, owners[is_word], states[is_word])
-                counts.index_add_(0, owners[is_word], torch.ones_like(states[is_word][:, :1]))
+                owners, states = owners[is_word], states[is_word]
+                sums.index_add_(0, owners, states)
+                counts.index_add_(0, owners, states.new_ones(len(owners), 1))
                 bar.update(len(ids))
             if sums is None:
                 raise ValueError("its tokenizer finds nothing in the corpus's words")
