@@ -192,5 +192,5 @@ def _on_the_stack(kind: Any) -> Any:
     return intrinsic(prefer_literal=True)(allocate)
 
 
-lane_registers, wide_registers = _on_the_stack(_lanes), _on_the_stack(_wide)
+wide_registers = _on_the_stack(_wide)
 row_registers = _on_the_stack(types.CPointer(types.float32))
