@@ -3,7 +3,7 @@
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.early import import_for_good
+from synvec.jobs.importing import import_for_good
 from synvec.runs.directory import Run
 
 

@@ -24,7 +24,7 @@ def _train(config: Path, links: Links) -> None:
     import yaml
 
     from synvec.config.composing import Invocation, as_config
-    from synvec.jobs.early import import_for_good
+    from synvec.jobs.importing import import_for_good
     from synvec.runs.directory import Run
 
     assemble = import_for_good("synvec.jobs.steps").assemble

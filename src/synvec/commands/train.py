@@ -7,7 +7,8 @@ from typing import Any
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.early import check_shared_keys, found_corpus, import_for_good, reading_meanwhile
+from synvec.jobs.early import check_shared_keys, found_corpus, reading_meanwhile
+from synvec.jobs.importing import import_for_good
 from synvec.jobs.repeats import Repeat
 from synvec.normalize import ENGLISH, language_of
 from synvec.runs.directory import Run

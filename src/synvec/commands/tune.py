@@ -6,7 +6,8 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.early import check_shared_keys, found_corpus, import_for_good
+from synvec.jobs.early import check_shared_keys, found_corpus
+from synvec.jobs.importing import import_for_good
 from synvec.runs.directory import Run
 
 

@@ -1,13 +1,10 @@
 """What a job does before torch and Lightning are imported, which takes seconds."""
 
-import gc
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -69,32 +66,3 @@ def reading_meanwhile(corpus: "Corpus", config: DictConfig) -> Iterator[None]:
     finally:
         corpus.interrupt.set()
         reader.join()
-
-
-def import_for_good(module: str) -> Any:
-    """Hide the libraries' many objects from the garbage collector, which would walk them often."""
-    if module not in sys.modules and gc.isenabled():
-        gc.disable()
-        try:
-            with _interrupt_put_off():
-                import_module(module)
-            gc.freeze()
-        finally:
-            gc.enable()
-    return import_module(module)
-
-
-@contextmanager
-def _interrupt_put_off() -> Iterator[None]:
-    """A library that is being imported may swallow Ctrl-C, or abort. A second one acts at once."""
-    usual = signal.default_int_handler
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not usual:
-        yield
-        return
-    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
-    try:
-        yield
-    finally:
-        if signal.signal(signal.SIGINT, usual) is usual:
-            raise KeyboardInterrupt

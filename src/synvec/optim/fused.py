@@ -17,7 +17,7 @@ from synvec.optim.merging import Merger
 _PIECES_A_THREAD = 16  # so that a thread that falls behind leaves its work to the others
 _MOST_THREADS = 8  # that share a stretch's tokens; with shorter ones they would wait for the GIL
 _LEAST_ROUNDS = 256  # a GPU program's examples in a batch; fewer harm a small corpus's vectors
-_ROUNDS_A_STRETCH = 4
+_LEAST_ROUNDS_A_STRETCH = 4
 _WORDS_A_STRETCH = 1500  # distinct ones, for which the commonest stand
 # Above this product of the rate and the commonest word's share, frequent rows follow the topic of
 # the text in hand. That improves the vectors, and is lost if many texts are read at once.
@@ -81,8 +81,11 @@ class FusedOptimizer(torch.optim.Optimizer):
 
     def device_cuts(self, batch: Any) -> np.ndarray:
         """The examples at which a GPU's stretches begin, and the end of the last."""
-        size = self._most_programs(batch) * _ROUNDS_A_STRETCH if self.composed else len(batch[0])
-        return np.append(np.arange(0, len(batch[0]), max(size, 1)), len(batch[0]))
+        size = examples = len(batch[0])
+        if self.composed is not None:  # each costs the host launches, so none is under a CPU's
+            on_cpu = examples * self.stretch_tokens // max(batch.n_tokens, 1)
+            size = max(on_cpu, self._most_programs(batch) * _LEAST_ROUNDS_A_STRETCH)
+        return np.append(np.arange(0, examples, max(size, 1)), examples)
 
     def most_sharers(self, batch: Any, rate: float) -> float:
         """The number of a stretch's words whose whole changes one n-gram's row takes."""

@@ -64,7 +64,8 @@ class Evidence:
         return Estimate.of(weights @ self.means, float(variance), float(freedom))
 
     def item_variance(self, weights: np.ndarray) -> float:
-        return weights @ self._items @ weights
+        used = np.flatnonzero(weights)
+        return weights[used] @ self._items[np.ix_(used, used)] @ weights[used]
 
     @cached_property
     def contenders(self) -> np.ndarray:
@@ -75,12 +76,14 @@ class Evidence:
         """
         leads, errors, freedoms = self._pairs
         z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
-        left = np.ones(len(z), bool)
+        left, rivals = np.ones(len(z), bool), z.argmax(axis=1)
         while left.sum() > 1:
-            behind = np.where(left, z[:, left].max(axis=1), -np.inf)
+            behind = np.where(left, z[np.arange(len(z)), rivals], -np.inf)
             if not _is_significant(behind.max(), left.sum()):
                 break
-            left[np.lexsort([self.means, -behind])[0]] = False
+            dropped = np.lexsort([self.means, -behind])[0]
+            left[dropped], z[:, dropped] = False, -np.inf
+            rivals[rivals == dropped] = z[rivals == dropped].argmax(axis=1)
         return left
 
     def behind_at_most(self) -> np.ndarray:

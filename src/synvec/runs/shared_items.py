@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from synvec.runs.finding import Result
-from synvec.tasks.bootstrap import can_resample, centred_ranks
+from synvec.tasks.bootstrap import can_resample, spearman
 
 _LEAST_ITEMS = 30  # a row that would leave the others fewer, and under half of theirs, is left out
 
@@ -45,6 +45,6 @@ def restricted(result: Result, shared: np.ndarray) -> Result:
         items["hits"], items["trials"] = (shared * items[key] for key in ("hits", "trials"))
         return result | {"items": items, "score": items["hits"].sum() / items["trials"].sum()}
     gold, predicted = (np.array(items[key], float) for key in ("gold", "predicted"))
-    x, y = (centred_ranks(own[shared], np.ones((1, shared.sum())))[0] for own in (gold, predicted))
+    score = np.nan_to_num(spearman(gold[shared], predicted[shared]))
     items["predicted"] = np.where(shared, predicted, np.nan)
-    return result | {"items": items, "score": x @ y / (np.sqrt((x @ x) * (y @ y)) or 1)}
+    return result | {"items": items, "score": score}

@@ -18,6 +18,10 @@ def ratio_interval(hits: np.ndarray, trials: np.ndarray) -> Interval:
     return _percentiles(ratios) if len(hits) > 1 else None
 
 
+def spearman(first: np.ndarray, second: np.ndarray) -> float:
+    return float(_correlations(np.ones((1, len(first))), first, second)[0])
+
+
 def spearman_interval(first: np.ndarray, second: np.ndarray) -> Interval:
     """The 95% percentile interval of the rank correlation."""
     ones = np.ones(len(first))

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-import torch
-from torchmetrics.functional import pearson_corrcoef
 
 from synvec.disk.table import Column
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.bootstrap import centred_ranks, spearman_interval
+from synvec.tasks.bootstrap import spearman, spearman_interval
 from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.ratings import read_pairs
 from synvec.tasks.datasets.table import check_column
@@ -97,7 +95,4 @@ def _correlate(cosines: np.ndarray, ratings: np.ndarray, items: dict[str, Any]) 
     if np.ptp(cosines) == 0 or np.ptp(ratings) == 0:
         note = "No score: a correlation needs covered pairs that differ in rating and in cosine."
         return Scores(items=items, notes=[note])
-    # torchmetrics' own Spearman ranks in float32, and gives 0.999998 for three pairs in order.
-    ranks = (centred_ranks(values, np.ones((1, len(values))))[0] for values in (cosines, ratings))
-    score = pearson_corrcoef(*map(torch.from_numpy, ranks))
-    return Scores(float(score), spearman_interval(cosines, ratings), items=items)
+    return Scores(spearman(cosines, ratings), spearman_interval(cosines, ratings), items=items)
