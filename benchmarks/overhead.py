@@ -18,6 +18,7 @@ from pathlib import Path
 from measuring import argument_parser, job, lower_case, prepared, print_table, timed, tokenised
 
 from synvec import Run
+from synvec.training.fit import reusing_memory
 
 SYNVEC = sys.executable, "-m", "synvec"
 JOBS = 8
@@ -50,12 +51,14 @@ def commands(scratch: Path) -> Iterator[tuple[str, float]]:
 def batch_rates(arguments: argparse.Namespace) -> Iterator[list[str]]:
     corpus = *tokenised(lower_case(arguments)), "corpus.min_count=10"
     for row in ("model=gsg", "experiment=semantic", "experiment=syntactic"):
-        settings = row.split()
-        data = prepared(*job(arguments, *corpus, *settings)).data
+        data, rates = prepared(*job(arguments, *corpus, row)).data, []
         data.batch(0, 0)
-        start = time.perf_counter()
-        tokens = sum(data.batch(0, index).n_tokens for index in range(data.n_batches))
-        yield [row, f"{tokens / (time.perf_counter() - start) / 1e6:.0f}"]
+        for makers in (1, arguments.threads):
+            data.threads, start = 2 * makers, time.perf_counter()
+            with reusing_memory():  # as in training
+                tokens = sum(batch.n_tokens for batch in data.batches(range(2 * data.n_batches)))
+            rates.append(f"{tokens / (time.perf_counter() - start) / 1e6:.0f}")
+        yield [row, *rates]
 
 
 if __name__ == "__main__":
@@ -63,4 +66,4 @@ if __name__ == "__main__":
     given.work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=given.work) as folder:
         print_table("What | Seconds", ((what, f"{s:.2f}") for what, s in commands(Path(folder))))
-    print_table("Batches of | M tokens a second, one thread", batch_rates(given))
+    print_table("Batches of | M tokens a second, one thread | All threads", batch_rates(given))

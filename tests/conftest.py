@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.composing import parse_each_file_once
+
+os.environ["OMP_WAIT_POLICY"] = "passive"  # a spinning thread takes the other tests' core
 os.environ["WANDB_MODE"] = "offline"
 os.environ["WANDB_ERROR_REPORTING"] = "false"
 if not Path("/dev/nvidiactl").exists():
@@ -19,6 +22,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+parse_each_file_once()
 
 
 def pytest_collection_finish():

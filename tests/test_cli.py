@@ -13,6 +13,7 @@ from synvec.errors import SynvecError
 from synvec.normalize import Normalization
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
+from tests.forking import forked
 from tests.support import REPOSITORY, SYNVEC, command, runs_in, text_corpus, toy_overrides, train
 
 
@@ -49,7 +50,7 @@ def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path):
 
 @pytest.mark.parametrize("name", cli.COMMANDS)
 def test_each_command_has_help(tmp_path, name):
-    done = command(name, "--help", cwd=tmp_path)
+    done = forked(name, "--help", cwd=tmp_path)
     assert done.returncode == 0 and done.stdout.startswith(f"usage: synvec {name} ")
     assert not list(tmp_path.iterdir())
 
@@ -69,6 +70,12 @@ def test_a_mistake_ends_in_a_few_lines(tmp_path, arguments, message):
     done = command(*arguments.split(), cwd=tmp_path)
     assert done.returncode == 1 and done.stderr.startswith("error: ") and message in done.stderr
     assert "Traceback" not in done.stderr and not done.stdout
+
+
+def test_ctrl_c_during_the_first_imports_is_quiet(tmp_path):
+    (tmp_path / "hydra.py").write_text("raise KeyboardInterrupt")
+    done = command("train", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (130, "")
 
 
 def test_contexts_prints_pairs_and_nothing_else(tmp_path):

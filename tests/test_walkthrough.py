@@ -18,7 +18,8 @@ def test_the_walk_through_runs_as_written(tmp_path):
         write_conllu(toy_sentences(1500, seed), tmp_path / "tagged" / f"{part}.conllu")
     export(train(tmp_path / "other").vectors, "glove", tmp_path / "glove.6B.100d.txt")
 
-    printed = "".join(follow(REPOSITORY / "docs" / "walkthrough.md", tmp_path))
+    page = REPOSITORY / "docs" / "walkthrough.md"
+    printed = "".join(follow(page, tmp_path, shortened=("minutes=2", "minutes=0.3")))
 
     winner = re.search(r"The winner is (\S+)", printed)[1]
     assert re.search(rf"Best, and the search's winner.*\n\s+{re.escape(winner)}\n", printed)

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import weakref
 
 import numpy as np
 import pytest
@@ -193,3 +194,17 @@ def test_each_preset_runs_with_only_its_sizes_changed(tmp_path, preset):
     run = synvec.train(f"experiment={preset}", *sizes, "task=[]", f"output_dir={tmp_path}")
     assert preset.endswith(run.record["labels"]["model"])
     assert ("<EOS>" in run.vectors.words) == preset.startswith("won")
+
+
+def test_the_model_is_freed_before_the_vectors_are_scored(tmp_path, monkeypatch):
+    models, at_scoring = [], []
+
+    class Watching(Callback):
+        def on_fit_end(self, trainer, model):
+            models.append(weakref.ref(model))
+
+    monkeypatch.setattr(
+        "synvec.jobs.scoring.Scoring.score", lambda *_: bool(at_scoring.append(models[0]()))
+    )
+    train(tmp_path, callbacks=[Watching()])
+    assert at_scoring == [None]

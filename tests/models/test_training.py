@@ -1,6 +1,7 @@
 """Every model, end to end, on the synthetic treebank."""
 
 from copy import deepcopy
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -42,10 +43,15 @@ JOBS = [f"model={m} context={c} representation={r}" for m, c, r in GRID] + [
 ]
 
 
+@cache
+def word_classes():
+    sentences = toy_sentences(20000, 0)
+    return {w.lower(): t for s in sentences for w, t in zip(s.words, s.tags, strict=True)}
+
+
 def same_class_neighbors(vectors):
     """The share of words whose nearest neighbour has the same part of speech."""
-    sentences = list(toy_sentences(20000, 0))
-    tags = {w.lower(): t for s in sentences for w, t in zip(s.words, s.tags, strict=True)}
+    tags = word_classes()
     return np.mean([tags[w] == tags[vectors.neighbors(w, 1)[0][0]] for w in vectors.words])
 
 

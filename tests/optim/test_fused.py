@@ -114,9 +114,9 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
     if "glove" in overrides:
         ids = (batch.contexts[:24].view(2, 12) // 4).sort().values  # as a CPU would group them
         batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
-    optimizer.stretch_tokens = 4  # the three stretches of a GPU with one program
-    found = optimizer.descend(batch)
     plain = twin.update_rule.optimizer(twin)
+    optimizer.stretch_tokens = plain.stretch_tokens = 4  # three stretches
+    found = optimizer.descend(batch)
     plain.param_groups[0]["lr"] = RATE
     assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
@@ -182,6 +182,15 @@ def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
             table.data -= RATE * slope / seen.sqrt()
             seen += (RATE * slope) ** 2
     assert_same(model, twin, total, found)
+
+
+@pytest.mark.parametrize("recipe", ["semantic", "syntactic"])
+def test_a_gpu_has_no_more_stretches_to_launch_than_a_cpu_trains(tmp_path, recipe):
+    source = prepared(tmp_path, f"experiment={recipe}", "corpus.size=300000")
+    optimizer, batch = source.model.update_rule.optimizer(source.model), source.data.batch(0, 0)
+    cuts = optimizer.device_cuts(batch)
+    assert batch.n_tokens // 4096 == 2 and len(cuts) - 1 == 3
+    assert cuts[0] == 0 and cuts[-1] == len(batch.targets)
 
 
 def test_glove_trains_each_cell_once_when_it_groups_them_for_subwords(tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.false_positives import simulated
-from synvec.report.estimates import ALPHA, Evidence, holm
+from synvec.report.estimates import ALPHA, Evidence, _is_significant, holm
 from synvec.tasks.bootstrap import resampled_scores
 
 
@@ -53,6 +53,21 @@ def test_equal_settings_are_seldom_told_apart(seeds, seed_noise):
     random = np.random.default_rng(0)
     tables = (from_hits(random, [0] * 4, seeds, seed_noise, size=150) for _ in range(100))
     assert sum(not table.contenders.all() for table in tables) <= stats.binom(100, ALPHA).ppf(0.9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_contenders_equal_those_of_testing_every_pair_again_after_each_drop(seed):
+    random = np.random.default_rng(seed)
+    evidence = from_hits(random, random.normal(0, 0.6, 25), 2, 0.1)
+    leads, errors, freedoms = evidence._pairs
+    z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
+    left = set(range(25))
+    while True:
+        gap, _, row = max((z[i, j], -evidence.means[i], i) for i in left for j in left)
+        if len(left) == 1 or not _is_significant(gap, len(left)):
+            break
+        left.remove(row)
+    assert len(left) < 25 and set(np.flatnonzero(evidence.contenders)) == left
 
 
 def test_a_gap_of_five_standard_errors_is_found_among_thirteen_rows():

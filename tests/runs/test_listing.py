@@ -44,6 +44,16 @@ def test_conditions_and_sorting_agree_with_pandas(search):
     assert list(some.seconds) == sorted(wanted.seconds, reverse=True)
 
 
+@pytest.mark.parametrize(
+    ("command", "limit"), [("runs", "MOST_RUNS"), ("compare", "MOST_COMPARED_RUNS")]
+)
+def test_too_many_runs_are_refused_before_any_is_read(search, monkeypatch, command, limit):
+    monkeypatch.setattr(f"synvec.runs.finding.{limit}", 11)
+    monkeypatch.delattr(Run, "read")
+    with pytest.raises(SynvecError, match="There are 12 runs, and this command reads 11 at most"):
+        run(command, "runs=search")
+
+
 def test_json_and_csv_hold_the_same_runs(released, capsys):
     run("runs", "format=json", "sort=size")
     records = json.loads(capsys.readouterr().out)

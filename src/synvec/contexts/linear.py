@@ -7,7 +7,7 @@ import numpy as np
 from synvec.contexts.base import ContextBags, ContextType
 from synvec.corpus.encoded import Block, EncodedCorpus
 from synvec.errors import check_flag, check_integer
-from synvec.kernels.lanes import kernel
+from synvec.kernels.lanes import LANES, copy_plus, kernel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,17 +28,17 @@ class Linear(ContextType):
         visible: np.ndarray,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        tokens, places, bounds = _kept(visible, block.offsets, self.close_gaps)
+        tokens, places, ranks, bounds = _kept(visible, block.offsets, self.close_gaps)
         if shrink is None:
-            reaches = np.full(len(tokens), self.window, np.int32)
+            reaches = np.full(bounds[-1], self.window, np.int32)
         else:
-            size = len(tokens) if self.close_gaps else len(visible)
+            size = bounds[-1] if self.close_gaps else len(visible)
             reaches = shrink.integers(1, self.window + 1, size, np.int32)
-            reaches = reaches if self.close_gaps else reaches[places]
+            reaches = reaches if self.close_gaps else reaches[places[: bounds[-1]]]
         longest = int(np.diff(bounds).max(initial=0))
-        size = len(tokens) * min(2 * self.window, longest) + 1
+        size = len(reaches) * min(2 * self.window, longest) + LANES
         room = np.empty(size, np.int32), np.empty(size, np.int32)  # NumPy's are on huge pages
-        return ContextBags(*_windows(tokens, places, bounds, reaches, self.window, *room))
+        return ContextBags(*_windows(tokens, places, ranks, bounds, reaches, self.window, *room))
 
     def label_name(self, corpus: EncodedCorpus, label: int) -> str:
         return f"{label - self.window + (label >= self.window):+d}"
@@ -49,38 +49,40 @@ class Linear(ContextType):
 
 @kernel
 def _kept(tokens: np.ndarray, bounds: np.ndarray, close_gaps: bool) -> tuple[np.ndarray, ...]:
-    """The visible tokens, the places at which windows see them, and their sentences' bounds."""
-    kept, places = np.zeros(len(tokens) + 1, np.int32), np.zeros(len(tokens) + 1, np.int32)
+    """The visible tokens and the places at which windows see them, both with room to spare;
+    the number of them before each place; and their sentences' bounds."""
+    kept, places = np.empty((2, len(tokens) + LANES), np.int32)
+    ranks = np.empty(len(tokens) + 1, np.int32)
     new_bounds, size = np.zeros(len(bounds), np.int64), 0
     for sentence in range(len(bounds) - 1):
-        for i in range(bounds[sentence], bounds[sentence + 1]):
-            kept[size], places[size] = tokens[i], size if close_gaps else i
+        for i in range(np.uint64(bounds[sentence]), np.uint64(bounds[sentence + 1])):
+            at, place = np.uint64(size), np.uint64(size) if close_gaps else i
+            kept[at], places[at], ranks[i] = tokens[i], place, i if close_gaps else at
             size += tokens[i] >= 0
         new_bounds[sentence + 1] = size
-    return kept[:size], places[:size], new_bounds
+    ranks[-1] = size
+    return kept, places, ranks, new_bounds
 
 
 @kernel
 def _windows(
-    tokens: np.ndarray, places: np.ndarray, bounds: np.ndarray, reaches: np.ndarray,
-    window: int, contexts: np.ndarray, labels: np.ndarray,
+    tokens: np.ndarray, places: np.ndarray, ranks: np.ndarray, bounds: np.ndarray,
+    reaches: np.ndarray, window: int, contexts: np.ndarray, labels: np.ndarray,
 ) -> tuple[np.ndarray, ...]:  # fmt: skip
-    words, offsets = np.empty(len(tokens), np.int32), np.zeros(len(tokens) + 1, np.int64)
+    """Neighbours are copied in whole lanes, and the next ones overwrite what was too much."""
+    words, offsets = np.empty(len(reaches), np.int32), np.zeros(len(reaches) + 1, np.int64)
     bags = pairs = 0
     for sentence in range(len(bounds) - 1):
         first, last = bounds[sentence], bounds[sentence + 1]
         for i in range(first, last):
             place, reach = places[i], reaches[i]
-            start = max(first, i - reach)
-            # Every slot is written and only the good ones are counted, which needs no branch.
-            for j in range(np.uint64(start), np.uint64(i)):
-                at, distance = np.uint64(pairs), place - places[j]
-                contexts[at], labels[at] = tokens[j], window - distance
-                pairs += distance <= reach
-            for j in range(np.uint64(i + 1), np.uint64(min(last, i + reach + 1))):
-                at, distance = np.uint64(pairs), places[j] - place
-                contexts[at], labels[at] = tokens[j], window - 1 + distance
-                pairs += distance <= reach
+            start = max(first, ranks[max(place - reach, 0)])
+            stop = min(last, ranks[min(place + reach + 1, len(ranks) - 1)])
+            for begin, end, zero in ((start, i, window), (i + 1, stop, window - 1)):
+                for j in range(begin, end, LANES):
+                    copy_plus(contexts, pairs + j - begin, tokens, j, 0)
+                    copy_plus(labels, pairs + j - begin, places, j, zero - place)
+                pairs += end - begin
             words[bags], offsets[bags + 1] = tokens[i], pairs
             bags += pairs > offsets[bags]
     return words[:bags], offsets[: bags + 1], contexts[:pairs], labels[:pairs]

@@ -1,5 +1,6 @@
 """The jobs that make a run directory, each as a list of steps."""
 
+import gc
 import logging
 import time
 from collections.abc import Iterator, Sequence
@@ -71,7 +72,8 @@ def train(
             else:
                 log.info(f"{run.path.name} is already trained.")
             job.cluster.disband()
-            del job.source  # whose tables may take gigabytes
+            del job.source
+            gc.collect()  # its tables may take gigabytes, and the Trainer holds them in a cycle
             vectors = run.vectors
             if "vectors_digest" not in run.record:
                 run.update(vectors_digest=digest_vectors(vectors))

@@ -168,6 +168,27 @@ def store(_: Any, row: Any, column: Any, value: Any) -> Any:
 
 
 @intrinsic
+def copy_plus(_: Any, target: Any, to: Any, source: Any, start: Any, addend: Any) -> Any:
+    """`target[to : to + LANES] = source[start : start + LANES] + addend`, in arrays of int32."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind, kinds = ir.VectorType(_INT32, LANES), signature.args
+        addresses = [
+            builder.bitcast(
+                builder.gep(context.make_array(kinds[n])(context, builder, args[n]).data, [at]),
+                kind.as_pointer(),
+            )
+            for n, at in ((0, args[1]), (2, args[3]))
+        ]
+        first = builder.insert_element(kind(None), args[4], _INT32(0))
+        addends = builder.shuffle_vector(first, first, kind(None))
+        sums = builder.add(builder.load(addresses[1], align=4), addends)
+        builder.store(sums, addresses[0], align=4)
+
+    return types.void(target, types.intp, source, types.intp, types.int32), lower
+
+
+@intrinsic
 def prefetch(_: Any, row: Any, column: Any) -> Any:
     """Start fetching the cache line of `row[column]`, which will soon be written."""
 

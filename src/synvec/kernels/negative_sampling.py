@@ -52,6 +52,24 @@ def _aligned_rows(n_rows: int, width: int) -> ndarray:
     return room[start : start + n_rows * width].reshape(n_rows, width)
 
 
+@kernel
+def copy_rows(table: ndarray, n_rows: int) -> tuple[ndarray, ndarray]:
+    """The first rows twice: to train, and to tell afterwards how they changed."""
+    own = _aligned_rows(min(n_rows, len(table)), table.shape[1])
+    for row in range(len(own)):
+        for at in range(0, table.shape[1], WIDE_LANES):
+            store(row_of(own, row), at, wide_load(row_of(table, row), at))
+    return own, own.copy()
+
+
+@kernel
+def add_changes(table: ndarray, own: ndarray, before: ndarray, share: float) -> None:
+    for row in range(len(own)):
+        for at in range(0, table.shape[1], WIDE_LANES):
+            change = wide_load(row_of(own, row), at) - wide_load(row_of(before, row), at)
+            store(row_of(table, row), at, wide_load(row_of(table, row), at) + share * change)
+
+
 @inlined
 def _label_signs(n_targets: int) -> ndarray:
     """+1 for the word, -1 for each negative, 0 for the padding up to whole lanes."""

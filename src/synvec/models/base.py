@@ -108,8 +108,8 @@ class EmbeddingModel(TableOwner, LightningModule):
         """The vectors as they stand now."""
         return self.export_table()
 
-    def report(self, metrics: dict[str, float]) -> None:
-        """Show figures to callbacks and loggers.
+    def report(self, metrics: dict[str, float], logged: bool = True) -> None:
+        """Show figures to callbacks, and unless `logged` is false to loggers.
 
         `self.log` would give loggers stale figures again, under an earlier step's number, and
         takes most of a millisecond for each.
@@ -118,7 +118,7 @@ class EmbeddingModel(TableOwner, LightningModule):
         self.trainer.progress_bar_metrics.update(
             {name: value for name, value in metrics.items() if name.endswith("/loss")}
         )
-        for logger in self.loggers:
+        for logger in self.loggers if logged else ():
             logger.log_metrics(metrics, self.global_step)
 
     def report_validation(self, metrics: dict[str, float]) -> None:

@@ -115,7 +115,7 @@ class Progress(Callback):
 
     def _log(self, trainer: Trainer, model: Any) -> None:
         step, epoch_steps = trainer.global_step, model.data.steps_per_epoch
-        model.log("train/loss", self.totals["loss"], prog_bar=True, logger=False)
+        model.report({"train/loss": self.totals["loss"]}, logged=False)
         ends_epoch = step % epoch_steps == 0
         if ends_epoch or _is_last(trainer) or step - self._logged_step >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
             metrics = self.metrics | {

@@ -175,14 +175,15 @@ class FusedOptimizer(torch.optim.Optimizer):
         kernel, side = self._numba_kernel(batch), self._side
         given = *self.tables[:2], *self.ids(batch), *self._arguments(batch), rate
         arguments = [a.numpy() if isinstance(a, Tensor) else a for a in given]
-        pieces, at_once = self.threads * _PIECES_A_THREAD, min(self.threads, _MOST_THREADS)
+        pieces = self.threads * _PIECES_A_THREAD if self.threads > 1 else 1
+        at_once = min(self.threads, _MOST_THREADS)
         if self.composed is not None:
             pieces = -(-batch.n_tokens * at_once // self.stretch_tokens)
         cuts = np.linspace(0, len(batch[0]), pieces + 1).astype(int)
         bounds = self._id_bounds(batch, cuts)[side]
         spans = iter(list(zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True)))
 
-        def work(_: int) -> float:
+        def work() -> float:
             if self.composed is None:
                 return sum(kernel(*arguments, *span) for span, _ in spans)
             limits = np.diff(bounds).max(initial=0), self.most_sharers(batch, rate * at_once)
@@ -190,7 +191,9 @@ class FusedOptimizer(torch.optim.Optimizer):
             return _train_stretches(kernel, arguments, side, local, spans)
 
         with ThreadPoolExecutor(self.threads) as pool:
-            return torch.tensor(sum(pool.map(work, range(self.threads))), dtype=torch.float64)
+            others = [pool.submit(work) for _ in range(self.threads - 1)]
+            loss = work() + sum(other.result() for other in others)
+        return torch.tensor(loss, dtype=torch.float64)
 
     def _train_with_triton(self, batch: Any, rate: float) -> Tensor:
         from synvec.kernels import gpu

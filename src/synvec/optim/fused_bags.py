@@ -10,7 +10,6 @@ from torch import Tensor
 
 from synvec.data.batches import BagBatch
 from synvec.kernels import negative_sampling
-from synvec.optim.composed import aligned_zeros
 from synvec.optim.fused import FusedOptimizer, check_ids, require
 
 # So frequent a word finds its level within a piece, and loses nothing by being averaged.
@@ -118,13 +117,10 @@ def _with_private_rows(
     The threads do not see each other's changes to them, so those are averaged and not summed.
     """
     tables = arguments[:2]
-    before = [table[:n_rows].copy() for table, n_rows in zip(tables, private, strict=True)]
-    copies = [aligned_zeros(*rows.shape).numpy() for rows in before]
-    for copy, rows in zip(copies, before, strict=True):
-        copy[:] = rows
+    copies, befores = zip(*map(negative_sampling.copy_rows, tables, private), strict=True)
     loss = kernel(*zip(copies, tables, strict=True), *arguments[2:])
-    for table, copy, rows in zip(tables, copies, before, strict=True):
-        table[: len(rows)] += (copy - rows) / threads
+    for table, copy, before in zip(tables, copies, befores, strict=True):
+        negative_sampling.add_changes(table, copy, before, 1 / threads)
     return loss
 
 

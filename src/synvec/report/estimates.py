@@ -112,7 +112,7 @@ class Evidence:
         seed, twice, spread = seeds
         if not self._freedom:
             known = items * (1 + _UNMEASURED * is_difference)
-            no_items = is_difference & ~self._items.any()  # then a gap could be anything
+            no_items = is_difference & ~self._items.diagonal().any()  # then a gap could be anything
             return np.asarray(known + no_items), np.full_like(seed, np.inf)
         variance = items + np.maximum(seed - twice, 0)
         spread = np.maximum(spread, seed**2 / self._freedom)  # the rows share what they borrow

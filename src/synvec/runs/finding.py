@@ -14,8 +14,11 @@ from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.printing import shown
 from synvec.runs.record import Flat, Record
+from synvec.tasks.bootstrap import as_arrays, can_resample
 
 log = logging.getLogger(__name__)
+MOST_RUNS = 50_000
+MOST_COMPARED_RUNS = 5000  # a report holds every test item, and weighs each pair of rows
 Result = dict[str, Any]  # a result's file, its `run`, and as `scoring` how it was last asked for
 
 
@@ -103,7 +106,13 @@ def stored_records(runs: Path) -> Iterator[tuple[Run, Record]]:
 
 def find_runs(paths: Iterable[Path], with_items: bool = False) -> list[FoundRun]:
     """A damaged file costs a warning and what it held, and no more."""
-    opened = (_open(Run(folder), with_items) for folder in run_folders(paths))
+    folders, most = run_folders(paths), MOST_COMPARED_RUNS if with_items else MOST_RUNS
+    if len(folders) > most:
+        raise SynvecError(
+            f"There are {len(folders):,} runs, and this command reads {most:,} at most. "
+            "Move some of them to another folder, or name fewer in runs=[FOLDER,...]."
+        )
+    opened = (_open(Run(folder), with_items) for folder in folders)
     runs = _each_once(_with_evaluations_joined([found for found in opened if found]))
     _rename_corpora(runs)
     _mark_edits(runs)
@@ -174,6 +183,8 @@ def _open(run: Run, with_items: bool) -> FoundRun | None:
     for task, result in run.all_results(with_items):
         digests = (str(result[f"{part}_digest"]) for part in ("dataset", "protocol", "shared"))
         result["scoring"] = state["scorings"].get(f"{task}-{result.get('key')}", {"time": ""})
+        if with_items and can_resample([result["items"]]):
+            result["items"] = as_arrays(result["items"])
         results.setdefault(Test(task, *digests), result | {"run": run})
     return FoundRun(run, record, state, results)
 

@@ -33,6 +33,12 @@ def can_resample(items: Sequence[dict[str, Any]]) -> bool:
     return all(own.get("statistic") in ("spearman", "ratio") for own in items)
 
 
+def as_arrays(items: dict[str, Any]) -> dict[str, Any]:
+    """Items that can be resampled, in a third of the memory of lists. No prediction is NaN."""
+    kinds = {"gold": float, "predicted": float, "hits": None, "trials": None, "clusters": None}
+    return items | {key: np.array(items[key], kinds[key]) for key in kinds.keys() & items.keys()}
+
+
 def resampled_scores(items: Sequence[dict[str, Any]]) -> np.ndarray:
     """`[results, RESAMPLES]` from the `items` of results on one data set; NaN is no score.
 

@@ -79,7 +79,7 @@ class GradientTraining(VectorSource):
             return {}
         self.model.follows_trainer = False
         unchecked = torch.sparse.check_sparse_tensor_invariants(False)
-        with quiet_lightning(), unchecked, _reusing_memory():
+        with quiet_lightning(), unchecked, reusing_memory():
             trainer, started = self._trainer(run, loggers), time.perf_counter()
             resumed = run.checkpoint if run.checkpoint.exists() else None
             with self.cluster.training(run):
@@ -155,7 +155,7 @@ class GradientTraining(VectorSource):
 
 
 @contextmanager
-def _reusing_memory() -> Iterator[None]:
+def reusing_memory() -> Iterator[None]:
     """glibc hands each large tensor back to the system, and the next step faults it in again.
 
     That costs an LSTM on a CPU a sixth of its time, and the making of batches a third.

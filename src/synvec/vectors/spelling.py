@@ -39,5 +39,6 @@ def note_split_letters(words: list[str]) -> list[str]:
 
 @cache
 def _split_letters() -> re.Pattern[str]:
-    forms = (unicodedata.normalize("NFC", chr(code)) for code in range(_CODE_POINTS_SEARCHED))
+    letters = filter(unicodedata.decomposition, map(chr, range(_CODE_POINTS_SEARCHED)))
+    forms = (unicodedata.normalize("NFC", letter) for letter in letters)
     return re.compile("|".join(re.escape(form) for form in forms if len(form) > 1))

@@ -120,10 +120,3 @@ class Subwords:
             some = slice(first, first + _WORDS_AT_ONCE)
             sums, counts = self.totals(words[some])
             own_rows[some] = (own_rows[some] + sums) / (counts[:, None] + 1)
-
-    def dense(self, start: int, stop: int) -> np.ndarray:
-        """A row for every bucket from `start` up to `stop`."""
-        rows = np.zeros((stop - start, self.matrix.shape[1]), np.float32)
-        held = slice(*np.searchsorted(self.buckets, np.array([start, stop], np.int32)))
-        rows[self.buckets[held] - start] = self.matrix[held]
-        return rows

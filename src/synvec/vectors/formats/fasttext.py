@@ -102,10 +102,10 @@ def write_fasttext(
         stream.write(rows.astype("<f4").tobytes())
     written = 0
     if subwords is not None:
-        for start, stop in _stretches(subwords.buckets, dim):
+        for start, rows in _stretches(subwords):
             write_zeros(start - written)
-            stream.write(subwords.dense(start, stop).astype("<f4").tobytes())
-            written = stop
+            stream.write(rows.data)
+            written = start + len(rows)
     write_zeros(header.buckets - written)
     stream.write(_SHAPE.pack(False, n_words, dim))
     write_zeros(n_words)
@@ -128,13 +128,18 @@ def check_fasttext_fits(n_words: int, n_buckets: int, dim: int, free_bytes: int)
         )
 
 
-def _stretches(buckets: np.ndarray, dim: int) -> Iterator[tuple[int, int]]:
-    """Starts and stops that cover the buckets in use, and leave out the long gaps between them."""
-    for span in _spans(len(buckets), max(dim, _DISK_BLOCK_BYTES // 4)):  # bounds a stretch's size
-        some = buckets[span]
-        is_long = 4 * dim * (np.diff(some).astype(np.int64) - 1) >= _DISK_BLOCK_BYTES
-        for stretch in np.split(some, np.flatnonzero(is_long) + 1):
-            yield int(stretch[0]), int(stretch[-1]) + 1
+def _stretches(subwords: Subwords) -> Iterator[tuple[int, np.ndarray]]:
+    """First buckets with the rows from there on, which leave out only the long gaps."""
+    dim = subwords.matrix.shape[1]
+    for span in _spans(len(subwords.buckets), max(dim, _DISK_BLOCK_BYTES // 4)):  # bounds `rows`
+        buckets = subwords.buckets[span].astype(np.int64)
+        steps = np.diff(buckets, prepend=buckets[0])
+        is_first = 4 * dim * (steps - 1) >= _DISK_BLOCK_BYTES
+        places, is_first[0] = np.where(is_first, 1, steps).cumsum(), True
+        rows = np.zeros((places[-1] + 1, dim), "<f4")
+        rows[places] = subwords.matrix[span]
+        stretches = np.split(rows, places[is_first][1:])
+        yield from zip(buckets[is_first].tolist(), stretches, strict=True)
 
 
 def _spans(n_rows: int, dim: int) -> Iterator[slice]:
