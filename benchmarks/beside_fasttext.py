@@ -9,11 +9,8 @@ scorer is a Python script that takes a .bin, and prints names and scores in turn
 """
 
 import argparse
-import os
 import shutil
-import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -21,6 +18,7 @@ from measuring import (
     argument_parser,
     job,
     lower_case,
+    measured,
     outside_scores,
     print_table,
     tokenised,
@@ -30,15 +28,6 @@ import synvec
 
 ROWS = "model=fasttext", "experiment=semantic", "experiment=syntactic"
 SYNVEC = sys.executable, "-m", "synvec"
-
-
-def measured(*command: object) -> tuple[float, float]:
-    """A program's seconds, and its peak MiB."""
-    start, silent = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), stdout=silent, stderr=silent)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def theirs(arguments: argparse.Namespace, text: Path, out: Path) -> tuple[float, ...]:

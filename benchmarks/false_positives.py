@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from synvec.report.estimates import Evidence
-from synvec.runs.finding import find_runs
+from synvec.runs.listing import runs_where
 from synvec.tasks.bootstrap import resampled_scores
 
 SHAPES = (2, 1), (12, 1), (2, 3), (4, 3)  # rows, and seeds in each
@@ -83,7 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=500)
     given = parser.parse_args()
     if given.runs:
-        runs = find_runs([given.runs], with_items=True)
+        runs = runs_where([given.runs], [])
         results = {test.task: [found.results[test] for found in runs] for test in runs[0].results}
         print_table(" | ".join(["Rows × seeds", *results]), real_rates(results, given.trials))
     else:

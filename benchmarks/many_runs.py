@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from imitations import imitate_search
-from measuring import print_table, timed
+from measuring import measured, print_table
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -20,11 +20,9 @@ if __name__ == "__main__":
     if not (folder := given.work / str(given.runs)).exists():
         imitate_search(given.run, folder, given.runs)
     commands = {"runs": [], "compare": [f"out={folder / 'report'}"]}
-    seconds = {
-        name: min(
-            timed(sys.executable, "-m", "synvec", name, f"runs={folder}", *more) for _ in "12"
-        )
+    costs = {
+        name: measured(sys.executable, "-m", "synvec", name, f"runs={folder}", *more)
         for name, more in commands.items()
     }
-    rows = ([f"`{name}`", f"{value:.1f}"] for name, value in seconds.items())
-    print_table(f"Command, on {given.runs} runs | Seconds", rows)
+    rows = ([f"`{name}`", f"{seconds:.1f}", f"{mib:.0f}"] for name, (seconds, mib) in costs.items())
+    print_table(f"Command, on {given.runs} runs | Seconds | Peak MiB", rows)

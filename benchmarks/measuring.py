@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import io
 import lzma
+import os
 import re
 import shutil
 import subprocess
@@ -86,6 +87,15 @@ def timed(
         streams = {"stdin": source, "stdout": sink, "stderr": subprocess.DEVNULL}
         subprocess.run([str(part) for part in command], check=True, **streams, **options)
         return time.perf_counter() - start
+
+
+def measured(*command: object) -> tuple[float, float]:
+    """A program's seconds, and its peak MiB."""
+    start, silent = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), stdout=silent, stderr=silent)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def outside_scores(scorer: Path, vectors: Path, *options: str) -> dict[str, str]:

@@ -1,24 +1,37 @@
-"""Hydra parses forty config files for each job, which is a tenth of all the tests' time."""
+"""Hydra parses and merges 25 config files for each job, which took a quarter of the tests' time.
+
+Here it does each once, unless a test brings config folders of its own, whose files may change.
+"""
 
 import pickle
 
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import ConfigRepository
-from hydra.core.object_type import ObjectType
 
 from synvec.config.composing import CONF
 
-_load, _parsed = ConfigRepository.load_config, {}
+_UNCHANGING = {str(CONF), "hydra.conf", ""}  # the last is Hydra's store of dataclasses
+_parse, _merge = ConfigRepository.load_config, ConfigLoaderImpl._compose_config_from_defaults_list
+_done = {}
 
 
-def parse_each_file_once():
-    """Only the package's files and Hydra's own, which no test changes."""
-    ConfigRepository.load_config = _load_once
+def compose_from_memory():
+    ConfigRepository.load_config = _parse_once
+    ConfigLoaderImpl._compose_config_from_defaults_list = _merge_once
 
 
-def _load_once(repository, config_path):
-    source = repository._find_object_source(config_path, ObjectType.CONFIG)
-    if source is None or source.path not in (str(CONF), "hydra.conf", ""):
-        return _load(repository, config_path)
-    if (key := (source.provider, source.path, config_path)) not in _parsed:
-        _parsed[key] = pickle.dumps(_load(repository, config_path))
-    return pickle.loads(_parsed[key])
+def _parse_once(repository, config_path):
+    return _once(repository, config_path, lambda: _parse(repository, config_path))
+
+
+def _merge_once(loader, defaults, repo):
+    return _once(repo, repr(defaults), lambda: _merge(loader, defaults, repo))
+
+
+def _once(repository, key, compute):
+    paths = tuple(source.path for source in repository.get_sources())
+    if not _UNCHANGING.issuperset(paths):
+        return compute()
+    if (paths, key) not in _done:
+        _done[paths, key] = pickle.dumps(compute())
+    return pickle.loads(_done[paths, key])

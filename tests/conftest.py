@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.composing import parse_each_file_once
+from tests.composing import compose_from_memory
 
 os.environ["OMP_WAIT_POLICY"] = "passive"  # a spinning thread takes the other tests' core
 os.environ["WANDB_MODE"] = "offline"
@@ -22,10 +22,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-parse_each_file_once()
+compose_from_memory()
 
 
-def pytest_collection_finish():
+@pytest.fixture(scope="module", autouse=True)
+def frozen_libraries():
+    gc.collect()
     gc.freeze()  # or each collection of garbage walks all the libraries' objects
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 from synvec import cli
-from tests.composing import parse_each_file_once
+from tests.composing import compose_from_memory
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([__name__, "synvec.jobs.steps", "sklearn.linear_model", "wandb"])
@@ -53,7 +53,7 @@ def _run(arguments, cwd, variables, outputs):
     sys.path[:0] = filter(None, variables.get("PYTHONPATH", "").split(os.pathsep))
     for descriptor, file in enumerate(outputs, 1):
         os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT), descriptor)
-    parse_each_file_once()
+    compose_from_memory()
     sys.argv = ["synvec", *arguments]
     try:
         cli.main()

@@ -198,13 +198,11 @@ def test_each_preset_runs_with_only_its_sizes_changed(tmp_path, preset):
 
 def test_the_model_is_freed_before_the_vectors_are_scored(tmp_path, monkeypatch):
     models, at_scoring = [], []
-
-    class Watching(Callback):
-        def on_fit_end(self, trainer, model):
-            models.append(weakref.ref(model))
-
+    monkeypatch.setattr(
+        "synvec.models.gsg.GSG.on_fit_end", lambda model: models.append(weakref.ref(model))
+    )
     monkeypatch.setattr(
         "synvec.jobs.scoring.Scoring.score", lambda *_: bool(at_scoring.append(models[0]()))
     )
-    train(tmp_path, callbacks=[Watching()])
+    train(tmp_path)
     assert at_scoring == [None]

@@ -196,6 +196,7 @@ def test_neighbours_of_several_runs_and_a_map(tmp_path, capsys):
 def test_the_manuals_study_runs_as_written(real_data, tmp_path):
     table = pd.read_csv(real_data / "corpus" / "speeches.csv.xz")
     table.assign(text=table.text.str[:12_000]).to_csv(tmp_path / "speeches.csv", index=False)
-    printed = "".join(follow(REPOSITORY / "docs" / "questions.md", tmp_path))
+    few_epochs = "corpus.phrases=auto", "corpus.phrases=auto model.epochs=2"
+    printed = "".join(follow(REPOSITORY / "docs" / "questions.md", tmp_path, few_epochs))
     assert "neighbors_b" in printed and "Republican" in printed and "of 3 runs" in printed
     assert {file.name for file in tmp_path.glob("*.pdf")} == {"shift.pdf", "axis.pdf", "words.pdf"}

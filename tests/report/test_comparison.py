@@ -41,6 +41,13 @@ def test_rows_are_means_over_seeds_with_marks_and_effects(grid):
     assert effects["gsg - random"]["value"] == pytest.approx((bound + unbound) / 2 - random)
 
 
+def test_a_callback_names_only_the_row_that_has_it(tmp_path, similarity):
+    train(tmp_path, *similarity)
+    train(tmp_path, *similarity, "callbacks=[rates]")
+    plain, watched = (row.name for row in Comparison.of([tmp_path]).rows)
+    assert plain == "gsg linear unbound" and "callbacks.rates" in watched
+
+
 def test_a_setting_that_differs_names_the_rows(grid, tasks):
     train(grid, *tasks, "model.epochs=10", "context.window=1")
     names = [row.name for row in Comparison.of([grid]).rows]

@@ -14,6 +14,7 @@ from synvec.commands.runs import results
 from synvec.config.composing import compose
 from synvec.config.quoting import keep_as_typed
 from synvec.runs.best import resolve_run
+from synvec.runs.listing import runs_where
 from synvec.runs.sweep import Multirun
 
 
@@ -44,14 +45,26 @@ def test_conditions_and_sorting_agree_with_pandas(search):
     assert list(some.seconds) == sorted(wanted.seconds, reverse=True)
 
 
-@pytest.mark.parametrize(
-    ("command", "limit"), [("runs", "MOST_RUNS"), ("compare", "MOST_COMPARED_RUNS")]
-)
-def test_too_many_runs_are_refused_before_any_is_read(search, monkeypatch, command, limit):
-    monkeypatch.setattr(f"synvec.runs.finding.{limit}", 11)
+def test_too_many_runs_are_refused_before_any_is_read(search, monkeypatch):
+    monkeypatch.setattr("synvec.runs.finding._MOST_RUNS", 11)
     monkeypatch.delattr(Run, "read")
-    with pytest.raises(SynvecError, match="There are 12 runs, and this command reads 11 at most"):
-        run(command, "runs=search")
+    with pytest.raises(SynvecError, match="There are 12 runs, and a command reads 11 at most"):
+        run("runs", "runs=search")
+
+
+def test_a_condition_brings_too_many_runs_within_a_reports_limit(search, monkeypatch):
+    monkeypatch.setattr("synvec.runs.listing._MOST_COMPARED_RUNS", 11)
+    with pytest.raises(SynvecError, match=r"There are 12 runs.* 11 at most.*where"):
+        run("compare", "runs=search")
+    some = runs_where([search], ["context.window>2"])
+    assert 0 < len(some) < 12
+    assert all(len(result["items"]["gold"]) for found in some for result in found.results.values())
+
+
+def test_an_empty_list_says_why(search, caplog):
+    caplog.set_level("INFO", "synvec")
+    assert frame("runs=search", "where=[context.window>99]").empty
+    assert "No run meets context.window>99" in caplog.text
 
 
 def test_json_and_csv_hold_the_same_runs(released, capsys):

@@ -1,11 +1,15 @@
 """Print the contexts that two words share most."""
 
+import logging
+
 from omegaconf import DictConfig
 
 from synvec.commands.contexts import make_extractor
 from synvec.config.composing import as_texts
 from synvec.contexts.overlap import SharedContext, shared_contexts
 from synvec.errors import SynvecError, check_integer
+
+log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> list[SharedContext]:
@@ -22,4 +26,6 @@ def run(config: DictConfig) -> list[SharedContext]:
     print("context", *words, "weight", sep="\t")
     for context in shared:
         print(context.name, *context.counts, f"{context.weight:.4f}", sep="\t")
+    if not shared:
+        log.info("The two words share no context.")
     return shared

@@ -1,6 +1,7 @@
 """List, filter and rank the runs."""
 
 import json
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,13 @@ from omegaconf import DictConfig
 from synvec.config.composing import as_texts
 from synvec.errors import check_choice, check_integer
 from synvec.runs.finding import find_runs
-from synvec.runs.listing import Listing
+from synvec.runs.listing import Listing, no_run_meets
 from synvec.runs.printing import as_csv
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> None:
@@ -41,7 +44,9 @@ def _listing(config: DictConfig) -> Listing:
     if config.top is not None:
         check_integer("top", config.top)
     listing = Listing(find_runs(Path(path).expanduser() for path in as_texts(config.runs)))
-    listing.filter(as_texts(config.where))
+    listing.filter(conditions := as_texts(config.where))
+    if conditions and not listing.lines:
+        log.info(no_run_meets(conditions))
     if key := config.sort or next(iter(listing.titles), None):
         listing.sort(str(key))
     return listing

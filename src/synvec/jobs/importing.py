@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 import threading
@@ -58,7 +59,12 @@ def _interrupt_put_off() -> Iterator[None]:
     if not is_main or signal.getsignal(signal.SIGINT) is not usual:
         yield
         return
-    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
+
+    def note(*_: Any) -> None:
+        signal.signal(signal.SIGINT, usual)
+        os.write(2, b"Stopping once the libraries have loaded. Ctrl-C again stops at once.\n")
+
+    signal.signal(signal.SIGINT, note)
     try:
         yield
     finally:

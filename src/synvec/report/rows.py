@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
-from synvec.errors import SynvecError
 from synvec.runs.finding import FoundRun, comparable_settings, varying
 from synvec.runs.printing import brief
 from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
 LABELS = ("model", "context", "representation", "corpus")
-_MOST_ROWS = 5000  # every two are compared
 EDITED = "its class was edited since"
 TEACHER_NOTE = (
     "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
@@ -29,7 +27,9 @@ class Row:
 
     @cached_property
     def name(self) -> str:
-        parts = self.choices.items()
+        """It leaves out the callbacks that only other rows have."""
+        choices = self.choices.items()
+        parts = [(k, x) for k, x in choices if x is not None or not k.startswith("callbacks.")]
         return " ".join(value if key in LABELS else f"{key}={brief(value)}" for key, value in parts)
 
     @property
@@ -98,11 +98,6 @@ def make_rows(runs: list[FoundRun]) -> list[Row]:
         groups[record.identity, record.processes].setdefault(record.seed, found)
     by_seed = (sorted(own.values(), key=_precedence) for own in groups.values())
     rows = [Row(own, settings[own[0]]) for own in by_seed]
-    if len(rows) > _MOST_ROWS:
-        raise SynvecError(
-            f"These runs have {len(rows):,} settings, and a report takes {_MOST_ROWS:,} at most. "
-            "Choose among them with where=[...]."
-        )
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
 

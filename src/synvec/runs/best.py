@@ -29,5 +29,8 @@ def resolve_run(
         raise SynvecError(f"{text}: no run in {output_dir} has a score on {task}. {others}.")
     listing.sort(task)
     best = listing.lines[0]
-    log.info(f"{text} is {best['run']}, with {best[task]:.3f} on {listing.titles[task]}.")
+    score = f"{best[task]:.3f} on {listing.titles[task]}"
+    if (shared := best.get(f"{task} on shared items")) is not None:
+        score = f"{shared:.3f} on the items that the runs share, and {score}"
+    log.info(f"{text} is {best['run']}, with {score}.")
     return Path(best["run"])

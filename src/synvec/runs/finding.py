@@ -17,8 +17,7 @@ from synvec.runs.record import Flat, Record
 from synvec.tasks.bootstrap import as_arrays, can_resample
 
 log = logging.getLogger(__name__)
-MOST_RUNS = 50_000
-MOST_COMPARED_RUNS = 5000  # a report holds every test item, and weighs each pair of rows
+_MOST_RUNS = 50_000
 Result = dict[str, Any]  # a result's file, its `run`, and as `scoring` how it was last asked for
 
 
@@ -43,6 +42,16 @@ class FoundRun:
         """Read again, since items are bulky. The result may be an evaluation's."""
         again = _open(self.results[test]["run"], with_items=True)
         return (again.results if again else {}).get(test, self.results[test] | {"items": {}})
+
+    def load_items(self) -> None:
+        """Of all its results. One whose items are damaged is left out."""
+        homes = {result["run"] for result in self.results.values()}
+        again = {run: found.results for run in homes if (found := _open(run, with_items=True))}
+        self.results = {
+            test: result | {"items": again[result["run"]][test]["items"]}
+            for test, result in self.results.items()
+            if test in again.get(result["run"], ())
+        }
 
     @property
     def seconds(self) -> float | None:
@@ -104,15 +113,14 @@ def stored_records(runs: Path) -> Iterator[tuple[Run, Record]]:
             yield (run := Run(file.parent)), run.read()[0]
 
 
-def find_runs(paths: Iterable[Path], with_items: bool = False) -> list[FoundRun]:
+def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
     """A damaged file costs a warning and what it held, and no more."""
-    folders, most = run_folders(paths), MOST_COMPARED_RUNS if with_items else MOST_RUNS
-    if len(folders) > most:
+    if len(folders := run_folders(paths)) > _MOST_RUNS:
         raise SynvecError(
-            f"There are {len(folders):,} runs, and this command reads {most:,} at most. "
+            f"There are {len(folders):,} runs, and a command reads {_MOST_RUNS:,} at most. "
             "Move some of them to another folder, or name fewer in runs=[FOLDER,...]."
         )
-    opened = (_open(Run(folder), with_items) for folder in folders)
+    opened = (_open(Run(folder), with_items=False) for folder in folders)
     runs = _each_once(_with_evaluations_joined([found for found in opened if found]))
     _rename_corpora(runs)
     _mark_edits(runs)

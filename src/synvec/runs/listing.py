@@ -13,6 +13,7 @@ from synvec.runs.finding import FoundRun, comparable_settings, find_runs, titled
 from synvec.runs.printing import aligned, shown
 
 Line = dict[str, Any]
+_MOST_COMPARED_RUNS = 5000  # a report holds every test item, and weighs each pair of rows
 TOLERANCE = 1e-5  # the report shows six digits of a setting
 
 
@@ -109,13 +110,24 @@ class Listing:
 
 def runs_where(paths: Iterable[Path], conditions: list[str]) -> list[FoundRun]:
     """With their items, for the report."""
-    runs = find_runs(paths, with_items=True)
-    if not conditions:
-        return runs
-    (listing := Listing(runs)).filter(conditions)
-    if not (kept := {line["run"] for line in listing.lines}):
-        raise SynvecError(f"No run meets {', '.join(conditions)}. `synvec runs` lists them all.")
-    return [found for found in runs if str(found.run.path) in kept]
+    runs = find_runs(paths)
+    if conditions:
+        (listing := Listing(runs)).filter(conditions)
+        if not (kept := {line["run"] for line in listing.lines}):
+            raise SynvecError(no_run_meets(conditions))
+        runs = [found for found in runs if str(found.run.path) in kept]
+    if len(runs) > _MOST_COMPARED_RUNS:
+        raise SynvecError(
+            f"There are {len(runs):,} runs, and a report takes {_MOST_COMPARED_RUNS:,} at most. "
+            "Choose among them with where=[...]."
+        )
+    for found in runs:
+        found.load_items()
+    return runs
+
+
+def no_run_meets(conditions: list[str]) -> str:
+    return f"No run meets {', '.join(conditions)}. `synvec runs` lists them all."
 
 
 def bytes_in(folder: Path) -> int:
