@@ -104,12 +104,16 @@ def test_a_search_with_no_time_gives_the_recipe_that_suits_its_task(tmp_path):
     assert winner.record["labels"]["model"] == "syntactic" and len(runs_in(tmp_path)) == 1
 
 
-def test_a_better_finished_run_is_the_incumbent_unless_it_lacks_what_was_typed(tmp_path, search):
+def test_a_better_finished_run_is_the_incumbent_unless_it_lacks_what_was_typed(
+    tmp_path, search, capsys
+):
     overrides = search({"recipes": ["optimizer.lr=1e-9"]}, "trials=1", "model.epochs=9")
     task = [override for override in overrides if override.startswith("task")]
     earlier = train(tmp_path, *task, "model.epochs=9", "context.window=2")
     assert synvec.tune(*overrides).path == earlier.path and "test" in splits(earlier)
+    assert "earlier scores made it a candidate" in capsys.readouterr().out
     assert synvec.tune(*overrides, "context.window=3").path != earlier.path
+    assert "on data that the search never saw" in capsys.readouterr().out
 
 
 def test_a_clear_gain_takes_the_incumbents_place(tmp_path, search):

@@ -44,7 +44,11 @@ def print_ranking(
     print(aligned(lines))
     if winner != ranked[0]:
         print("The leads over the winner are too small to tell from chance.")
-    print("\nThe winner, on data that the search never saw:", flush=True)
+    heading = "The winner, on data that the search never saw:"
+    if winner.best.setting == [winner.best.run]:  # a run from before the search
+        heading = "The winner, on test data. Its earlier scores made it a candidate, so this "
+        heading += "figure may be too high if they included that data:"
+    print(f"\n{heading}", flush=True)
 
 
 def print_winner(run: Run, study: Study) -> None:
