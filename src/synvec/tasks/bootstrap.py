@@ -34,7 +34,7 @@ def can_resample(items: Sequence[dict[str, Any]]) -> bool:
 
 
 def as_arrays(items: dict[str, Any]) -> dict[str, Any]:
-    """Items that can be resampled, in a third of the memory of lists. No prediction is NaN."""
+    """Items that can be resampled, in less memory than lists. An uncovered pair has NaN."""
     kinds = {"gold": float, "predicted": float, "hits": None, "trials": None, "clusters": None}
     return items | {key: np.array(items[key], kinds[key]) for key in kinds.keys() & items.keys()}
 

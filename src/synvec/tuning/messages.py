@@ -45,7 +45,7 @@ def print_ranking(
     if winner != ranked[0]:
         print("The leads over the winner are too small to tell from chance.")
     heading = "The winner, on data that the search never saw:"
-    if winner.best.setting == [winner.best.run]:  # a run from before the search
+    if winner.best.seed is None:  # a run from before the search
         heading = "The winner, on test data. Its earlier scores made it a candidate, so this "
         heading += "figure may be too high if they included that data:"
     print(f"\n{heading}", flush=True)
