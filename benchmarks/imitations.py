@@ -19,11 +19,11 @@ def imitate(real: Path, folder: Path, settings: dict[str, Any], seed: int, skill
     settings = record.settings | settings
     corpus = digest({key: x for key, x in settings.items() if key.startswith("corpus.")})
     record = replace(record, settings=settings, inputs={"corpus": corpus}, seed=seed)
-    state |= record.to_json() | {"group": record.group, "name": record.name, "id": record.name}
-    state["metrics"]["train/seconds"] = settings["model.dim"] * settings["context.window"] / 50
+    state = replace(state, group=record.group, name=record.name, id=record.name)
+    state.metrics["train/seconds"] = settings["model.dim"] * settings["context.window"] / 50
 
     (run := folder / "runs" / record.name).joinpath("results").mkdir(parents=True)
-    (run / "run.json").write_text(json.dumps(state), "utf-8")
+    Run(run).write(record, state)
     (run / "vectors").symlink_to(real.resolve() / "vectors")
     shutil.copy(real / "history.csv", run)
     random = np.random.default_rng(list(run.name.encode()))

@@ -156,13 +156,13 @@ def _parts_in_study(file: Path, size: int) -> dict[str, dict[str, Any]]:
     return parts
 
 
-def add_vectors_digest(run: Path, state: dict[str, Any]) -> None:
-    """Version 1 kept none. It takes reading the vectors, so it is only added where needed."""
+def vectors_digest(run: Path) -> str | None:
+    """Compute the digest that a run of version 1 lacks, which takes reading its vectors."""
     from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
-    if "vectors_digest" not in state:
-        with suppress(SynvecError):
-            state["vectors_digest"] = digest_vectors(WordVectors.load(run))
+    with suppress(SynvecError):
+        return digest_vectors(WordVectors.load(run))
+    return None
 
 
 def remove_padding(checkpoint: dict[str, Any], dim: int) -> None:

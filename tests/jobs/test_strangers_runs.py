@@ -51,6 +51,7 @@ def test_a_report_imports_no_package_that_a_run_names_as_a_config_folder(tmp_pat
     (tmp_path / "trap.py").write_text(TRAP)
     monkeypatch.syspath_prepend(tmp_path)
     run = train(tmp_path, "model=random")
-    run.update(config_folders=["pkg://trap"], choices={"hydra.searchpath": "[pkg://trap]"})
+    changes = {"config_folders": ["pkg://trap"], "choices": {"hydra.searchpath": "[pkg://trap]"}}
+    (run.path / "run.json").write_text(json.dumps(run.record | changes))
     synvec.compare(f"output_dir={tmp_path}", f"out={tmp_path / 'report'}")
     assert not (tmp_path / "imported").exists()

@@ -66,7 +66,7 @@ def _starting_points(runs: list[Run]) -> dict[str, str]:
 
 def _reason_to_keep(run: Run, needed: dict[str, str]) -> str | None:
     try:
-        use = run.record.get("checkpoint_use")
+        use = run.state.checkpoint_use
     except SynvecError:
         return "its run.json cannot be read"
     if not run.has_vectors:

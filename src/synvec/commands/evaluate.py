@@ -3,9 +3,9 @@
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.importing import import_for_good
+from synvec.jobs import steps
 from synvec.runs.directory import Run
 
 
 def run(config: DictConfig, invocation: Invocation, vectors: object = None) -> Run:
-    return import_for_good("synvec.jobs.steps").evaluate(config, invocation, vectors)
+    return steps.evaluate(config, invocation, vectors)

@@ -61,7 +61,7 @@ def _score_curve(config: DictConfig, invocation: Invocation) -> str:
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     conditions, runs = as_texts(config.where), runs_where(paths, as_texts(config.where))
     if not any(condition.startswith("search") for condition in conditions):
-        runs = [found for found in runs if found.state.get("trial") is None]
+        runs = [found for found in runs if found.state.trial is None]
     titles = titled_tests(runs)
     test = next((test for test, title in titles.items() if task in (title, test.task)), None)
     columns = [column for column in make_columns(make_rows(runs), 0) if column.test == test]

@@ -24,10 +24,9 @@ def _train(config: Path, links: Links) -> None:
     import yaml
 
     from synvec.config.composing import Invocation, as_config
-    from synvec.jobs.importing import import_for_good
+    from synvec.jobs.steps import assemble
     from synvec.runs.directory import Run
 
-    assemble = import_for_good("synvec.jobs.steps").assemble
     job = assemble(as_config(yaml.safe_load(config.read_bytes())), Invocation())
     job.cluster.links = links
     with suppress(Exception), job.cluster.job():  # rank 0 hears of an error, and reports it

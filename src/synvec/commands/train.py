@@ -7,9 +7,7 @@ from typing import Any
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.early import check_shared_keys, found_corpus, reading_meanwhile
-from synvec.jobs.importing import import_for_good
-from synvec.jobs.repeats import Repeat
+from synvec.jobs.shared_keys import check_shared_keys
 from synvec.normalize import ENGLISH, language_of
 from synvec.runs.directory import Run
 
@@ -20,11 +18,9 @@ _DEFAULT_TASKS = ["ws353", "simlex", "google"]
 def run(config: DictConfig, invocation: Invocation, callbacks: Sequence[Any] = ()) -> Run:
     config = _without_foreign_tasks(config.copy(), invocation.overrides)
     check_shared_keys(config)
-    repeat = Repeat(config, invocation, corpus := found_corpus(config))
-    if not callbacks and (stored := repeat.stored_run()):
-        return stored
-    with reading_meanwhile(corpus, config):
-        return import_for_good("synvec.jobs.steps").train(config, invocation, callbacks, repeat)
+    from synvec.jobs import steps  # only now, since torch takes seconds to load
+
+    return steps.train(config, invocation, callbacks)
 
 
 def _without_foreign_tasks(config: DictConfig, overrides: Sequence[str]) -> DictConfig:

@@ -6,8 +6,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from synvec.config.composing import Invocation
-from synvec.jobs.early import check_shared_keys, found_corpus
-from synvec.jobs.importing import import_for_good
+from synvec.jobs.shared_keys import check_shared_keys
 from synvec.runs.directory import Run
 
 
@@ -16,5 +15,6 @@ def run(config: DictConfig, invocation: Invocation) -> Run:
     if HydraConfig.initialized() and not invocation.is_one_of_many:
         started -= time.process_time()  # the imports count too
     check_shared_keys(config)
-    found_corpus(config)
-    return import_for_good("synvec.tuning.search").Search(config, invocation, started).run()
+    from synvec.tuning.search import Search  # only now, since torch takes seconds to load
+
+    return Search(config, invocation, started).run()

@@ -33,16 +33,6 @@ class Job:
     threads: int
     teachers: dict[str, Any]  # of the runs that it starts from
 
-    @property
-    def is_self_contained(self) -> bool:
-        """Whether its config and its corpus's files alone decide what it makes, in one process."""
-        classes = self.record.classes
-        is_ours = classes.keys() == self.record.code.keys() and all(
-            path.startswith("synvec.") for path in classes.values()
-        )
-        others = self.record.starts or self.parser or self.source.facts().get("teachers")
-        return is_ours and not others and self.cluster.size == 1
-
     def read_corpus(self) -> None:
         """Encode the corpus, which completes the record."""
         self.encoded = self.corpus.prepare(

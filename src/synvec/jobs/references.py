@@ -14,7 +14,8 @@ from synvec.config.quoting import key_of
 from synvec.jobs.recorder import takes_reference
 from synvec.runs.best import BEST, resolve_run
 from synvec.runs.directory import Run
-from synvec.runs.finding import FoundRun, stored_records, training_seconds
+from synvec.runs.finding import FoundRun, stored_records
+from synvec.runs.state import State
 from synvec.sources.base import VectorSource
 from synvec.vectors.reference import Reference
 
@@ -31,18 +32,18 @@ def reference_to(text: str, config: DictConfig) -> Reference:
 
 def teachers_of(references: Iterable[Reference]) -> dict[str, Any]:
     """The pretrained encoders that went into any of these runs."""
-    teachers = (state.get("teachers", {}) for state in _states(references))
+    teachers = (state.teachers for state in _states(references))
     return {name: about for own in teachers for name, about in own.items()}
 
 
 def seconds_of(references: Iterable[Reference]) -> float:
     """That these runs took to train."""
-    return sum(training_seconds(state) or 0 for state in _states(references))
+    return sum(state.training_seconds or 0 for state in _states(references))
 
 
-def _states(references: Iterable[Reference]) -> list[dict[str, Any]]:
+def _states(references: Iterable[Reference]) -> list[State]:
     paths = (each.path.parent if each.path.name == "vectors" else each.path for each in references)
-    return [Run(path).record for path in paths if (path / "run.json").is_file()]
+    return [Run(path).state for path in paths if (path / "run.json").is_file()]
 
 
 def task_references(config: DictConfig) -> dict[str, Reference]:

@@ -62,15 +62,6 @@ class Scoring:
                 self.failures[name] = error
         return is_new
 
-    def own_data(self) -> list[Path] | None:
-        """The tasks' files and folders, or None if anything else shapes their results."""
-        texts = [str(x) for own in self._requests.values() for x in own["classes"].values()]
-        tasks = self.tasks.values()
-        is_ours = all(text.startswith("synvec.tasks.") for text in texts)
-        if not is_ours or self.shared is not None or not all(t.dataset or t.path for t in tasks):
-            return None
-        return [task.locate() for task in tasks]
-
     def scores_of(self, vectors: WordVectors) -> dict[str, float]:
         """The scores alone, kept nowhere."""
         scores = {name: self._run(task, vectors, []).score for name, task in self.tasks.items()}
@@ -89,7 +80,8 @@ class Scoring:
         key = digest([task.fingerprint(), task.protocol().get("seed"), self.shared])
         current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
         request = self._requests[name] | {"time": datetime.now(UTC).isoformat()}
-        run.update(scorings={f"{name}-{key}": request})
+        with run.editing() as state:
+            state.scorings[f"{name}-{key}"] = request
         held = _key_of(current)
         if held == key:
             return False

@@ -14,11 +14,10 @@ from pytorch_lightning.loggers import Logger
 from synvec.config.composing import Invocation, as_texts, output_dir, resolved
 from synvec.errors import SynvecError
 from synvec.jobs import assembly
-from synvec.jobs.early import check_shared_keys
 from synvec.jobs.job import Job, run_of
 from synvec.jobs.references import reference_to, seconds_of, start_references, teachers_of
-from synvec.jobs.repeats import Repeat
 from synvec.jobs.scoring import Scoring
+from synvec.jobs.shared_keys import check_shared_keys
 from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.record import Record
@@ -41,14 +40,11 @@ def train(
     config: DictConfig,
     invocation: Invocation,
     callbacks: Sequence[Callback] = (),
-    repeat: Repeat | None = None,
 ) -> Run:
     """Train unless that is done, and compute the results that are missing."""
     scoring = assembly.scoring(config, invocation)
     history, make_loggers = assembly.loggers(config)
     job = assemble(config, invocation, callbacks)
-    if repeat is not None and job.is_self_contained and (data := scoring.own_data()) is not None:
-        repeat.watch(data)
     with job.cluster.job():
         started = time.perf_counter()
         job.read_corpus()
@@ -62,12 +58,16 @@ def train(
         if isinstance(job.source, Combined):
             timings["parts"] = seconds_of(job.source.parts.values())
         with _recording(run, job.record, job.config, history, invocation):
-            run.update(**{"teachers": job.teachers} | job.source.facts())
-            if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
-                run.update(study=invocation.study, trial=invocation.trial)
+            with run.editing() as state:
+                state.teachers |= job.teachers
+                job.source.describe(state)
+                if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
+                    state.study = invocation.study
+                    state.trial = invocation.trial
+                if not run.has_vectors:
+                    state.timings = timings
             loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
             if is_new:
-                run.update(timings=timings)
                 _make_vectors(job, run, [history, *loggers])
             else:
                 log.info(f"{run.path.name} is already trained.")
@@ -75,12 +75,10 @@ def train(
             del job.source
             gc.collect()  # its tables may take gigabytes, and the Trainer holds them in a cycle
             vectors = run.vectors
-            if "vectors_digest" not in run.record:
-                run.update(vectors_digest=digest_vectors(vectors))
+            with run.editing() as state:
+                state.vectors_digest = state.vectors_digest or digest_vectors(vectors)
             is_new |= scoring.score(run, vectors, run, loggers)
             _report(run, vectors, scoring, history, invocation, is_new)
-    if repeat is not None:
-        repeat.remember(run)
     return run
 
 
@@ -105,8 +103,11 @@ def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -
     run = run_of(record, output_dir(config) / "runs")
     with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:
-            run.update(source=str(source), notes=list(vectors.notes), data={"words": len(vectors)})
-            run.update(teachers=teachers_of([source]))
+            with run.editing() as state:
+                state.source = str(source)
+                state.notes = list(vectors.notes)
+                state.data["words"] = len(vectors)
+                state.teachers = teachers_of([source])
             vectors.save(run.path / "vectors")
         trained = Run(source.path.parent if source.path.name == "vectors" else source.path)
         is_new = scoring.score(run, vectors, trained, make_loggers(run))
@@ -125,7 +126,9 @@ def combine(config: DictConfig, invocation: Invocation) -> Run:
         vectors = combined(parts, record.settings["weights"], config.dim)
     with _recording(run, record, resolved(config), history, invocation):
         if not run.has_vectors:  # a twin may have made it
-            run.update(teachers=teachers_of(sources), timings={"parts": seconds_of(sources)})
+            with run.editing() as state:
+                state.teachers = teachers_of(sources)
+                state.timings["parts"] = seconds_of(sources)
             _save(vectors.postprocessed(**config.postprocess), run)
         is_new |= scoring.score(run, vectors := run.vectors, run, make_loggers(run))
         _report(run, vectors, scoring, history, invocation, is_new)
@@ -149,19 +152,23 @@ def _recording(
 def _make_vectors(job: Job, run: Run, loggers: list[Logger]) -> None:
     corpus, started = job.encoded, time.perf_counter()
     size = f"{corpus.n_tokens:,} tokens, {len(corpus.vocabulary):,} words"
-    log.info(f"Training {run.path.name} ({size}; path: {job.source.facts()['path']})")
+    log.info(f"Training {run.path.name} ({size}; path: {run.state.path})")
     data = {"corpus": corpus.key, "tokens": corpus.n_tokens, "sentences": corpus.n_sentences}
-    run.update(data=data, hardware={"threads": job.threads})
-    facts = job.source.train(run, loggers)
+    with run.editing() as state:
+        state.data = data
+        state.hardware["threads"] = job.threads
+    job.source.train(run, loggers)
     vectors = job.source.word_vectors()
-    run.update(timings={"train": time.perf_counter() - started}, metrics={})
+    with run.editing() as state:
+        state.timings.setdefault("train", time.perf_counter() - started)
     vectors = job.finish(vectors)
-    run.update(**facts)
     _save(vectors, run)
 
 
 def _save(vectors: WordVectors, run: Run) -> None:
-    run.update(vectors_digest=digest_vectors(vectors), data={"words": len(vectors)})
+    with run.editing() as state:
+        state.vectors_digest = digest_vectors(vectors)
+        state.data["words"] = len(vectors)
     vectors.save(run.path / "vectors")  # last: it marks the training as done
 
 
@@ -173,7 +180,8 @@ def _report(
     invocation: Invocation,
     is_new: bool,
 ) -> None:
-    run.update(timings={"evaluate": sum(result["seconds"] for result in run.results.values())})
+    with run.editing() as state:
+        state.timings["evaluate"] = sum(result["seconds"] for result in run.results.values())
     history.report(vectors, is_new)
     if not invocation.is_one_of_many and not invocation.is_stage:
         print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())

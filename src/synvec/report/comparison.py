@@ -143,9 +143,9 @@ class Comparison:
 
     def _trials_without_scores(self) -> Iterator[str]:
         """Many of them have no run that could say why."""
-        found = (found for row in self.rows for found in row.runs if found.state.get("study"))
+        found = (found for row in self.rows for found in row.runs if found.state.study)
         for folder in sorted(
-            {f.run.path.parent.with_name("studies") / f.state["study"] for f in found}
+            {f.run.path.parent.with_name("studies") / str(f.state.study) for f in found}
         ):
             with suppress(SynvecError, KeyError):
                 for trial in read_json(folder / "attempts.json", 2)["attempts"]:

@@ -48,7 +48,7 @@ def task_figures(comparison: Comparison, column: Column) -> Iterator[Figure]:
     )
     if len(seconds := {row: row.seconds for row in ranked if row.seconds}) > 1:
         yield figure("seconds", "By time", against(seconds, "seconds of training", True))
-    trials = sorted((row for row in ranked if row.search), key=lambda r: r.runs[0].state["started"])
+    trials = sorted((row for row in ranked if row.search), key=lambda r: r.runs[0].state.started)
     if len(trials) > 2:
         order = {row: number for number, row in enumerate(trials, 1)}
         yield figure("search", "The course of the search", against(order, "trial", True))

@@ -31,7 +31,7 @@ def model_card(source: Path, vectors: WordVectors) -> str:
     parts += [f"{size}. A text's vector is the mean of its words' vectors.", _USE]
     if found := _run_at(source.resolve()):
         parts += _origin(found)
-        is_unchanged = digest_vectors(vectors) == found.state.get("vectors_digest")
+        is_unchanged = digest_vectors(vectors) == found.state.vectors_digest
         parts += _scores(found) if is_unchanged else ["They were changed in the export."]
     return "\n\n".join(parts) + "\n"
 

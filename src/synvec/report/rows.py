@@ -74,7 +74,7 @@ class Row:
     @property
     def status(self) -> str:
         """Empty if all is well."""
-        unfinished = sum(found.state["status"] != "finished" for found in self.runs)
+        unfinished = sum(found.state.status != "finished" for found in self.runs)
         stops = {found.status for found in self.runs if found.status.startswith("cut short")}
         return ", ".join(
             [f"{unfinished} unfinished", *sorted(stops)] if unfinished else sorted(stops)
@@ -82,7 +82,7 @@ class Row:
 
     @property
     def error(self) -> str:
-        return " ".join(dict.fromkeys(filter(None, (found.state["error"] for found in self.runs))))
+        return " ".join(dict.fromkeys(filter(None, (found.state.error for found in self.runs))))
 
 
 def shell_overrides(found: FoundRun) -> str:

@@ -6,7 +6,6 @@ import logging
 import os
 import platform
 import re
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,6 +23,7 @@ from synvec import migration
 from synvec.disk.files import read_json, remove_abandoned, replacing, write_json, writing_to
 from synvec.errors import SynvecError, described
 from synvec.runs.record import Record
+from synvec.runs.state import State
 from synvec.tasks.result import FORMAT_VERSION as RESULT_FORMAT_VERSION
 from synvec.threads import usable_cores
 
@@ -51,16 +51,20 @@ class Run:
 
     @property
     def record(self) -> dict[str, Any]:
-        """The content of `run.json`."""
+        """Return the content of `run.json` as plain data, in today's format."""
+        return _content(*self.read())
+
+    @property
+    def state(self) -> State:
         return self.read()[1]
 
-    def read(self) -> tuple[Record, dict[str, Any]]:
-        """What the run is, and all of `run.json`, which also says how far it has come."""
+    def read(self) -> tuple[Record, State]:
+        """Return what the run is, and how far it has come."""
         content = read_json(self.path / "run.json", FORMAT_VERSION)
         try:
             if content["format_version"] < FORMAT_VERSION:
                 content = migration.run_record(self.path, content, _identity)
-            return Record.from_json(content), content
+            return Record.from_json(content), State.from_json(content)
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise SynvecError(f"{self.path / 'run.json'} is damaged ({error!r}).") from error
 
@@ -108,12 +112,15 @@ class Run:
 
         return WordVectors.load(self.path / "vectors")
 
-    def update(self, **fields: Any) -> None:
-        """Change fields of `run.json`; a dictionary is merged into the one that is there."""
-        content = self.record
-        for key, value in fields.items():
-            content[key] = content.get(key, {}) | value if isinstance(value, dict) else value
-        write_json(self.path / "run.json", content)
+    @contextmanager
+    def editing(self) -> Iterator[State]:
+        """Yield the run's state, and store it afterwards. The caller holds the run's lock."""
+        record, state = self.read()
+        yield state
+        self.write(record, state)
+
+    def write(self, record: Record, state: State) -> None:
+        write_json(self.path / "run.json", _content(record, state))
 
     @contextmanager
     def writing(self, record: Record, config: dict[str, Any], wait: bool) -> Iterator[None]:
@@ -129,32 +136,35 @@ class Run:
             try:
                 yield
             except BaseException as error:
-                self.update(status="failed", error=described(error))
+                with self.editing() as state:
+                    state.status = "failed"
+                    state.error = described(error)
                 raise
-            self.update(status="finished")
+            with self.editing() as state:
+                state.status = "finished"
 
     def _begin(self, record: Record, config: dict[str, Any]) -> None:
-        """A later job may know new paths for the same inputs, but the work stays the first's."""
-        now, is_known = datetime.now(UTC).isoformat(), (self.path / "run.json").exists()
-        new: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "id": uuid.uuid4().hex[:12],
-            "scorings": {},
-        }
-        new |= {"name": self.path.name, "group": record.group}
-        content = self.record if is_known else new
-        if is_known:
-            record = replace(record, overrides=content["overrides"], starts=content["starts"])
-        if is_known and self.has_vectors:
-            record = replace(record, execution=record.execution | content["execution"])
+        """Mark the run as running. A later job adds its paths, but the work stays the first's."""
+        now = datetime.now(UTC).isoformat()
+        if (self.path / "run.json").exists():
+            first, state = self.read()
+        else:
+            first, state = record, State(name=self.path.name, group=record.group)
+        record = replace(record, overrides=first.overrides, starts=first.starts)
+        if self.has_vectors and state.started:
+            record = replace(record, execution=record.execution | first.execution)
         else:
             with replacing(self.path / "config.yaml") as draft:
-                draft.write_text(
-                    yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8"
-                )
-            content |= {"started": now, **_machine()}
-        content |= {"status": "running", "error": None, "last_job": now, "process_id": os.getpid()}
-        write_json(self.path / "run.json", content | record.to_json())
+                text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+                draft.write_text(text, "utf-8")
+            state.started = now
+            state.versions = _versions()
+            state.hardware = _hardware()
+        state.status = "running"
+        state.error = None
+        state.last_job = now
+        state.process_id = os.getpid()
+        self.write(record, state)
 
     @contextmanager
     def lock(self, wait: bool) -> Iterator[None]:
@@ -197,6 +207,10 @@ def refuse_overwriting(out: Path) -> None:
             raise SynvecError(f"Writing to {out} would damage {place}. Choose another out.")
 
 
+def _content(record: Record, state: State) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION} | state.to_json() | record.to_json()
+
+
 def _identity(run: Path) -> str:
     return Run(run).read()[0].identity
 
@@ -224,11 +238,12 @@ def _read_result(file: Path, with_items: bool) -> dict[str, Any]:
     return result
 
 
-def _machine() -> dict[str, Any]:
-    return {
-        "versions": {"python": platform.python_version()} | {n: _version(n) for n in _LIBRARIES},
-        "hardware": {"cpu": _cpu_name(), "cores": usable_cores(), "system": platform.platform()},
-    }
+def _hardware() -> dict[str, Any]:
+    return {"cpu": _cpu_name(), "cores": usable_cores(), "system": platform.platform()}
+
+
+def _versions() -> dict[str, str | None]:
+    return {"python": platform.python_version()} | {name: _version(name) for name in _LIBRARIES}
 
 
 def _version(package: str) -> str | None:

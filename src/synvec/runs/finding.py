@@ -14,6 +14,7 @@ from synvec.errors import SynvecError
 from synvec.runs.directory import Run
 from synvec.runs.printing import shown
 from synvec.runs.record import Flat, Record
+from synvec.runs.state import State
 from synvec.tasks.bootstrap import as_arrays, can_resample
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class Test(NamedTuple):
 class FoundRun:
     run: Run
     record: Record
-    state: dict[str, Any]  # all of run.json
+    state: State
     results: dict[Test, Result]
     is_edited: bool = False  # whether a later run had another version of one of its user's classes
 
@@ -56,12 +57,12 @@ class FoundRun:
     @property
     def seconds(self) -> float | None:
         """Of training, with that of the parts that it joins; None for vectors from elsewhere."""
-        return training_seconds(self.state)
+        return self.state.training_seconds
 
     @property
     def search(self) -> str | None:
         """Its part in a search: "winner", "trial" or "short trial"."""
-        return search_part(self.state)
+        return self.state.search_role
 
     @property
     def is_candidate(self) -> bool:
@@ -71,28 +72,18 @@ class FoundRun:
     @property
     def teachers(self) -> dict[str, Any]:
         """The pretrained encoders behind its vectors, each with its revision and licence."""
-        return self.state.get("teachers", {})
+        return self.state.teachers
 
     @property
     def size(self) -> dict[str, int | None]:
-        return {key: self.state.get("data", {}).get(key) for key in ("tokens", "words")}
+        return {key: self.state.data.get(key) for key in ("tokens", "words")}
 
     @property
     def status(self) -> str:
-        stop = self.state.get("cut_short")
-        if stop and self.state["status"] == "finished":
+        stop = self.state.cut_short
+        if stop and self.state.status == "finished":
             return f"cut short at step {stop['step']:,} of {stop['of']:,}"
-        return self.state["status"]
-
-
-def training_seconds(state: dict[str, Any]) -> float | None:
-    timings = state.get("timings", {})
-    own = state.get("metrics", {}).get("train/seconds", timings.get("train"))
-    return timings["parts"] + (own or 0) if timings.get("parts") else own
-
-
-def search_part(state: dict[str, Any]) -> str | None:
-    return "winner" if any(state.get("won", {}).values()) else state.get("trial")
+        return self.state.status
 
 
 def run_folders(paths: Iterable[Path]) -> list[Path]:
@@ -190,7 +181,7 @@ def _open(run: Run, with_items: bool) -> FoundRun | None:
     results: dict[Test, Result] = {}
     for task, result in run.all_results(with_items):
         digests = (str(result[f"{part}_digest"]) for part in ("dataset", "protocol", "shared"))
-        result["scoring"] = state["scorings"].get(f"{task}-{result.get('key')}", {"time": ""})
+        result["scoring"] = state.scorings.get(f"{task}-{result.get('key')}", {"time": ""})
         if with_items and can_resample([result["items"]]):
             result["items"] = as_arrays(result["items"])
         results.setdefault(Test(task, *digests), result | {"run": run})
@@ -202,11 +193,12 @@ def _with_evaluations_joined(runs: list[FoundRun]) -> list[FoundRun]:
     trained = [found for found in runs if found.record.command != "evaluate"]
     kept = list(trained)
     for evaluation in (found for found in runs if found.record.command == "evaluate"):
-        named = [found for found in trained if found.state["name"] == evaluation.record.model]
+        named = [found for found in trained if found.state.name == evaluation.record.model]
         for found in named:
-            migration.add_vectors_digest(found.run.path, found.state)
+            if found.state.vectors_digest is None:
+                found.state.vectors_digest = migration.vectors_digest(found.run.path)
         scored = evaluation.record.inputs["vectors"]
-        source = next((f for f in named + trained if f.state.get("vectors_digest") == scored), None)
+        source = next((f for f in named + trained if f.state.vectors_digest == scored), None)
         if source is None:
             kept.append(evaluation)
         else:
@@ -217,12 +209,12 @@ def _with_evaluations_joined(runs: list[FoundRun]) -> list[FoundRun]:
 def _each_once(runs: Iterable[FoundRun]) -> list[FoundRun]:
     """A copy of a run is no further run, and neither is a copy of a file that was scored."""
     kept: dict[str, FoundRun] = {}
-    for found in sorted(runs, key=lambda found: found.state["status"] != "finished"):
+    for found in sorted(runs, key=lambda found: found.state.status != "finished"):
         is_file = found.record.command == "evaluate"
         first = kept.setdefault(
-            found.record.inputs["vectors"] if is_file else found.state["id"], found
+            found.record.inputs["vectors"] if is_file else found.state.id, found
         )
-        if first.state.get("vectors_digest") == found.state.get("vectors_digest"):
+        if first.state.vectors_digest == found.state.vectors_digest:
             first.results = _merged(first.results, found.results)
     return list(kept.values())
 
@@ -238,7 +230,7 @@ def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, R
 def _rename_corpora(runs: list[FoundRun]) -> None:
     """One corpus has one name and path, its latest, even if its file was renamed."""
     trained = [found for found in runs if found.record.command == "train"]
-    trained.sort(key=lambda found: found.state["last_job"])
+    trained.sort(key=lambda found: found.state.last_job)
     latest = {found.record.inputs["corpus"]: found.record for found in trained}
     for found in trained:
         own, source = found.record, latest[found.record.inputs["corpus"]]
@@ -251,7 +243,7 @@ def _rename_corpora(runs: list[FoundRun]) -> None:
 def _mark_edits(runs: list[FoundRun]) -> None:
     """No command makes a run again whose class has been edited, so its record forgets the class."""
     latest: dict[tuple[str, ...], str] = {}
-    for found in sorted(runs, key=lambda found: found.state["last_job"], reverse=True):
+    for found in sorted(runs, key=lambda found: found.state.last_job, reverse=True):
         record = found.record
         for key, path in record.classes.items():
             code = record.code.get(key, "")

@@ -31,12 +31,12 @@ class Listing:
         settings = comparable_settings(runs)
         self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
         self.lines: list[Line] = [
-            {"run": str(found.run.path), "status": found.status, "error": found.state["error"]}
+            {"run": str(found.run.path), "status": found.status, "error": found.state.error}
             | {"search": found.search}
             | {names[test]: result["score"] for test, result in found.results.items()}
             | {"seconds": found.seconds, "megabytes": bytes_in(found.run.path) / 1e6}
             | {"seed": found.record.seed, **found.size, **settings[found], **found.record.execution}
-            | found.state.get("metrics", {})
+            | found.state.metrics
             for found in runs
         ]
         self.keys = {key: key for line in self.lines for key in line}  # by each way to type one

@@ -21,7 +21,7 @@ _FAMILIAR = ("three", "france", "war", "he", "better", "city", "drove", "happier
 
 def flat_metrics(run: Run) -> dict[str, float]:
     """Every figure of a run under its stable name, such as `ws353/score` or `val/loss`."""
-    metrics = dict(run.record.get("metrics", {}))
+    metrics = dict(run.state.metrics)
     for task, result in run.results.items():
         metrics |= scalars(task, result)
     return metrics
@@ -48,7 +48,7 @@ def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> Non
         console.print(f"Scores by relation, tag or class: {folder}", soft_wrap=True)
     neighbors = [(word, ", ".join(near)) for word, near in sample_neighbors(vectors, 5).items()]
     console.print(_table(["word", "nearest neighbours"], neighbors))
-    if stop := run.record.get("cut_short"):
+    if stop := run.state.cut_short:
         console.print(f"Training was cut short at step {stop['step']:,} of {stop['of']:,}.")
     size = f"{len(vectors):,} words x {vectors.dim}"
     console.print(printable(f"Vectors ({size}): {run.path / 'vectors'}"), soft_wrap=True)

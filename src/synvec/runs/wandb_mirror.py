@@ -12,7 +12,6 @@ from typing import Any
 from synvec.errors import check_choice, check_flag, check_number
 from synvec.runs import wandb_connection as connection
 from synvec.runs.directory import Run
-from synvec.runs.finding import search_part
 from synvec.runs.history import History
 from synvec.runs.record import Record
 from synvec.runs.summary import sample_neighbors
@@ -67,13 +66,13 @@ class WandbMirror(History):
     def report(self, vectors: WordVectors, is_new: bool) -> None:
         # A sweep's agent waits for the metric even when the result was already on disk.
         is_wanted = self._artifact or self._is_agents_run
-        if not (is_new or is_wanted or "wandb" not in self.run.record):
+        if not (is_new or is_wanted or self.run.state.wandb is None):
             return
         with self._tolerating():
             self._started().log(self._summary())
             calls = self._table_calls(_tables(self.run, vectors))
             if self._artifact:
-                folder, name = str(self.run.path / "vectors"), f"vectors-{self.run.record['id']}"
+                folder, name = str(self.run.path / "vectors"), f"vectors-{self.run.state.id}"
                 calls.append(partial(self._wandb.log_artifact, folder, name, "word-vectors"))
             connection.upload(self._wandb, calls)
             if self._artifact:
@@ -97,15 +96,17 @@ class WandbMirror(History):
 
     def _summary(self) -> dict[str, Any]:
         """A search scores a run on both splits, so there a figure's name must say which."""
-        summary: dict[str, Any] = dict(self.run.record.get("metrics", {}))
+        summary: dict[str, Any] = dict(self.run.state.metrics)
         for task, result in reversed(self.run.all_results(with_items=False)):
             if (split := result["protocol"].get("split")) in ("dev", "test"):
                 summary |= scalars(f"{task}/{split}", result)
         for task, result in self.run.results.items():
             if self._invocation.study is None or "split" not in result["protocol"]:
                 summary |= scalars(task, result)
-        part = search_part(self.run.record)
-        return summary | ({"search": part} if part or "won" in self.run.record else {})
+        state = self.run.state
+        if state.trial or state.won:
+            summary["search"] = state.search_role
+        return summary
 
     def _started(self) -> Any:
         if self._wandb is None and not self._broken:
@@ -113,8 +114,10 @@ class WandbMirror(History):
             self._wandb.define_metric("train/*", step_metric=_STEP)
             self._wandb.define_metric("val/*", step_metric=_STEP)
             if not self._wandb.disabled:
-                own = {} if self._is_agents_run else {"id": self._wandb.id}
-                self.run.update(wandb=own | {"project": self._wandb.project})
+                with self.run.editing() as state:
+                    state.wandb = (state.wandb or {}) | {"project": self._wandb.project}
+                    if not self._is_agents_run:
+                        state.wandb["id"] = self._wandb.id
             if self._is_agents_run:
                 self._replay_validation()
         return self._wandb
@@ -123,8 +126,8 @@ class WandbMirror(History):
         record, state = self.run.read()
         swept = connection.swept_keys() if self._is_agents_run else set()
         return {
-            "id": state.get("wandb", {}).get("id", state["id"]),
-            "name": state["name"],
+            "id": (state.wandb or {}).get("id", state.id),
+            "name": state.name,
             "group": record.group if self._group is None else str(self._group),
             "job_type": record.command,
             "config": _columns(record, swept),

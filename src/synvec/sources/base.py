@@ -8,6 +8,7 @@ from synvec.corpus.base import Needs
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import Store
 from synvec.runs.directory import Run
+from synvec.runs.state import State
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -24,17 +25,16 @@ class VectorSource(ABC):
         """The values that settings really take on this corpus, by the last part of their keys."""
         return {}
 
-    def facts(self) -> dict[str, Any]:
-        """For `run.json`: what is known before any work."""
-        return {"path": "none"}
+    def describe(self, state: State) -> None:
+        """Note in the run's state what is known before any work."""
+        state.path = "none"
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         """Build or find the data that the vectors are made from."""
         self.corpus, self.store, self.threads = corpus, store, threads
 
-    def train(self, run: Run, loggers: Sequence[Any] = ()) -> dict[str, Any]:
-        """Do any work that is saved in the run as it goes, and return facts for `run.json`."""
-        return {}
+    def train(self, run: Run, loggers: Sequence[Any] = ()) -> None:  # noqa: B027
+        """Do any work that is saved in the run as it goes."""
 
     @abstractmethod
     def word_vectors(self) -> WordVectors: ...

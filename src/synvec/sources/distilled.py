@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.runs.state import State
 from synvec.sources.base import VectorSource
 from synvec.sources.snippets import choose_snippets
 from synvec.sources.teacher import find_teacher
@@ -26,9 +27,10 @@ class Distilled(VectorSource):
         name, revision, width = self.teacher.name, self.teacher.revision, self.teacher.width
         return {"teacher": name, "revision": revision, "dim": min(self.dim, width or self.dim)}
 
-    def facts(self) -> dict[str, Any]:
-        about = {"revision": self.teacher.revision, "licence": self.teacher.licence}
-        return super().facts() | {"teachers": {self.teacher.name: about}}
+    def describe(self, state: State) -> None:
+        super().describe(state)
+        teacher = self.teacher
+        state.teachers[teacher.name] = {"revision": teacher.revision, "licence": teacher.licence}
 
     def word_vectors(self) -> WordVectors:
         vocabulary = self.corpus.vocabulary

@@ -94,7 +94,9 @@ class Cluster:
         def on_trouble(trouble: str) -> None:
             self._end_children(0)  # which frees gloo, though not NCCL
             if self.rank == 0:
-                run.update(status="failed", error=trouble)
+                with run.editing() as state:
+                    state.status = "failed"
+                    state.error = trouble
 
         with nullcontext() if self.links is None else self.links.guarding(on_trouble):
             yield

@@ -22,6 +22,7 @@ from synvec.errors import SynvecError
 from synvec.models.base import EmbeddingModel
 from synvec.models.continuing import Start
 from synvec.runs.directory import Run
+from synvec.runs.state import State
 from synvec.sources.base import VectorSource
 from synvec.tasks.quiet import quiet_lightning
 from synvec.training.callbacks import EpochBar
@@ -55,9 +56,9 @@ class GradientTraining(VectorSource):
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
         return self.data.settle(corpus.n_tokens, self.auto_epochs)
 
-    def facts(self) -> dict[str, Any]:
-        path = self.model.update_rule.path if self.model.has_kernel else "autograd"
-        return {"path": path, "checkpoint_use": self.model.checkpoint_use}
+    def describe(self, state: State) -> None:
+        state.path = self.model.update_rule.path if self.model.has_kernel else "autograd"
+        state.checkpoint_use = self.model.checkpoint_use
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         self.data.prepare(corpus, store, threads, self.cluster.size)
@@ -68,7 +69,7 @@ class GradientTraining(VectorSource):
                 "For more, raise model.epochs."
             )
 
-    def train(self, run: Run, loggers: Sequence[Any] = ()) -> dict[str, Any]:
+    def train(self, run: Run, loggers: Sequence[Any] = ()) -> None:
         """From the last checkpoint, if there is one. On rank 0, the first logger is the history."""
         torch.set_num_threads(self.data.threads)
         if loggers:
@@ -76,7 +77,7 @@ class GradientTraining(VectorSource):
         self.cluster.start_ranks(run.path / "config.yaml")
         self.build_model()
         if not self.cluster.meet(run):
-            return {}
+            return
         self.model.follows_trainer = False
         unchecked = torch.sparse.check_sparse_tensor_invariants(False)
         with quiet_lightning(), unchecked, reusing_memory():
@@ -87,9 +88,10 @@ class GradientTraining(VectorSource):
             seconds = time.perf_counter() - started + self.model.progress.earlier_seconds
             trainer.save_checkpoint(run.checkpoint, weights_only=False)
         if self.cluster.rank > 0:
-            return {}
+            return
         self.model.save_beside(run.path)
-        return self._outcome(trainer.global_step, seconds)
+        with run.editing() as state:
+            self._note_outcome(state, trainer.global_step, seconds)
 
     def word_vectors(self) -> WordVectors:
         return self.model.word_vectors()
@@ -117,18 +119,16 @@ class GradientTraining(VectorSource):
         log.info(f"Going on from the checkpoint at step {step} of {self.data.total_steps}.")
         return step
 
-    def _outcome(self, steps: int, seconds: float) -> dict[str, Any]:
-        on_gpu, total = self.trainer_options["accelerator"] == "gpu", self.data.total_steps
-        facts = {
-            "data": self.data.facts,
-            "metrics": self.model.metrics(),
-            "timings": {"train": seconds},
-            "hardware": {"gpu": torch.cuda.get_device_name() if on_gpu else None},
-        }
+    def _note_outcome(self, state: State, steps: int, seconds: float) -> None:
+        on_gpu = self.trainer_options["accelerator"] == "gpu"
+        state.data |= self.data.facts
+        state.metrics = self.model.metrics()
+        state.timings["train"] = seconds
+        state.hardware["gpu"] = torch.cuda.get_device_name() if on_gpu else None
+        total = self.data.total_steps
         if steps < total and not self.model.has_converged:
-            facts["cut_short"] = {"step": steps, "of": total}
+            state.cut_short = {"step": steps, "of": total}
             log.warning(f"Training was cut short, at step {steps} of {total}.")
-        return facts
 
     def _trainer(self, run: Run, loggers: Sequence[Logger]) -> Trainer:
         total, given = self.data.total_steps, self.trainer_options

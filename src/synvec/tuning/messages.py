@@ -55,7 +55,7 @@ def print_winner(run: Run, study: Study) -> None:
     if any(run.path.glob("wandb/offline-run-*")):
         log.info(upload_advice(run.path.parent))
     record, state = run.read()
-    asked = (state["scorings"].get(f"{task}-{x['key']}", {}) for task, x in run.results.items())
+    asked = (state.scorings.get(f"{task}-{x['key']}", {}) for task, x in run.results.items())
     command = command_for(run.path, record, [scoring for scoring in asked if "task" in scoring])
     print(f"\nThe search took {_clock(study.seconds())}. The winner is {printable(str(run.path))}")
     print(printable(command), flush=True)

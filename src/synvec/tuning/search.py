@@ -149,12 +149,9 @@ class Search:
         winner = halving.winner(self._ranking(), self._beats)
         for run in {a.run: self._run_of(a) for a in self._study.attempts() if a.run}.values():
             has_won = run.path.name == winner.best.run
-            if (
-                run.has_vectors
-                and run.record.get("won", {}).get(self._folder.name, False) != has_won
-            ):
-                with run.lock(wait=True):
-                    run.update(won={self._folder.name: has_won})
+            if run.has_vectors and run.state.won.get(self._folder.name, False) != has_won:
+                with run.lock(wait=True), run.editing() as state:
+                    state.won[self._folder.name] = has_won
                 self._trials.score(run, self._objective.on_dev)  # which tells W&B
         return winner
 

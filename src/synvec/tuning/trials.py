@@ -85,7 +85,7 @@ class Trials:
             self.score(run := Run(self._first.runs / attempt.run), self._objective.on_dev)
         else:
             run, share = self._train(attempt, deadline)
-        training = run.record["timings"].get("train", 0)
+        training = run.state.timings.get("train", 0)
         attempt.full_seconds = max(time.perf_counter() - started - training, 0) + training / share
         attempt.run, attempt.error = run.path.name, None
         attempt.score, attempt.outcome = self._objective.of(run), "scored"

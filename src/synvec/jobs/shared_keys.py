@@ -1,20 +1,12 @@
-"""What a job does before torch and Lightning are imported, which takes seconds."""
+"""Check the keys that all models share, so that a wrong value fails even where it is ignored."""
 
-import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from synvec.config.building import build, settings
-from synvec.config.composing import open_store, thread_count
 from synvec.errors import SynvecError, check_flag, check_integer, check_number
-
-if TYPE_CHECKING:
-    from synvec.corpus.base import Corpus
 
 _positive = partial(check_number, positive=True)
 _CHECKS: dict[str, Callable[[str, Any], object]] = {  # of the keys that all models share
@@ -40,29 +32,3 @@ def check_shared_keys(config: DictConfig) -> None:
         check(key, OmegaConf.select(config, key))
     if "ckpt_path" in config:
         raise SynvecError("A command resumes its own run, with no ckpt_path. See model.init_from.")
-
-
-def found_corpus(config: DictConfig) -> "Corpus":
-    """With its settings checked, and its files found."""
-    (corpus := build(settings(config.corpus))).files()
-    return corpus
-
-
-@contextmanager
-def reading_meanwhile(corpus: "Corpus", config: DictConfig) -> Iterator[None]:
-    """Read the corpus into the store while the libraries load. The job waits for it there."""
-    is_plain = config.context.name == "linear" and not corpus.needs_parser("words")
-    if "torch" in sys.modules or not is_plain or config.trainer.accelerator != "cpu":
-        yield
-        return
-
-    def read() -> None:
-        with suppress(Exception, KeyboardInterrupt):  # the job meets any error again
-            corpus.transcript(open_store(config), thread_count(config))
-
-    (reader := threading.Thread(target=read)).start()
-    try:
-        yield
-    finally:
-        corpus.interrupt.set()
-        reader.join()
