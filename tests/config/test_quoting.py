@@ -1,37 +1,15 @@
-import subprocess
-import sys
-
 import pytest
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import OverrideParseException
 from hypothesis import given
 from hypothesis import strategies as st
 
+from synvec import SynvecError
 from synvec.config.composing import compose
-from synvec.config.quoting import keep_as_typed, literal
+from synvec.config.quoting import keep_as_typed, literal, parsed
+from tests.support import command
 
-
-def read(*arguments):
-    """What Hydra makes of an override: a value, or a tuple of the values of a sweep."""
-    (override,) = OverridesParser.create().parse_overrides(keep_as_typed(arguments))
-    if override.is_sweep_override():
-        return tuple(getattr(value, "text", value) for value in override.sweep_iterator())
-    return override.value()
-
-
-PATHS = [
-    "2024_06",
-    "1.50",
-    "1e3",
-    "True",
-    "nan",
-    "向量.txt",
-    "dim=2.txt",
-    "my file (1).txt",
-    "l'été",
-]
-PATHS += ["a/[ab]*.txt", "[old] x.txt", 'a"b', "x#1&y;z", "~/v.txt", "C:\\data\\été\\", "report(1)"]
-PATHS += ["best:men", "{x}", "متجهات.vec"]
+PATHS = ["2024_06", "007", "1.50", "1e3", "True", "nan", "向量.txt", "dim=2.txt", "my file (1).txt"]
+PATHS += ["l'été", "a/[ab]*.txt", 'a"b', "x#1&y;z", "~/v.txt", "C:\\été\\a", "best:men", "متجهات"]
 RIGHT = [
     "-m",
     "--config-dir=甲",
@@ -46,18 +24,26 @@ RIGHT += ["~model.x=1", "out=a\\,b", 'words=["été"]', "out='2024_06'", "out=${
 RIGHT += ["+x={a:1,b:[2,3]}", "lr=tag(log, interval(0.01, 0.1))", 'text="a , b"', "runs=[a, b]"]
 
 
+def read(argument):
+    """Return what Hydra makes of an override: a value, or a tuple of the values of a sweep."""
+    override = parsed(*keep_as_typed([argument]))
+    if override.is_sweep_override():
+        return tuple(getattr(value, "text", value) for value in override.sweep_iterator())
+    return override.value()
+
+
 @pytest.mark.parametrize("path", PATHS)
-@pytest.mark.parametrize("key", ["out", "+task.men.path"])
-def test_a_path_stays_as_typed_alone_and_in_a_sweep(key, path):
-    assert read(f"{key}={path}") == path
-    assert read(f"{key}=a.txt,{path}") == ("a.txt", path)
+def test_a_path_stays_as_typed_alone_in_a_sweep_and_in_a_list(path):
+    assert read(f"+task.men.path={path}") == path
+    assert read(f"out=a.txt,{path}") == ("a.txt", path)
+    assert read(f"runs=[{path},a.txt]") == [path, "a.txt"]
 
 
 @pytest.mark.parametrize(
     ("argument", "value"),
     [
         ("words=[1.50,1_000,null,TRUE,été,don't,l'eau]", "1.50 1_000 null TRUE été don't l'eau"),
-        ("words=[狐, 007 ,\"a,b\",'1.0',:),c++]", "狐 007 a,b 1.0 :) c++"),
+        ("words=[狐, 007 ,\"a,b\",'1.0',:),c++,'s,n't]", "狐 007 a,b 1.0 :) c++ 's n't"),
         ("where=[model=gsg,men>0.3]", "model=gsg men>0.3"),
         ("model.pretrain=[model=sgns]", "model=sgns"),
     ],
@@ -66,12 +52,15 @@ def test_the_items_of_a_list_stay_as_typed(argument, value):
     assert read(argument) == value.split()
 
 
-def test_other_text(tmp_path):
-    assert read("text=Well, he said (twice) 1.50 .") == "Well, he said (twice) 1.50 ."
-    assert read("task.classification.label=情感") == "情感"
-    assert read("corpus.path=choice(甲.txt,2_0)") == ("甲.txt", "2_0")
-    (file := tmp_path / "a,b.txt").touch()
-    assert read(f"vectors={file}") == str(file)
+@pytest.mark.parametrize("key", ["logger.group", "model.name", "corpus.field", "task.own.label"])
+def test_a_name_stays_as_typed(key):
+    names = ["2024_06", "1.50", "True", "情感"]
+    assert [read(f"{key}={name}") for name in names] == names
+
+
+def test_a_column_may_be_a_number_and_a_path_in_a_sweep_may_be_null():
+    assert read("task.own.label=2") == 2
+    assert read("model.init_from=null,2_0") == (None, "2_0")
 
 
 @pytest.mark.parametrize("argument", RIGHT)
@@ -79,8 +68,17 @@ def test_what_hydra_reads_rightly_is_left_alone(argument):
     assert keep_as_typed([argument]) == [argument]
 
 
-@pytest.mark.parametrize("argument", ["task=[ws353", "words=[a,b", "seed=range(3"])
-def test_a_slip_is_still_refused(argument):
+@pytest.mark.parametrize(
+    "argument",
+    ["words=[a,b", "out=[old] x.txt", "corpus.path=choice(a,2_0)", "words=[a],[1.50]", "out=é\\,b"],
+)
+def test_text_that_is_in_doubt_gets_advice_on_quotes(argument):
+    with pytest.raises(SynvecError, match="put each word or path in quotes"):
+        read(argument)
+
+
+@pytest.mark.parametrize("argument", ["task=[ws353", "seed=range(1,3", "+x={a:é}"])
+def test_another_slip_is_left_for_hydra_to_refuse(argument):
     with pytest.raises(OverrideParseException):
         read(argument)
 
@@ -91,33 +89,18 @@ def test_a_literal_reads_back_and_is_not_quoted_again(text):
     assert read(f"x={literal([text, 1e-5, None, True])}") == [text, 1e-5, None, True]
 
 
+def test_only_a_bare_path_is_interpolated():
+    def composed(argument):
+        return compose("neighbors", keep_as_typed(keep_as_typed([argument])))
+
+    assert composed("vectors=${seed}.txt").vectors == "1.txt"
+    assert list(composed("words=[${seed},a]").words) == ["${seed}", "a"]
+    for text in ["${x}.txt", "a\\${x}"]:
+        assert composed(f"vectors={literal(text)}").vectors == text
+
+
 def test_on_the_command_line(tmp_path):
-    def synvec(*arguments):
-        line = [sys.executable, "-m", "synvec", *arguments]
-        return subprocess.check_output(line, cwd=tmp_path, text=True)
-
     (tmp_path / "向量=2.txt").write_text("1.50 1 0\n1.5 0 1\nnear 1 .1\n")
-    synvec("export", "vectors=向量=2.txt", "out=2024_06")
-    assert synvec("neighbors", "vectors=2024_06", "words=[1.50]").startswith("1.50: near")
-
-
-@pytest.mark.parametrize("text", ["2024_06", "1.50", "007", "1e3", "nan", "True"])
-@pytest.mark.parametrize(
-    "key", ["logger.group", "logger.project", "model.name", "corpus.field", "space", "+x.filename"]
-)
-def test_a_name_stays_as_typed(key, text):
-    assert read(f"{key}={text}") == text
-
-
-def test_a_column_is_a_small_number_or_else_a_name():
-    assert (read("task.own.label=2"), read("task.own.label=2024_06")) == (2, "2024_06")
-
-
-@pytest.mark.parametrize("text", ["${x}.txt", "a\\${x}", "a b${x}"])
-def test_a_brace_in_a_literal_is_no_interpolation(text):
-    assert compose("export", keep_as_typed([f"out={literal(text)}"])).out == text
-
-
-def test_a_path_may_interpolate_a_key_and_nothing_else():
-    assert compose("export", keep_as_typed(["out=${x}-1.txt"])).out == "${x}-1.txt"
-    assert compose("export", keep_as_typed(["out=${seed}.txt"])).out == "1.txt"
+    command("export", "vectors=向量=2.txt", "out=2024_06", cwd=tmp_path)
+    done = command("neighbors", "vectors=2024_06", "words=[1.50]", cwd=tmp_path)
+    assert done.stdout.startswith("1.50: near")
