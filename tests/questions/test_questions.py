@@ -1,7 +1,9 @@
 import io
 import json
 import random
+import shutil
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from synvec.api import run as run_command
 from synvec.commands._question import Question
 from synvec.config.composing import invoke
 from synvec.questions import uses as uses_module
-from synvec.questions.shift import Deals
+from synvec.questions.shift import Permutations
 from tests.manual import follow
 from tests.support import REPOSITORY, train
 
@@ -30,11 +32,8 @@ def keys(tmp_path_factory):
             own = TOPICS[topic] + ["bank"] * (topic == ("sea" if year < 1950 else "law"))
             sentences.append(" ".join(draw.choices(own, k=8)).capitalize() + ".")
         era, side = "early" if year < 1950 else "late", "xyz"[year % 3]
-        rows.append(
-            [year, era, side, f"author {year // 4 - 482}", f"p{year // 5}", " ".join(sentences)]
-        )
-    columns = ["year", "era", "side", "author", "=term", "text"]
-    pd.DataFrame(rows, columns=columns).rename(columns={"=term": "term"}).to_csv(folder / "a.csv")
+        rows.append([year, era, side, f"p{year // 5}", " ".join(sentences)])
+    pd.DataFrame(rows, columns=["year", "era", "side", "term", "text"]).to_csv(folder / "a.csv")
     run = train(
         folder, "corpus=table", f"corpus.path={folder / 'a.csv'}", "model=svd", "model.dim=6"
     )
@@ -79,7 +78,7 @@ def test_random_groups_are_seldom_told_apart(keys):
     assert (table.p <= 0.05).mean() < 0.15 and table.q.min() > 0.05
 
 
-def test_a_larger_unit_is_dealt_whole(keys):
+def test_a_larger_unit_is_permuted_whole(keys):
     table = synvec.shift(*keys, "by=era", "unit=term", "words=[bank]", "permutations=9999")
     assert table.p[0] == pytest.approx(2 / len(list(combinations(range(8), 4))), abs=0.005)
     assert synvec.shift(*keys, "by=era", "unit=sentence").word[0] == "bank"
@@ -105,7 +104,7 @@ def test_the_sums_of_uses_are_the_plain_ones(keys):
     assert sums.counts.tolist() == [len(own) for own in plain if own]
     totals = np.array([sum(own) for own in plain if own]) @ uses._mapping
     assert sums.totals == pytest.approx(totals, abs=1e-3)
-    means, counts = Deals(asked.groups, 30, seed=1).means(sums)
+    means, counts = Permutations(asked.groups, 30, seed=1).means(sums)
     early = sums.units < 20
     assert means[0, 0] == pytest.approx(totals[early].sum(0) / sums.counts[early].sum(), abs=1e-4)
     assert (counts.sum(axis=0) == sums.counts.sum()).all() and len(set(counts[0])) > 5
@@ -143,16 +142,41 @@ def test_a_file_of_vectors_needs_its_text_named(keys, tmp_path):
 
 
 def test_a_strangers_run_cannot_name_what_reads_its_corpus(tmp_path):
-    run, call = train(tmp_path, "model=random"), {"_target_": "os.mkdir", "path": f"{tmp_path}/ran"}
+    run = train(tmp_path, "model=random")
+    call = {"_target_": "os.mkdir", "path": f"{tmp_path}/ran"}
     record = run.record
+    record["classes"]["corpus"] = "os.mkdir"
+    record["choices"]["parser"] = "${oc.env:HOME}"
     record["settings"] |= {
         "corpus._target_": "os.mkdir",
         "corpus.digits": call,
         "corpus.where": [call],
+        "import_path": [str(tmp_path)],
     }
     (run.path / "run.json").write_text(json.dumps(record))
     assert len(synvec.passages(f"vectors={run.path}", "words=[dog]", f"output_dir={tmp_path}")) == 5
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_parsers_model_that_a_run_names_is_loaded_only_on_request(keys, tmp_path):
+    run = synvec.Run(shutil.copytree(keys[0].partition("=")[2], tmp_path / "run"))
+    record = run.record
+    record["choices"]["parser"] = "spacy"
+    record["settings"] |= {"corpus.form": "lemma", "parser.model": "their_package"}
+    (run.path / "run.json").write_text(json.dumps(record))
+    with pytest.raises(SynvecError, match=r"parser.model=their_package.*with parser=spacy"):
+        synvec.shift(f"vectors={run.path}", keys[1], "by=era")
+
+
+def test_a_question_reads_the_runs_corpus_from_any_folder_with_typed_changes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("notes.csv").write_text("year,body\n" + "1,a cat sat\n2,a dog sat\n3,a dog ran\n" * 9)
+    corpus = "corpus=table", "corpus.path=notes.csv", "corpus.field=body", "corpus.where=[year>1]"
+    run = train(tmp_path, *corpus, "model=random")
+    monkeypatch.chdir(run.path)
+    asked = "vectors=.", f"output_dir={tmp_path}", "words=[a]", "count=99"
+    assert set(map(int, synvec.passages(*asked).year)) == {2, 3}
+    assert set(map(int, synvec.passages(*asked, "corpus.where=[year<2]").year)) == {1}
 
 
 @pytest.mark.parametrize(
@@ -193,6 +217,7 @@ def test_neighbours_of_several_runs_and_a_map(tmp_path, capsys):
     assert f">{runs[0].vectors.neighbors('dog')[0][0]}<" in (tmp_path / "map.svg").read_text()
 
 
+@pytest.mark.slow
 def test_the_manuals_study_runs_as_written(real_data, tmp_path):
     table = pd.read_csv(real_data / "corpus" / "speeches.csv.xz")
     table.assign(text=table.text.str[:12_000]).to_csv(tmp_path / "speeches.csv", index=False)

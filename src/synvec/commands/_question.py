@@ -1,18 +1,24 @@
 """What `shift`, `axis` and `passages` share: their text, their groups, and how they answer."""
 
 import logging
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf import DictConfig
 
 from synvec.conditions import Condition
-from synvec.config.building import build, flattened
-from synvec.config.composing import CONF, Invocation, as_texts, compose, open_store, thread_count
-from synvec.config.quoting import key_of, literal
+from synvec.config.building import build
+from synvec.config.composing import (
+    Invocation,
+    as_texts,
+    compose,
+    open_store,
+    search_path,
+    thread_count,
+)
+from synvec.config.quoting import key_of
 from synvec.corpus.stages.phrases import given_phrases
 from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.questions.groups import Groups
@@ -21,57 +27,66 @@ from synvec.report import charts
 from synvec.runs.best import resolve_run
 from synvec.runs.directory import Run
 from synvec.runs.printing import aligned, as_csv
+from synvec.runs.replay import corpus_overrides
 from synvec.vectors.loading import load_vectors
 
 log = logging.getLogger(__name__)
-_PLAIN_KEY = re.compile(r"(corpus|parser)(\.[a-z]\w*)+")  # and so no `_target_`
 Lines = list[dict[str, Any]]
 
 
 class Question:
+    """Loads the vectors and the corpus of a question, and divides the documents into groups."""
+
     def __init__(self, config: DictConfig, invocation: Invocation) -> None:
         check_choice("format", config.format, ("table", "csv"))
         check_integer("window", config.window)
-        self._format, self._out = config.format, config.out and charts.figure_path(config.out)
-        where, conditions = (
-            [Condition.of(text, "year>=1946") for text in as_texts(config[key])]
-            for key in ("where", "groups")
-        )
+        self._format = config.format
+        self._out = config.out and charts.figure_path(config.out)
+        where = _conditions(config.where)
+        conditions = _conditions(config.groups)
         source = resolve_run(str(config.vectors), config.output_dir)
-        self.vectors, config = (
-            load_vectors(config, source),
-            _with_corpus(config, invocation, source),
-        )
-        corpus, store, threads = build(config.corpus), open_store(config), thread_count(config)
+        self.vectors = load_vectors(config, source)
+
+        typed = set(map(key_of, invocation.overrides))
+        recorded = [] if "corpus" in typed else _recorded_corpus(source)
+        overrides = [*search_path(invocation.folders), *recorded, *invocation.overrides]
+        config = compose(invocation.config_name, overrides)
+        corpus = build(config.corpus)
+        store = open_store(config)
+        threads = thread_count(config)
         if corpus.needs_parser("words"):
+            for override in recorded:  # loading a parser's model runs its code
+                if override.startswith("parser.model") and key_of(override) not in typed:
+                    raise SynvecError(
+                        f"The run's corpus was parsed with {override}. If you trust that model, "
+                        f"add it to this command, with {recorded[1]}."
+                    )
             corpus = corpus.parsed(store, build(config.parser), threads)
-        self.text, self.documents = (
-            corpus.transcript(store, threads),
-            corpus.documents(store, threads),
-        )
+        self.text = corpus.transcript(store, threads)
+        self.documents = corpus.documents(store, threads)
+
         chosen = self.documents.meeting([*corpus.selection.where, *where])
-        by, unit = (None if config[key] is None else str(config[key]) for key in ("by", "unit"))
-        self.groups = Groups.of(self.documents, chosen, by, conditions, unit)
-        rule, words = self.vectors.normalization, self.text
+        self.groups = Groups.of(self.documents, chosen, config.by, conditions, config.unit)
+        rule = self.vectors.normalization
+        text = self.text
         if rule.phrases:
-            words = given_phrases(replace(rule, phrases=()), rule.phrases).applied(words, store)
-        self.uses = Uses(words, self.documents, self.vectors, config.window)
+            text = given_phrases(replace(rule, phrases=()), rule.phrases).applied(text, store)
+        self.uses = Uses(text, self.documents, self.vectors, config.window)
         members = (self.groups.of_sentence == group for group in range(len(self.groups.names)))
         self.counts = np.array([self.uses.counts_in(own) for own in members])  # [groups, words]
 
-    def rows(self, words: list[str], in_each_group: bool = False) -> np.ndarray:
-        """Of words that the vectors have, and that the chosen documents use."""
-        rows = self.known(list(dict.fromkeys(words)))
-        for row, counts in zip(rows, self.counts[:, rows].T, strict=True):
+    def used_rows(self, words: list[str], in_each_group: bool = False) -> np.ndarray:
+        """Return the words' rows, and refuse a word that the chosen documents do not use."""
+        rows = self.rows(list(dict.fromkeys(words)))
+        for row in rows:
+            counts = self.counts[:, row]
             if not (counts.all() if in_each_group else counts.any()):
-                found = (
-                    f"{n} in {name}" for name, n in zip(self.groups.names, counts, strict=True)
-                )
-                word = self.vectors.words[row]
-                raise SynvecError(f"There are too few uses of {word}: {', '.join(found)}.")
+                found = ", ".join(map("{} in {}".format, counts, self.groups.names))
+                raise SynvecError(f"There are too few uses of {self.vectors.words[row]}: {found}.")
         return rows
 
-    def known(self, words: list[str]) -> np.ndarray:
+    def rows(self, words: list[str]) -> np.ndarray:
+        """Return the words' rows, and refuse a word that has no vector."""
         if unknown := [word for word in words if word not in self.vectors]:
             raise SynvecError(
                 f"The vocabulary does not have: {', '.join(unknown)}. A word needs "
@@ -80,7 +95,7 @@ class Question:
         return self.vectors.ids(words)
 
     def answer(self, lines: Lines, table: Lines, chart: charts.Chart, prints: bool) -> Lines:
-        """`table` is what a terminal shows of the `lines`."""
+        """Save the chart if `out` is set, and print `lines` as CSV or `table` for a terminal."""
         if self._out:
             charts.save(charts.as_svg(chart), self._out)
             log.info(f"The figure is {self._out}")
@@ -91,34 +106,18 @@ class Question:
         return lines
 
 
-def _with_corpus(config: DictConfig, invocation: Invocation, source: Path) -> DictConfig:
-    """The corpus that the user names, or else the run's, with any of its keys that are typed."""
-    typed = [o for o in invocation.overrides if key_of(o).startswith(("corpus", "parser"))]
-    if any(key_of(override) == "corpus" for override in typed):
-        return config
+def _conditions(value: Any) -> list[Condition]:
+    return [Condition.of(text, "year>=1946") for text in as_texts(value)]
+
+
+def _recorded_corpus(source: Path) -> list[str]:
+    """Return the overrides of the corpus that the vectors at `source` were trained on."""
     run = Run(source.parent if source.name == "vectors" else source)
-    record = run.read()[0] if (run.path / "run.json").is_file() else None
-    options = {group: [x.stem for x in (CONF / group).iterdir()] for group in ("corpus", "parser")}
-    if record is None or record.choices.get("corpus") not in options["corpus"]:
-        raise SynvecError(
-            f"{source} does not say what its text is. Name it, as in corpus=table corpus.path=FILE."
-        )
-    # The run may be a stranger's, so it chooses only among our own options and their plain values.
-    chosen = [f"{k}={x}" for k, x in record.choices.items() if x in options.get(k, ())]
-    keys = flattened(OmegaConf.to_container(compose("train", chosen)))
-    own = [
-        f"{key}={literal(value)}"
-        for key, value in record.settings.items()
-        if key in keys and _PLAIN_KEY.fullmatch(key) and _is_plain(value)
-    ]
-    trained, config = compose("train", [*chosen, *own, *typed]), config.copy()
-    with open_dict(config):
-        config.update({group: trained._get_node(group) for group in options})
-    return config
-
-
-def _is_plain(value: Any) -> bool:
-    return all(map(_is_plain, value)) if isinstance(value, list) else not isinstance(value, dict)
+    if (run.path / "run.json").is_file() and (overrides := corpus_overrides(run.read()[0])):
+        return overrides
+    raise SynvecError(
+        f"{source} does not say what its text is. Name it, as in corpus=table corpus.path=FILE."
+    )
 
 
 def _shown(value: Any) -> str:

@@ -1,6 +1,7 @@
 """Place words between two poles, by group."""
 
 import logging
+import math
 
 from omegaconf import DictConfig
 
@@ -14,18 +15,19 @@ log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Lines:
-    pairs, words = [text.split(":") for text in as_texts(config.poles)], as_texts(config.words)
-    if not words or not pairs or any(len(pair) != 2 for pair in pairs):
+    pairs = [text.split(":") for text in as_texts(config.poles)]
+    words = as_texts(config.words)
+    if not words or set(map(len, pairs)) != {2}:
         raise SynvecError(
             "axis needs words, and pairs of poles such as 'poles=[he:she,man:woman]'."
         )
     question = Question(config, invocation)
-    axis = direction(question.uses, [tuple(question.known(pair)) for pair in pairs])
-    lines = list(placements(question.uses, question.groups, question.rows(words), axis))
+    axis = direction(question.uses, list(map(question.rows, pairs)))
+    lines = list(placements(question.uses, question.groups, question.used_rows(words), axis))
 
-    low, high = (", ".join(side) for side in zip(*pairs, strict=True))
+    low, high = map(", ".join, zip(*pairs, strict=True))
     log.info(f"Scores run from {low} (below 0) to {high} (above 0).")
-    if any(line["count"] and line["low"] != line["low"] for line in lines):
+    if any(line["count"] and math.isnan(line["low"]) for line in lines):
         log.warning("A word that only one unit of a group uses gets no interval there.")
     points = [line | {"name": line["word"], "y": line["score"]} for line in lines]
     return question.answer(lines, lines, charts.dots(points, f"from {low} to {high}"), prints)

@@ -13,20 +13,24 @@ _LONGEST_VALUE = 30  # of metadata, in a terminal
 
 def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Lines:
     check_integer("count", config.count)
-    if not (words := as_texts(config.words)):
+    words = as_texts(config.words)
+    if not words:
         raise SynvecError("passages needs words, as in 'words=[security]'.")
     question = Question(config, invocation)
-    uses, groups, rows = question.uses, question.groups, question.rows(words)
-    lines = list(passages(uses, groups, rows, config.count, question.text, question.documents))
+    groups = question.groups
+    rows = question.used_rows(words)
+    lines = list(
+        passages(question.uses, groups, rows, config.count, question.text, question.documents)
+    )
 
-    telling = [key for key, values in question.documents.columns.items() if len(set(values)) > 1]
-    keys = ["word", *["group"] * (len(groups.names) > 1), *telling]
+    keys = ["word", "group"] if len(groups.names) > 1 else ["word"]
+    keys += [key for key, values in question.documents.columns.items() if len(set(values)) > 1]
     table = [
         {key: line[key][:_LONGEST_VALUE] for key in keys} | {"passage": line["passage"]}
         for line in lines
     ]
     points = [
-        {"name": uses.vectors.words[row], "group": name, "y": 1e5 * counts[row] / counts.sum()}
+        {"name": question.vectors.words[row], "group": name, "y": 1e5 * counts[row] / counts.sum()}
         for row in rows
         for name, counts in zip(groups.names, question.counts, strict=True)
     ]

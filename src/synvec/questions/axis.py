@@ -11,10 +11,11 @@ from synvec.questions.groups import Groups
 from synvec.questions.uses import Sums, Uses
 
 
-def direction(uses: Uses, poles: list[tuple[int, int]]) -> np.ndarray:
-    """From the first words of the pairs to the second, of length one."""
+def direction(uses: Uses, poles: list[np.ndarray]) -> np.ndarray:
+    """Return the unit vector that points from the first words of the pairs to the second."""
     mean = np.mean([uses.centred[second] - uses.centred[first] for first, second in poles], axis=0)
-    if (length := np.linalg.norm(mean)) < 1e-6:
+    length = np.linalg.norm(mean)
+    if length < 1e-6:
         raise SynvecError("These poles cancel each other. Give each pair in the same order.")
     return mean / length
 
@@ -22,35 +23,42 @@ def direction(uses: Uses, poles: list[tuple[int, int]]) -> np.ndarray:
 def placements(
     uses: Uses, groups: Groups, rows: np.ndarray, axis: np.ndarray
 ) -> Iterator[dict[str, Any]]:
-    """A score is a projection and not a cosine, which the noise of few uses would pull to zero."""
-    everything = uses.of_all_words(groups.unit_of)
-    styles = [_mean(_along(everything, axis, groups, group)) for group in range(len(groups.names))]
+    """Yield each word's score on the axis in each group, with its 95% interval.
+
+    A score is a projection and not a cosine, which the noise of few uses would pull to zero.
+    """
+    all_words = uses.of_all_words(groups.unit_of)
+    in_groups = [groups.of_unit == group for group in range(len(groups.names))]
+    styles = [_projection(all_words, in_group, axis)[0] for in_group in in_groups]
     for row in rows:
         sums = uses.by_unit(row, groups.unit_of)
-        for group, name in enumerate(groups.names):
-            totals, counts = own = _along(sums, axis, groups, group)
-            score, margin = _mean(own) - styles[group], _margin(totals, counts)
-            line = {"word": uses.vectors.words[row], "group": name, "score": score}
-            yield line | {"low": score - margin, "high": score + margin, "count": int(counts.sum())}
+        for name, in_group, style in zip(groups.names, in_groups, styles, strict=True):
+            mean, margin, count = _projection(sums, in_group, axis)
+            score = mean - style
+            yield {
+                "word": uses.vectors.words[row],
+                "group": name,
+                "score": score,
+                "low": score - margin,
+                "high": score + margin,
+                "count": count,
+            }
 
 
-def _along(sums: Sums, axis: np.ndarray, groups: Groups, group: int) -> tuple[np.ndarray, ...]:
-    own = groups.of_unit[sums.units] == group
-    return (sums.totals[own] @ axis).astype(float), sums.counts[own]
+def _projection(sums: Sums, in_group: np.ndarray, axis: np.ndarray) -> tuple[float, float, int]:
+    """Return a group's mean use along the axis, half of its 95% interval, and the number of uses.
 
-
-def _mean(sums: tuple[np.ndarray, ...]) -> float:
-    totals, counts = sums
-    return float(totals.sum() / counts.sum()) if counts.any() else np.nan
-
-
-def _margin(totals: np.ndarray, counts: np.ndarray) -> float:
-    """Half of a 95% interval, by leaving out each unit in turn.
-
-    A few units may hold most of the uses, so the degrees of freedom follow their effective number.
+    The interval comes from leaving out each unit in turn. A few units may hold most of the uses,
+    so the degrees of freedom follow their effective number.
     """
-    if (units := len(counts)) < 2:
-        return np.nan
-    without = (totals.sum() - totals) / (counts.sum() - counts)
-    effective = counts.sum() ** 2 / np.square(counts, dtype=float).sum()
-    return float(np.sqrt((units - 1) * without.var()) * stdtrit(max(effective - 1, 1), 0.975))
+    own = in_group[sums.units]
+    totals = (sums.totals[own] @ axis).astype(float)
+    counts = sums.counts[own]
+    count = int(counts.sum())
+    mean = totals.sum() / count if count else np.nan
+    if len(counts) < 2:
+        return mean, np.nan, count
+    without_each = (totals.sum() - totals) / (count - counts)
+    error = np.sqrt((len(counts) - 1) * without_each.var())
+    effective_units = count**2 / np.square(counts, dtype=float).sum()
+    return mean, error * stdtrit(max(effective_units - 1, 1), 0.975), count

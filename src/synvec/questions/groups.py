@@ -8,15 +8,13 @@ from synvec.conditions import Condition
 from synvec.corpus.documents import Documents
 from synvec.errors import SynvecError
 
-_SENTENCE = "sentence"
-
 
 @dataclass(frozen=True)
 class Groups:
     names: list[str]  # one or two
-    of_sentence: np.ndarray  # its group, or -1 for a sentence that is left out
+    of_sentence: np.ndarray  # each sentence's group, or -1 for a sentence that is left out
     unit_of: np.ndarray  # each sentence's unit, or -1. A unit lies within one group.
-    of_unit: np.ndarray
+    of_unit: np.ndarray  # each unit's group
 
     @classmethod
     def of(
@@ -27,10 +25,12 @@ class Groups:
         conditions: list[Condition],
         unit: str | None,
     ) -> "Groups":
+        """Divide the chosen documents by a column's two values, or by two conditions."""
         members = _members(documents, chosen, by, conditions)
         group_of = np.select(list(members.values()), list(range(len(members))), -1)
         of_sentence = group_of.repeat(documents.sizes)
-        labels, kept = _unit_labels(documents, group_of, unit), of_sentence >= 0
+        labels = _unit_labels(documents, group_of, unit)
+        kept = of_sentence >= 0
         unit_of = np.full(len(kept), -1)
         _, firsts, unit_of[kept] = np.unique(labels[kept], return_index=True, return_inverse=True)
         return cls(list(members), of_sentence, unit_of, of_sentence[kept][firsts])
@@ -39,10 +39,12 @@ class Groups:
 def _members(
     documents: Documents, chosen: np.ndarray, by: str | None, conditions: list[Condition]
 ) -> dict[str, np.ndarray]:
+    """Return each group's name, and which documents are in it."""
     if by is not None and conditions:
         raise SynvecError("Give either by or groups, and not both.")
     if by is not None:
-        if len(values := documents.counts(by, chosen)) != 2:
+        values = documents.counts(by, chosen)
+        if len(values) != 2:
             raise SynvecError(
                 f"by needs a column with two values, and {by} has {len(values)}. "
                 f"{documents.listing(by, chosen)} Leave some out with where=[...], or give two "
@@ -62,9 +64,10 @@ def _members(
 
 
 def _unit_labels(documents: Documents, group_of: np.ndarray, unit: str | None) -> np.ndarray:
+    """Return a number for each sentence, which is the same within a unit."""
     if unit is None:
         return np.arange(len(documents)).repeat(documents.sizes)
-    if unit == _SENTENCE and unit not in documents.columns:
+    if unit == "sentence" and unit not in documents.columns:
         return np.arange(documents.bounds[-1])
     first, second = (documents.counts(unit, group_of == group) for group in (0, 1))
     if "" in first or "" in second:

@@ -9,7 +9,7 @@ from synvec.corpus.documents import Documents
 from synvec.corpus.encode.transcript import Types
 from synvec.disk.store import Entry
 from synvec.questions.groups import Groups
-from synvec.questions.uses import Uses
+from synvec.questions.uses import Uses, unit_rows
 
 _REACH = 40  # tokens on each side of the word, in a very long sentence
 
@@ -17,26 +17,25 @@ _REACH = 40  # tokens on each side of the word, in a very long sentence
 def passages(
     uses: Uses, groups: Groups, rows: np.ndarray, count: int, text: Entry, documents: Documents
 ) -> Iterator[dict[str, Any]]:
-    """With two groups, those that lean furthest from the other's uses; else the most typical."""
+    """Yield the sentences least like the other group's or, with one group, the most typical."""
     spellings = Types.load(text.path).spellings
-    tokens, offsets = (
-        np.memmap(text.path / f"{name}.bin", kind, "r")
-        for name, kind in (("tokens", "<i4"), ("offsets", "<i8"))
-    )
-    each_apart = np.where(groups.of_sentence < 0, -1, np.arange(len(groups.of_sentence)))
+    tokens = np.memmap(text.path / "tokens.bin", "<i4", "r")
+    sentence_numbers = np.where(groups.of_sentence < 0, -1, np.arange(len(groups.of_sentence)))
     for row in rows:
-        word, (sentences, counts, totals) = uses.vectors.words[row], uses.by_unit(row, each_apart)
-        owners, vectors = groups.of_sentence[sentences], totals / counts[:, None]
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        word = uses.vectors.words[row]
+        sentences, _, totals = uses.by_unit(row, sentence_numbers)
+        vectors = unit_rows(totals)
         for group, name in enumerate(groups.names):
-            own, other = owners == group, owners != group
-            leaning = _mean(vectors[own]) - _mean(vectors[other])
+            own = groups.of_sentence[sentences] == group
+            leaning = _mean(vectors[own]) - _mean(vectors[~own])
             for sentence in sentences[own][np.argsort(-vectors[own] @ leaning)[:count]]:
-                words = spellings[tokens[offsets[sentence] : offsets[sentence + 1]]].strings()
-                document = documents.bounds.searchsorted(sentence, "right") - 1
+                words = spellings[
+                    tokens[uses.offsets[sentence] : uses.offsets[sentence + 1]]
+                ].strings()
                 line = {"word": word, "group": name, "passage": _around(words, word, uses)}
-                metadata = {key: values[document] for key, values in documents.columns.items()}
-                yield line | {key: x for key, x in metadata.items() if key not in line}
+                for key, values in documents.columns.items():
+                    line.setdefault(key, values[uses.document_of[sentence]])
+                yield line
 
 
 def _mean(vectors: np.ndarray) -> np.ndarray:
@@ -44,8 +43,12 @@ def _mean(vectors: np.ndarray) -> np.ndarray:
 
 
 def _around(tokens: list[str], word: str, uses: Uses) -> str:
-    starts = word, word.partition("_")[0]  # a phrase's first word
-    places = (n for n, token in enumerate(tokens) if uses.vectors.normalization(token) in starts)
+    """Return a sentence's text, cut to the tokens around the word if it is very long."""
+    sought = word, word.partition("_")[0]  # a phrase is found by its first word
+    places = (n for n, token in enumerate(tokens) if uses.vectors.normalization(token) in sought)
     place = next(places, 0)
-    start, stop = max(place - _REACH, 0), place + _REACH + 1
-    return " ".join(["..."] * (start > 0) + tokens[start:stop] + ["..."] * (stop < len(tokens)))
+    if place + _REACH + 1 < len(tokens):
+        tokens = [*tokens[: place + _REACH + 1], "..."]
+    if place > _REACH:
+        tokens = ["...", *tokens[place - _REACH :]]
+    return " ".join(tokens)

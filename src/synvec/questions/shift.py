@@ -1,41 +1,41 @@
 """Which words two groups use differently, by permutation tests over their units."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 from synvec.errors import SynvecError, counted
 from synvec.questions.groups import Groups
-from synvec.questions.uses import Sums, Uses
+from synvec.questions.uses import Sums, Uses, unit_rows
 
-_LEAST_DEALS = 40  # with fewer, no p can fall below .05
+_LEAST_GROUPINGS = 40  # with fewer ways to divide the units, no p can fall below .05
 _UNITS_AT_ONCE = 4096
 
 
-class Deals:
-    """The real groups, and then random deals of the units into groups of those sizes."""
+class Permutations:
+    """Divisions of the units into two groups: the real one first, and then random ones like it."""
 
     def __init__(self, groups: Groups, permutations: int, seed: int) -> None:
-        sizes, random = np.bincount(groups.of_unit).tolist(), np.random.default_rng(seed)
-        if sum(sizes) < _LEAST_DEALS and math.comb(sum(sizes), sizes[0]) < _LEAST_DEALS:
-            found = (
-                f"{name} has {counted(n, 'unit')}"
-                for name, n in zip(groups.names, sizes, strict=True)
-            )
+        a, b = np.bincount(groups.of_unit).tolist()
+        if a + b < _LEAST_GROUPINGS and math.comb(a + b, a) < _LEAST_GROUPINGS:
             raise SynvecError(
-                f"There are too few units for a test: {' and '.join(found)}. Each group needs "
+                f"There are too few units for a test: {groups.names[0]} has {counted(a, 'unit')} "
+                f"and {groups.names[1]} has {counted(b, 'unit')}. Each group needs "
                 "about four. Choose a smaller unit; with one file for each group, unit=sentence."
             )
-        in_first, self._count = groups.of_unit == 0, permutations + 1
-        self._bits = np.zeros((len(in_first), -(-self._count // 8)), np.uint8)
-        for deal in range(self._count):
-            dealt = random.permutation(in_first) if deal else in_first
-            self._bits[:, deal // 8] |= dealt.astype(np.uint8) << (7 - deal % 8)
+        random = np.random.default_rng(seed)
+        in_first = (groups.of_unit == 0).astype(np.uint8)
+        self._count = permutations + 1
+        # For each unit, one bit for each division tells whether it is in the first group.
+        self._bits = np.zeros((a + b, math.ceil(self._count / 8)), np.uint8)
+        for number in range(self._count):
+            division = random.permutation(in_first) if number else in_first
+            self._bits[:, number // 8] |= division << (7 - number % 8)
 
     def means(self, sums: Sums) -> tuple[np.ndarray, np.ndarray]:
-        """Each group's mean use, `[2, deals, dim]`, and its number of uses, `[2, deals]`."""
+        """Return the groups' mean uses, `[2, divisions, dim]`, and counts, `[2, divisions]`."""
         values = np.column_stack([sums.totals, sums.counts.astype(np.float32)])
         first = np.zeros((self._count, values.shape[1]), np.float32)
         for start in range(0, len(values), _UNITS_AT_ONCE):
@@ -47,45 +47,44 @@ class Deals:
 
 
 def shifts(
-    uses: Uses, groups: Groups, deals: Deals, rows: np.ndarray, neighbors: np.ndarray, count: int
+    uses: Uses,
+    groups: Groups,
+    permutations: Permutations,
+    rows: np.ndarray,
+    neighbors: np.ndarray,
+    count: int,
 ) -> list[dict[str, Any]]:
-    """A line for each of `rows`, from the largest shift. `neighbors` may be named as near."""
-    styles, _ = deals.means(uses.of_all_words(groups.unit_of))
-    candidates = uses.centred[neighbors]
-    candidates /= np.maximum(np.linalg.norm(candidates, axis=1, keepdims=True), 1e-12)
-    lines, group_of = list[dict[str, Any]](), groups.of_sentence
+    """Test the words of `rows`, and return a line for each, from the largest shift.
+
+    A line names, for each group, the `count` words of `neighbors` that are nearest to its uses.
+    """
+    styles, _ = permutations.means(uses.of_all_words(groups.unit_of))
+    candidates = unit_rows(uses.centred[neighbors])
+    lines = []
     for row in rows:
-        means, counts = deals.means(uses.by_unit(row, groups.unit_of))
-        means -= styles
-        line = {"word": uses.vectors.words[row], **_test(means, counts), "q": 1.0}
-        line |= {"count_a": int(counts[0, 0]), "count_b": int(counts[1, 0])}
-        written = uses.as_written(row, group_of).totals
-        for side, cosines in zip("ab", written @ candidates.T, strict=True):
-            nearest = [near for near in neighbors[_top(cosines, count + 1)] if near != row]
-            line[f"neighbors_{side}"] = " ".join(uses.vectors.words[n] for n in nearest[:count])
+        means, counts = permutations.means(uses.by_unit(row, groups.unit_of))
+        shift, p = _test(means - styles, counts)
+        line = {"word": uses.vectors.words[row], "shift": shift, "p": p, "q": None}
+        line["count_a"], line["count_b"] = map(int, counts[:, 0])
+        similarities = uses.with_style(row, groups.of_sentence).totals @ candidates.T
+        for side, ranked in zip("ab", neighbors[np.argsort(-similarities)], strict=True):
+            nearest = ranked[ranked != row][:count]
+            line[f"neighbors_{side}"] = " ".join(uses.vectors.words[near] for near in nearest)
         lines.append(line)
-    for line, q in zip(lines, _corrected([line["p"] for line in lines]), strict=True):
+    rates = false_discovery_control([line["p"] for line in lines])  # Benjamini and Hochberg's
+    for line, q in zip(lines, rates.tolist(), strict=True):
         line["q"] = q
     return sorted(lines, key=lambda line: -line["shift"])
 
 
-def _test(means: np.ndarray, counts: np.ndarray) -> dict[str, float]:
-    """A mean of few uses is noisy, so each deal's distance is scaled to its numbers of uses."""
-    has_both = counts.all(axis=0)
-    scales = np.sqrt(counts.prod(axis=0) / counts.sum(axis=0))[has_both]
-    real, *_ = scaled = scales * np.linalg.norm(means[0] - means[1], axis=1)[has_both]
-    by_chance = scaled[1:].mean() if len(scaled) > 1 else real
-    at_least_real = scaled >= real * (1 - 1e-5)  # the real deal may come again, with other rounding
-    return {"shift": float((real - by_chance) / scales[0]), "p": float(at_least_real.mean())}
+def _test(means: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+    """Return how much further apart the real groups are than random ones, and the p-value.
 
-
-def _top(values: np.ndarray, count: int) -> np.ndarray:
-    best = np.argpartition(-values, min(count, len(values)) - 1)[:count]
-    return best[np.argsort(-values[best])]
-
-
-def _corrected(p_values: list[float]) -> Iterator[float]:
-    """Benjamini and Hochberg's false discovery rates."""
-    from scipy.stats import false_discovery_control
-
-    return map(float, false_discovery_control(p_values))
+    A mean of few uses is noisy, so each division's distance is scaled to its numbers of uses.
+    """
+    scales = np.sqrt(counts.prod(axis=0) / counts.sum(axis=0))
+    distances = (scales * np.linalg.norm(means[0] - means[1], axis=1))[counts.all(axis=0)]
+    real = distances[0]
+    by_chance = distances[1:].mean() if len(distances) > 1 else real
+    as_large = distances >= real * (1 - 1e-5)  # the real division may recur, with other rounding
+    return float((real - by_chance) / scales[0]), float(as_large.mean())

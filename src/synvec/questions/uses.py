@@ -1,6 +1,7 @@
 """A word's uses: the means of their contexts, mapped back among the words (Khodak et al. 2018).
 
-A word's uses are summed by document, so that any grouping of documents is a matrix product.
+A word's uses are summed by unit, so that any grouping of the units is a matrix product.
+A document's *style* is the mean context of all its words.
 """
 
 from functools import cached_property
@@ -30,37 +31,52 @@ class Sums(NamedTuple):
     totals: np.ndarray  # [units, dim]
 
 
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """Scale each row to length one."""
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+
+
 class Uses:
-    """Each use is less its document's mean context, or a period's style would seem a change."""
+    """Sums the uses of a text's words.
+
+    Its document's style is subtracted from each, or a period's style would seem a new meaning.
+    """
 
     def __init__(
         self, text: Entry, documents: Documents, vectors: WordVectors, window: int
     ) -> None:
-        self.vectors, self._window = vectors, window
+        self.vectors = vectors
+        self._window = window
         row_of_type = vectors.ids(Types.load(text.path).spellings.strings()).astype(np.int32)
         self._rows = np.concatenate([row_of_type[block.tokens] for block in read_blocks(text)])
-        self._offsets = np.fromfile(text.path / "offsets.bin", "<i8")
-        self._document_of = np.arange(len(documents), dtype=np.int32).repeat(documents.sizes)
-        self._places, self._firsts = _places_by_row(self._rows, len(vectors))
-        self.counts = np.diff(self._firsts)
-        if np.count_nonzero(self.counts) < 2:
+        self.offsets = np.fromfile(text.path / "offsets.bin", "<i8")
+        self.document_of = np.arange(len(documents), dtype=np.int32).repeat(documents.sizes)
+        # The word of row `r` stands at `_places[_firsts[r] : _firsts[r + 1]]` in the text.
+        self._places = self._rows.argsort(kind="stable")
+        rows = np.arange(len(vectors) + 1, dtype=np.int32)
+        self._firsts = self._rows.searchsorted(rows, sorter=self._places)
+        counts = np.diff(self._firsts)
+        if np.count_nonzero(counts) < 2:
             raise SynvecError("The vectors have next to none of the corpus's words.")
         unit = vectors.unit_matrix
-        self.centred = unit - unit[self.counts > 0].mean(axis=0)
-        weights = _RARITY / (_RARITY + self.counts / self.counts.sum())
+        self.centred = unit - unit[counts > 0].mean(axis=0)
+        weights = _RARITY / (_RARITY + counts / counts.sum())
         self._table = self.centred * weights[:, None].astype(np.float32)
 
     def by_unit(self, row: int, unit_of: np.ndarray) -> Sums:
-        """`unit_of` numbers each sentence's unit, with -1 for a sentence that is left out."""
+        """Sum a word's uses by unit. `unit_of` has each sentence's, or -1 to leave it out."""
         return self._sums(row, unit_of, self._styles)
 
-    def as_written(self, row: int, group_of: np.ndarray) -> Sums:
-        """With each document's style, without which a use leans to the other group's words."""
+    def with_style(self, row: int, group_of: np.ndarray) -> Sums:
+        """Sum a word's uses by group, and subtract only the style that all documents share.
+
+        Without its own style, a use would lean towards the other group's words.
+        """
         return self._sums(row, group_of, self._common_style)
 
     def _sums(self, row: int, unit_of: np.ndarray, styles: np.ndarray) -> Sums:
         places = self._places[self._firsts[row] : self._firsts[row + 1]]
-        sentences = self._offsets.searchsorted(places, "right") - 1
+        sentences = self.offsets.searchsorted(places, "right") - 1
         kept = unit_of[sentences] >= 0
         units, slots, counts = np.unique(
             unit_of[sentences[kept]], return_inverse=True, return_counts=True
@@ -70,25 +86,26 @@ class Uses:
         return Sums(units, counts, totals @ self._mapping)
 
     def of_all_words(self, unit_of: np.ndarray) -> Sums:
-        """What is left of the units' styles, which short documents keep."""
+        """Sum the uses of all words by unit, which gives the style that short documents keep."""
         slots = np.where(unit_of < 0, unit_of.max() + 1, unit_of)
         totals, counts = self._scan(self._styles, slots, slots.max() + 1)
         units = np.arange(unit_of.max() + 1)
         return Sums(units, counts[units], totals[units] @ self._mapping)
 
     def counts_in(self, chosen: np.ndarray) -> np.ndarray:
-        """Of each word, in the chosen sentences."""
-        rows = self._rows[chosen.repeat(np.diff(self._offsets))]
+        """Count each word in the chosen sentences."""
+        rows = self._rows[chosen.repeat(np.diff(self.offsets))]
         return np.bincount(rows[rows != UNKNOWN], minlength=len(self.vectors))
 
     @property
     def _text(self) -> tuple:
-        return self._rows, self._offsets, self._document_of, self._table, self._window
+        return self._rows, self.offsets, self.document_of, self._table, self._window
 
     @cached_property
     def _styles(self) -> np.ndarray:
-        none = np.zeros((self._document_of[-1] + 1, self.vectors.dim), np.float32)
-        totals, counts = self._scan(none, self._document_of, len(none))
+        """Return each document's style, shrunk towards zero as far as the document is short."""
+        none = np.zeros((self.document_of[-1] + 1, self.vectors.dim), np.float32)
+        totals, counts = self._scan(none, self.document_of, len(none))
         return totals / (counts[:, None] + _SHORT_DOCUMENT).astype(np.float32)
 
     @cached_property
@@ -97,20 +114,22 @@ class Uses:
 
     @cached_property
     def _mapping(self) -> np.ndarray:
-        """The linear map that best takes each word's mean context to its vector."""
+        """Return the linear map that best takes each word's mean context to its vector."""
         totals, counts = self._scan(self._styles, None, len(self.vectors))
         fitted = counts >= min(_LEAST_USES_TO_FIT, np.median(counts[counts > 0]))
-        means, weights = totals[fitted] / counts[fitted, None], np.log1p(counts[fitted, None])
+        means = totals[fitted] / counts[fitted, None]
+        weights = np.log1p(counts[fitted, None])
         gram = means.T @ (weights * means)
         gram += (1e-3 * np.trace(gram) / len(gram) + 1e-12) * np.eye(len(gram))
         return np.linalg.solve(gram, means.T @ (weights * self.centred[fitted])).astype(np.float32)
 
     def _scan(self, styles: np.ndarray, slot_of: np.ndarray | None, size: int) -> tuple:
-        """The totals and counts of all uses, by their sentences' slots or else by word."""
-        totals, counts = np.zeros((size, self.vectors.dim), np.float32), np.zeros(size, np.int64)
+        """Sum and count all uses, in the slot that `slot_of` gives their sentence, or by word."""
+        totals = np.zeros((size, self.vectors.dim), np.float32)
+        counts = np.zeros(size, np.int64)
         for start in range(0, len(self._rows), 2**20):
             places = start + np.flatnonzero(self._rows[start : start + 2**20] != UNKNOWN)
-            sentences = self._offsets.searchsorted(places, "right") - 1
+            sentences = self.offsets.searchsorted(places, "right") - 1
             slots = (self._rows[places] if slot_of is None else slot_of[sentences]).astype(np.int64)
             _add_uses(*self._text, styles, places, sentences, slots, totals)
             np.add.at(counts, slots, 1)
@@ -130,33 +149,23 @@ def _add_uses(
     slots: np.ndarray,
     totals: np.ndarray,
 ) -> None:
+    """Add each use's mean context, less its document's style, to its slot of `totals`."""
     context = np.empty(table.shape[1], np.float32)
     for use in range(len(places)):
-        place, sentence, size = places[use], sentences[use], 0
+        place = places[use]
+        sentence = sentences[use]
+        size = 0
         context[:] = 0
         first, last = offsets[sentence], offsets[sentence + 1]
         for near in range(max(first, place - window), min(last, place + window + 1)):
             if near != place and rows[near] >= 0:
-                size, vector = size + 1, table[rows[near]]
+                size += 1
+                vector = table[rows[near]]
                 for column in range(len(context)):
                     context[column] += vector[column]
         if size:
-            total, style = totals[slots[use]], styles[document_of[sentence]]
+            total = totals[slots[use]]
+            style = styles[document_of[sentence]]
             share = np.float32(1 / size)
             for column in range(len(context)):
                 total[column] += share * context[column] - style[column]
-
-
-@kernel
-def _places_by_row(rows: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """A counting sort: word `w` stands at `places[firsts[w]:firsts[w + 1]]`."""
-    firsts = np.zeros(n_rows + 1, np.int64)
-    for row in rows:
-        firsts[row + 1] += row >= 0
-    firsts = firsts.cumsum()
-    places, free = np.empty(firsts[-1], np.int64), firsts.copy()
-    for place, row in enumerate(rows):
-        if row >= 0:
-            places[free[row]] = place
-            free[row] += 1
-    return places, firsts

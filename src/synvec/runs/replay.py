@@ -1,4 +1,11 @@
-"""The command that makes a run again, from any folder: its record, less what the defaults say."""
+"""From a run's record to the overrides that make the run again, from any folder.
+
+The typed overrides alone would not do. They lack what a prerequisite run inherited and what a
+sweep's file set, and they mean another run once a default has changed. So a command also has each
+recorded setting that differs from today's default.
+
+A run may be a stranger's, so only the package's own config files are composed here.
+"""
 
 import re
 import shlex
@@ -6,84 +13,110 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from hydra.errors import HydraException
-from omegaconf import OmegaConf
-
 from synvec.config.building import flattened
-from synvec.config.composing import GROUPS, invoke, search_path
-from synvec.config.quoting import literal
+from synvec.config.composing import CONF, GROUPS, invoke, resolved, search_path
+from synvec.config.quoting import key_of, literal
 from synvec.runs.record import Flat, Record
 
 
-def overrides_for(record: Record, scorings: list[dict[str, Any]] | None = None) -> list[str]:
-    """Empty if no command can make the run. With `scorings`, it runs those tasks and no others."""
-    if record.command == "evaluate" or record.code.keys() - record.classes.keys():
+def command_for(run: Path, record: Record, scorings: list[Flat]) -> str:
+    """Return the shell command that finds a run where it lies, and scores it as `scorings` did."""
+    overrides = overrides_for(record, scorings)
+    if not overrides:
+        return ""
+    if record.choices.get("logger", "wandb") != "wandb":
+        overrides.append(f"logger={literal(record.choices['logger'])}")
+    overrides.append(f"output_dir={literal(str(run.absolute().parents[1]))}")
+    return shlex.join(["synvec", record.command, *overrides])
+
+
+def overrides_for(record: Record, scorings: list[Flat] | None = None) -> list[str]:
+    """Return the overrides that make a run, or none if no command can make it.
+
+    With `scorings`, the command runs those tasks in place of the default ones.
+    """
+    if record.command not in ("train", "combine") or record.code.keys() - record.classes.keys():
         return []
-    tasks = scorings or []
-    folders, imports = (
-        list(dict.fromkeys(x for part in [vars(record), *tasks] for x in part[key]))
-        for key in ("config_folders", "import_path")
-    )
-    chosen = _chosen(record, tuple(search_path(folders)))
-    wanted = record.settings | _targets(record.classes)
-    wanted |= {} if record.seed is None else {"seed": record.seed}
+    typed = set(map(key_of, record.overrides))
+    options: Flat = {}
+    for group in GROUPS:
+        implied = _defaults(record.command, options).get(group)
+        option = record.choices.get(group)
+        is_main = group == "model" and "experiment" not in options
+        if option and (is_main or group in typed or option != implied):
+            options[group] = option
+    if scorings is not None:
+        options["task"] = [scoring["task"] for scoring in scorings]
+
+    wanted: Flat = {}
+    folders, import_path = [], []
+    for part in [vars(record), *(scorings or [])]:
+        targets = {f"{key}._target_": path for key, path in part["classes"].items()}
+        for key, value in (part["settings"] | targets).items():
+            wanted.setdefault(key, value)
+        folders += part["config_folders"]
+        import_path += part["import_path"]
+    wanted.pop("output_dir", None)  # a task may take it, but a command names the run's own
+    wanted["import_path"] = list(dict.fromkeys(import_path))
+    if record.seed is not None:
+        wanted["seed"] = record.seed
     if record.processes > 1:
         wanted |= {key: record.execution[key] for key in ("trainer.devices", "trainer.num_nodes")}
-    if scorings is not None:
-        chosen += (f"task={literal([scoring['task'] for scoring in tasks])}",)
-        for scoring in tasks:
-            wanted = scoring["settings"] | _targets(scoring["classes"]) | wanted
-    wanted.pop("output_dir", None)  # which a task may take; the command names the run's own
-    defaults = _composed(record.command, chosen)[0]
-    kind = record.code.get("model", str(record.model)).split()[0].lower()
-    if record.model != (defaults.get("model.name") or kind):
+    defaults = _defaults(record.command, options)
+    unnamed = record.code.get("model", str(record.model)).split()[0].lower()
+    if record.model != (defaults.get("model.name") or unnamed):
         wanted["model.name"] = record.model
-    changes = [
-        f"{'' if key in defaults else '++'}{key}={literal(value)}"
-        for key, value in (wanted | {"import_path": imports}).items()
-        if not _is_default(key, value, defaults, wanted)
-    ]
-    return [*chosen, *changes, *(o for o in record.overrides if o.startswith("~"))]
+
+    overrides = search_path(list(dict.fromkeys(folders)))
+    overrides += [f"{group}={literal(option)}" for group, option in options.items()]
+    for key, value in wanted.items():
+        if key not in defaults:
+            overrides.append(f"++{key}={literal(value)}")
+        elif key in typed or not _is_same(key, value, defaults[key]):
+            overrides.append(f"{key}={literal(value)}")
+    return overrides + [override for override in record.overrides if override.startswith("~")]
 
 
-def command_for(run: Path, record: Record, scorings: list[dict[str, Any]]) -> str:
-    """For a shell. It finds the run where it lies, and shows the scores of `scorings`."""
-    if not (overrides := overrides_for(record, scorings)):
-        return ""
-    if (logger := record.choices.get("logger", "wandb")) != "wandb":
-        overrides.append(f"logger={literal(logger)}")
-    place = f"output_dir={literal(str(run.absolute().parents[1]))}"
-    return shlex.join(["synvec", record.command, *overrides, place])
+def corpus_overrides(record: Record) -> list[str]:
+    """Return the overrides that read a run's corpus, or none if it is not one of the package's.
+
+    They are safe to apply, since they hold only plain values of the package's own keys.
+    """
+    options = {group: record.choices.get(group) for group in ("corpus", "parser")}
+    if options["corpus"] not in _our_options("corpus"):
+        return []
+    defaults = _defaults("train", options)
+    overrides = [f"{group}={defaults[group]}" for group in options]
+    for key, value in record.settings.items():
+        is_corpus_key = re.fullmatch(r"(corpus|parser)(\.[a-z]\w*)+", key)  # and so no `_target_`
+        if is_corpus_key and _is_plain(value) and value != defaults.get(key, value):
+            overrides.append(f"{key}={literal(value)}")
+    return overrides
 
 
-def _chosen(record: Record, chosen: tuple[str, ...]) -> tuple[str, ...]:
-    """Add the options, such as `model=gbow`, that the earlier ones do not imply."""
-    for group in GROUPS:
-        option = record.choices.get(group)
-        is_main = group == "model" and "experiment" not in record.choices
-        if option and (is_main or option != _composed(record.command, chosen)[1].get(group)):
-            chosen += (f"{group}={literal(str(option))}",)
-    return chosen
+def _defaults(command: str, options: Flat) -> Flat:
+    """Return each key's value, and each group's option, under those `options` that are ours."""
+    own = {group: option for group, option in options.items() if option in _our_options(group)}
+    own["task"] = [task for task in options.get("task", []) if task in _our_options("task")]
+    return _composed(command, *(f"{group}={literal(option)}" for group, option in own.items()))
 
 
 @cache
-def _composed(command: str, overrides: tuple[str, ...]) -> tuple[Flat, dict[str, str]]:
-    """Today's defaults as they are written, and the options. Nothing is resolved or imported."""
-    try:
-        config, invocation = invoke(command, ["task=[]", *overrides])
-    except HydraException:  # a user's config folder is gone, so every setting is spelt out
-        return {}, {}
-    return flattened(OmegaConf.to_container(config)), invocation.choices
+def _composed(command: str, *overrides: str) -> Flat:
+    config, invocation = invoke(command, overrides)
+    return flattened(resolved(config)) | invocation.choices
 
 
-def _targets(classes: dict[str, str]) -> Flat:
-    return {f"{key}._target_": path for key, path in classes.items()}
+@cache
+def _our_options(group: str) -> list[str]:
+    return [file.stem for file in (CONF / group).glob("[a-z]*.yaml")]
 
 
-def _is_default(key: str, value: Any, defaults: Flat, wanted: Flat) -> bool:
-    if key.endswith("._target_") and value.startswith("synvec."):  # which may have moved since
-        return str(defaults.get(key)).endswith("." + value.rpartition(".")[2])
-    link = re.fullmatch(r"\$\{(model\.\w+)\}", str(defaults.get(key)))
-    if link and key.startswith("model."):
-        return (defaults | wanted).get(link[1]) == value
-    return key in defaults and defaults[key] == value
+def _is_same(key: str, value: Any, default: Any) -> bool:
+    if key.endswith("._target_") and value.startswith("synvec."):  # the class may have moved since
+        return value.rpartition(".")[2] == default.rpartition(".")[2]
+    return value == default
+
+
+def _is_plain(value: Any) -> bool:
+    return all(map(_is_plain, value)) if isinstance(value, list) else not isinstance(value, dict)
