@@ -1,7 +1,7 @@
-import errno
-import os
+import resource
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -17,6 +17,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
 WORDS = ["the", "#", "@user", "中" * 60, "मराठी", "😀", "a\xa0b", "50%s", '"', "1"]
+EACH_FORMAT = [pytest.param(f, marks=pytest.mark.slow) if f == "spacy" else f for f in FORMATS]
 GENSIM_OPTIONS = {"word2vec": {}, "word2vec_binary": {"binary": True}, "glove": {"no_header": True}}
 
 
@@ -52,10 +53,11 @@ def test_a_glove_row_of_whole_numbers_is_not_taken_for_a_header(tmp_path):
     assert WordVectors.load(tmp_path / "v")["3"].tolist() == [1]
 
 
-def test_a_binary_file_longer_than_one_read_survives(tmp_path, vectors_of):
-    vectors = vectors_of([f"word{n}" for n in range(5000)], dim=300)
-    export(vectors, "word2vec_binary", tmp_path / "v")
-    loaded = WordVectors.load(tmp_path / "v")
+@pytest.mark.parametrize("name", ["v", "v.gz", "v.zst"])
+def test_a_binary_file_longer_than_one_read_survives(tmp_path, vectors_of, name):
+    vectors = vectors_of([f"word{n}" for n in range(20_000)] + ["long" * 9000], dim=2)
+    export(vectors, "word2vec_binary", tmp_path / name)
+    loaded = WordVectors.load(tmp_path / name)
     assert loaded.words == vectors.words
     np.testing.assert_array_equal(loaded.matrix, vectors.matrix)
 
@@ -72,7 +74,7 @@ def test_a_word_with_spaces_is_found_again_after_its_export(tmp_path, vectors_of
     assert WordVectors.load(tmp_path / "v").ids(["Học sinh", "học"]).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", EACH_FORMAT)
 def test_letters_that_nfc_splits_are_reported(tmp_path, vectors_of, format):
     split = ["\u09b9\u09df", "\u095b\u0930\u093e", "\ufb2a\u05dd"]  # Bengali, Hindi, Hebrew
     vectors = vectors_of([*map(Normalization(), split), "বাংলা", "café"])
@@ -84,6 +86,7 @@ def test_letters_that_nfc_splits_are_reported(tmp_path, vectors_of, format):
         assert "U+09DF: 3 (" in note
 
 
+@pytest.mark.slow
 def test_the_next_export_removes_what_a_killed_one_left(tmp_path, vectors_of):
     killed = """if True:
         import os, pathlib, sys
@@ -118,14 +121,30 @@ def test_a_folder_with_files_is_never_replaced(tmp_path, vectors_of, format):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
-def test_a_full_disk_leaves_the_earlier_file(tmp_path, vectors_of, monkeypatch):
-    def full_disk(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+@contextmanager
+def room_for(n_bytes):
+    """The system then refuses the rest of a longer file, as it does on a full disk."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
+
+@pytest.mark.parametrize("format", EACH_FORMAT)
+def test_a_full_disk_gives_the_usual_message_and_leaves_nothing(tmp_path, vectors_of, format):
+    vectors = vectors_of(WORDS, dim=30_000)
+    message = r"Cannot write \S+/out: .* or write to another disk"
+    with pytest.raises(SynvecError, match=message), room_for(500_000):
+        export(vectors, format, tmp_path / "out")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, vectors_of):
     (tmp_path / "v").write_text("earlier")
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(SynvecError, match="No space left"):
-        export(vectors_of(WORDS), "word2vec", tmp_path / "v")
+    with pytest.raises(SynvecError, match="Cannot write"), room_for(500_000):
+        export(vectors_of(WORDS, dim=30_000), "word2vec_binary", tmp_path / "v")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from synvec.api import run
 from synvec.errors import SynvecError
-from synvec.vectors import fitted_subwords
+from synvec.vectors import postprocessing
 from synvec.vectors.word_vectors import WordVectors
 from tests.vectors.test_subwords import plain_buckets
 
@@ -18,16 +18,15 @@ def plain_fit(words, matrix, ngrams):
         own = plain_buckets(word, ngrams)
         for bucket in own:
             means[row, buckets.index(bucket)] += 1 / len(own)
-    penalty = fitted_subwords._PENALTY * np.eye(len(buckets))
+    penalty = postprocessing._RIDGE_PENALTY * np.eye(len(buckets))
     return buckets, np.linalg.solve(means.T @ means + penalty, means.T @ matrix)
 
 
-@pytest.mark.parametrize("dim", [1, 4])
-@pytest.mark.parametrize("center", [False, True])
+@pytest.mark.parametrize(("dim", "center"), [(1, False), (4, True)])
 def test_the_fit_is_a_plain_ridge_regression_on_the_finished_vectors(
     vectors_of, dim, center, monkeypatch
 ):
-    monkeypatch.setattr(fitted_subwords, "_TOLERANCE", 1e-6)
+    monkeypatch.setattr(postprocessing, "_TOLERANCE", 1e-6)
     plain = vectors_of(WORDS, dim).postprocessed(center)
     fitted = vectors_of(WORDS, dim).postprocessed(center, subwords=True)
     buckets, weights = plain_fit(WORDS, plain.matrix, fitted.subwords.ngrams)

@@ -1,7 +1,7 @@
 import pytest
 
 from synvec.normalize import Normalization
-from synvec.vectors.inference import infer_normalization
+from synvec.vectors.formats.contents import infer_normalization
 
 
 @pytest.mark.parametrize(

@@ -62,19 +62,23 @@ def test_a_matrix_of_other_rows_or_of_pickled_objects_is_refused(folder, matrix)
         WordVectors.load(folder)
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_current_version_is_written_and_earlier_ones_open(folder, vectors_of, version):
+    header = json.loads((folder / "vectors.json").read_text())
+    assert header["format_version"] == 3
+    (folder / "vectors.json").write_text(json.dumps(header | {"format_version": version}))
+    assert digest_vectors(WordVectors.load(folder)) == digest_vectors(vectors_of(WORDS))
+
+
 def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / "vectors.json").write_text('{"format_version": 99}')
     with pytest.raises(SynvecError, match="Upgrade"):
         WordVectors.load(folder)
 
 
-@pytest.mark.parametrize(
-    ("status", "message"),
-    [("running", "not finished"), ("failed", "'failed'"), ("finished", "holds no vectors")],
-)
-def test_a_run_without_vectors_says_why(tmp_path, status, message):
-    (tmp_path / "run.json").write_text(json.dumps({"status": status}))
-    with pytest.raises(SynvecError, match=message):
+def test_a_run_without_vectors_names_the_remedy(tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps({"status": "running"}))
+    with pytest.raises(SynvecError, match=r"holds no vectors.*not finished, wait for it"):
         WordVectors.load(tmp_path)
 
 
@@ -107,6 +111,7 @@ def test_from_a_model_that_gensim_trained():
     assert not vectors.normalization.lowercase
 
 
+@pytest.mark.slow
 def test_loading_imports_no_heavy_library(folder):
     script = (
         "import sys; from synvec.vectors.word_vectors import WordVectors;"
@@ -115,11 +120,9 @@ def test_loading_imports_no_heavy_library(folder):
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "set()\n"
 
 
-def test_only_subwords_need_the_second_version_of_the_format(folder, tmp_path, with_subwords):
+def test_subwords_are_saved_and_enter_the_digest(folder, tmp_path, with_subwords):
     saved = with_subwords(WORDS)
     saved.save(tmp_path / "new")
-    headers = [json.loads((at / "vectors.json").read_text()) for at in (folder, tmp_path / "new")]
-    assert [header["format_version"] for header in headers] == [1, 2]
     loaded = WordVectors.load(tmp_path / "new")
     assert loaded["Yorkshire"].any()
     np.testing.assert_array_equal(loaded["Yorkshire"], saved["yorkshire"])
@@ -144,8 +147,7 @@ def test_a_word_with_no_trained_ngram_has_zeros_and_no_neighbours(with_subwords,
     assert "yorkshire" not in vectors
 
 
-def test_a_languages_rule_needs_the_second_version_too(tmp_path):
+def test_a_languages_own_case_rule_is_saved(tmp_path):
     rule = Normalization(lowercase=True, language="tr")
     WordVectors(Vocabulary(["ırmak", "iki"]), np.eye(2), rule).save(tmp_path / "v")
-    assert json.loads((tmp_path / "v" / "vectors.json").read_text())["format_version"] == 2
     assert WordVectors.load(tmp_path / "v").embed(["»Irmak«", "İki"]).tolist() == [[1, 0], [0, 1]]

@@ -2,29 +2,29 @@
 
 import re
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+import unicodedata
+from functools import cache
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 from xopen import xopen
 
 from synvec.disk.files import replacing
 from synvec.errors import SynvecError, check_choice
-from synvec.vectors.formats.fasttext import check_fasttext_fits, write_fasttext
+from synvec.vectors.formats.contents import count_with_examples
+from synvec.vectors.formats.fasttext import write_fasttext
 from synvec.vectors.formats.hub import write_hub
-from synvec.vectors.formats.word2vec_binary import write_binary
-from synvec.vectors.formats.word2vec_text import write_text
+from synvec.vectors.formats.native import new_folder
+from synvec.vectors.formats.word2vec import write_binary, write_text
 from synvec.vectors.interop import save_spacy
-from synvec.vectors.spelling import note_split_letters, respell
 from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
 
-_FIELD_BREAK = re.compile(r"[ \t\n\r\f\v\x00]")
-_ANY_SPACE = re.compile(r"\s")
-_LINE_BREAK = re.compile(r"[\t\n\r]|\A\s+\Z")  # the projector also skips a blank label
+_FILE_FORMATS = ("word2vec", "word2vec_binary", "glove", "fasttext")
+FORMATS = (*_FILE_FORMATS, "hub", "projector", "spacy", "native")
+
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+_CODE_POINTS_SEARCHED = 0x20000  # NFC splits no character above these
 _PROJECTOR_CONFIG = """\
 embeddings {
   tensor_name: "synvec"
@@ -35,100 +35,103 @@ embeddings {
 
 
 def export(vectors: WordVectors, format: str, out: str | Path, card: str = "") -> list[str]:
-    """Write `vectors` to `out`, and give notes on any words that other tools may miss.
+    """Write `vectors` to `out`, and return notes on any words that other tools may miss.
 
     `card` is the model card of the format `hub`.
     """
     check_choice("format", format, FORMATS)
-    write = partial(_write_hub, card=card) if format == "hub" else FORMATS[format]
-    notes = write(vectors, Path(out))
-    if format != "native":
-        notes += note_split_letters(vectors.words)
-    return notes
-
-
-def _write_file(
-    vectors: WordVectors,
-    out: Path,
-    write_rows: Callable[[IO[bytes], list[str], np.ndarray], None],
-    header: bool,
-) -> list[str]:
-    words, notes = respell(vectors.words, _FIELD_BREAK)
-    with _new_file(out) as stream:
-        if header:
-            stream.write(b"%d %d\n" % vectors.matrix.shape)
-        write_rows(stream, words, vectors.matrix)
-    return notes
-
-
-def _write_fasttext(vectors: WordVectors, out: Path) -> list[str]:
-    words, notes = respell(vectors.words, _FIELD_BREAK)
-    counts, subwords = vectors.vocabulary.counts, vectors.subwords
-    n_buckets = 0 if subwords is None else subwords.ngrams.buckets
-    is_plain = out.suffix.lower() not in _COMPRESSIONS
-    with _new_file(out) as stream:
-        check_fasttext_fits(len(words), n_buckets, vectors.dim, shutil.disk_usage(out.parent).free)
-        write_fasttext(stream, words, counts, vectors.matrix, subwords, sparse=is_plain)
-    return notes
-
-
-def _write_projector(vectors: WordVectors, out: Path) -> list[str]:
-    _check_vacant(out)
-    words, notes = respell(vectors.words, _LINE_BREAK)
-    with replacing(out) as draft:
-        draft.mkdir()
-        np.savetxt(draft / "tensors.tsv", vectors.matrix, "%.9g", "\t")
-        (draft / "metadata.tsv").write_bytes("".join(f"{word}\n" for word in words).encode())
-        (draft / "projector_config.pbtxt").write_text(_PROJECTOR_CONFIG, "utf-8")
-    return notes
-
-
-def _write_spacy(vectors: WordVectors, out: Path) -> list[str]:
-    _check_vacant(out)
-    with replacing(out) as draft:
-        save_spacy(vectors.to_spacy(), draft)
-    digit = vectors.normalization.digits
-    note = f"These words have {digit} for every digit, so spaCy will not find other numbers."
-    return [] if digit is None else [note]
-
-
-def _write_hub(vectors: WordVectors, out: Path, card: str = "") -> list[str]:
-    _check_vacant(out)
-    words, notes = respell(vectors.words, _ANY_SPACE)
-    with replacing(out) as draft:
-        write_hub(draft, words, vectors.matrix, vectors.normalization)
-        (draft / "README.md").write_text(card, "utf-8")
-    return notes
-
-
-def _write_native(vectors: WordVectors, out: Path) -> list[str]:
-    _check_vacant(out)
-    vectors.save(out)
-    return []
-
-
-FORMATS: dict[str, Callable[[WordVectors, Path], list[str]]] = {
-    "word2vec": partial(_write_file, write_rows=write_text, header=True),
-    "word2vec_binary": partial(_write_file, write_rows=write_binary, header=True),
-    "glove": partial(_write_file, write_rows=write_text, header=False),
-    "fasttext": _write_fasttext,
-    "hub": _write_hub,
-    "projector": _write_projector,
-    "spacy": _write_spacy,
-    "native": _write_native,
-}
-
-
-@contextmanager
-def _new_file(out: Path) -> Iterator[IO[bytes]]:
-    """Compressed as the name's ending says."""
-    if out.is_dir():
-        raise SynvecError(f"{out} is a folder, and this format is one file. Set out to a file.")
-    compression = _COMPRESSIONS.get(out.suffix.lower())
-    with replacing(out) as draft, xopen(draft, "wb", 1, threads=0, format=compression) as stream:
-        yield stream
-
-
-def _check_vacant(out: Path) -> None:
+    out = Path(out)
+    if format in _FILE_FORMATS:
+        return _write_file(vectors, format, out) + _note_split_letters(vectors.words)
     if out.exists() and (not out.is_dir() or any(out.iterdir()) or not out.name):
         raise SynvecError(f"{out} exists, and this format is a folder. Set out to a new folder.")
+    if format == "native":
+        vectors.save(out)
+        return []
+    with new_folder(out) as folder:
+        if format == "hub":
+            words, notes = _respell(vectors.words, r"\s")
+            write_hub(folder, words, vectors.matrix, vectors.normalization, card)
+        elif format == "projector":
+            notes = _write_projector(vectors, folder)
+        else:
+            notes = _write_spacy(vectors, folder)
+    return notes + _note_split_letters(vectors.words)
+
+
+def _write_file(vectors: WordVectors, format: str, out: Path) -> list[str]:
+    """Write a format that is one file, compressed as the ending of its name says."""
+    if out.is_dir():
+        raise SynvecError(f"{out} is a folder, and this format is one file. Set out to a file.")
+    words, notes = _respell(vectors.words, r"[ \t\n\r\f\v\x00]")
+    compression = _COMPRESSIONS.get(out.suffix.lower())
+    with replacing(out) as draft, xopen(draft, "wb", 1, threads=0, format=compression) as stream:
+        if format == "fasttext":
+            write_fasttext(
+                stream,
+                Vocabulary(words, vectors.vocabulary.counts),
+                vectors.matrix,
+                vectors.subwords,
+                sparse=compression is None,
+                free_bytes=shutil.disk_usage(out.parent).free,
+            )
+        else:
+            if format != "glove":
+                stream.write(b"%d %d\n" % vectors.matrix.shape)
+            write_rows = write_binary if format == "word2vec_binary" else write_text
+            write_rows(stream, words, vectors.matrix)
+    return notes
+
+
+def _write_projector(vectors: WordVectors, folder: Path) -> list[str]:
+    words, notes = _respell(vectors.words, r"[\t\n\r]|\A\s+\Z")  # the projector skips blank labels
+    np.savetxt(folder / "tensors.tsv", vectors.matrix, "%.9g", "\t")
+    (folder / "metadata.tsv").write_text("\n".join(words) + "\n", "utf-8", newline="")
+    (folder / "projector_config.pbtxt").write_text(_PROJECTOR_CONFIG, "utf-8")
+    return notes
+
+
+def _write_spacy(vectors: WordVectors, folder: Path) -> list[str]:
+    save_spacy(vectors.to_spacy(), folder)
+    digit = vectors.normalization.digits
+    if digit is None:
+        return []
+    return [f"These words have {digit} for every digit, so spaCy will not find other numbers."]
+
+
+def _respell(words: list[str], forbidden: str) -> tuple[list[str], list[str]]:
+    """Put `_` for the pattern that a format cannot hold. Return the distinct words, and notes."""
+    pattern = re.compile(forbidden)
+    taken = set(words)
+    spellings = []
+    changes = []
+    for word in words:
+        spelling = pattern.sub("_", word) or "_"
+        if spelling != word:
+            while spelling in taken:
+                spelling += "_"
+            taken.add(spelling)
+            changes.append(f"{word} -> {spelling}")
+        spellings.append(spelling)
+    listed = count_with_examples(changes, shown=10)
+    note = f"Words with white space that this format cannot hold, now with _: {listed}."
+    return spellings, [note] if changes else []
+
+
+def _note_split_letters(words: list[str]) -> list[str]:
+    """Warn of letters that our words have in pieces (NFC), while texts often have them whole."""
+    split = [word for word in words if not word.isascii() and _split_letters().search(word)]
+    if not split:
+        return []
+    return [
+        "Words with a letter that Unicode's NFC writes as several characters, as it does U+09DF: "
+        f"{count_with_examples(split)}. Other tools miss them in text that has the single "
+        "character, so give those tools unicodedata.normalize('NFC', text)."
+    ]
+
+
+@cache
+def _split_letters() -> re.Pattern[str]:
+    letters = filter(unicodedata.decomposition, map(chr, range(_CODE_POINTS_SEARCHED)))
+    forms = (unicodedata.normalize("NFC", letter) for letter in letters)
+    return re.compile("|".join(re.escape(form) for form in forms if len(form) > 1))

@@ -1,23 +1,28 @@
 """Character n-grams as fastText takes and hashes them, and the vectors of their buckets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from synvec.errors import SynvecError, check_integer
+from synvec.errors import check_integer
 
 _FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 _END_OF_LINE = b"</s>"  # fastText's own word, which has no n-grams
-_MOST_BUCKETS = 2**31 - 1
-_WORDS_AT_ONCE = 20_000
+_MAX_BUCKETS = 2**31 - 1
 
 Spellings = Sequence[str] | Sequence[bytes]  # a file's words are hashed as its bytes
 
 
+def in_blocks(count: int, size: int = 20_000) -> Iterator[slice]:
+    """Yield slices that cover `count` items, `size` at a time, to bound the memory of a step."""
+    for start in range(0, count, size):
+        yield slice(start, min(start + size, count))
+
+
 @dataclass(frozen=True)
 class NGrams:
-    """Every run of `min_n` to `max_n` characters of `<word>`, hashed to one of `buckets`."""
+    """The substrings of `<word>` of `min_n` to `max_n` characters, hashed to one of `buckets`."""
 
     min_n: int
     max_n: int
@@ -26,49 +31,54 @@ class NGrams:
     def __post_init__(self) -> None:
         check_integer("model.min_n", self.min_n)
         check_integer("model.max_n", self.max_n, self.min_n)
-        check_integer("model.buckets", self.buckets)
-        if self.buckets > _MOST_BUCKETS:
-            raise SynvecError(f"model.buckets must be at most {_MOST_BUCKETS:,}.")
+        check_integer("model.buckets", self.buckets, maximum=_MAX_BUCKETS)
 
     @classmethod
     def of_fasttext(cls, min_n: int, max_n: int, buckets: int) -> "NGrams | None":
-        """fastText's settings may also mean that there are no n-grams."""
+        """Return the n-grams of fastText's settings, or None if those switch n-grams off."""
         min_n = max(min_n, 1)
         return cls(int(min_n), int(max_n), int(buckets)) if buckets and max_n >= min_n else None
 
     def of(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
-        """Word `i` has `buckets[offsets[i]:offsets[i + 1]]`; a repeated n-gram counts each time."""
-        counts, buckets = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]
-        for first in range(0, len(words), _WORDS_AT_ONCE):
-            some = words[first : first + _WORDS_AT_ONCE]
-            owners, hashes = self._hash(some)
-            counts.append(np.bincount(owners, minlength=len(some)))
+        """Return offsets and buckets: word `i` has `buckets[offsets[i]:offsets[i + 1]]`.
+
+        An n-gram that a word has twice is listed twice.
+        """
+        counts = [np.zeros(1, np.int64)]
+        buckets = [np.zeros(0, np.int32)]
+        for block in in_blocks(len(words)):
+            word_of_ngram, hashes = self._hash(words[block])
+            counts.append(np.bincount(word_of_ngram, minlength=len(words[block])))
             buckets.append((hashes % np.uint32(self.buckets)).astype(np.int32))
         return np.concatenate(counts).cumsum(), np.concatenate(buckets)
 
     def _hash(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
-        """Each n-gram's word and FNV-1a hash. The n-grams at all places grow together."""
+        """Return the index of each n-gram's word, and the n-gram's FNV-1a hash.
+
+        One n-gram starts at each character, and all of them grow together, a character at a time.
+        """
         wrapped = [_wrapped(word) for word in words]
         text = np.frombuffer(b"".join(wrapped), np.int8)
         starts = np.flatnonzero(text >= -64)  # the bytes that begin a character
-        ends = np.searchsorted(starts, np.cumsum([len(word) for word in wrapped]))
-        lengths = np.diff(ends, prepend=0)
-        owners = np.repeat(np.arange(len(words)), lengths)
-        left = ends[owners] - np.arange(len(owners))  # characters to the word's end
-        sizes = np.diff(starts, append=len(text))
+        word_ends = np.searchsorted(starts, np.cumsum([len(word) for word in wrapped]))
+        lengths = np.diff(word_ends, prepend=0)
+        word_of = np.repeat(np.arange(len(words)), lengths)  # for each character
+        remaining = word_ends[word_of] - np.arange(len(word_of))  # characters to the word's end
+        n_bytes = np.diff(starts, append=len(text))
         signed = text.astype(np.uint32)  # fastText extends each byte's sign
         longest = min(self.max_n, lengths.max())
-        hashes = np.empty((len(owners), longest), np.uint32)
-        state = np.full(len(owners), _FNV_BASIS)
+        hashes = np.empty((len(word_of), longest), np.uint32)
+        state = np.full(len(word_of), _FNV_BASIS)
         for n in range(longest):
-            for byte in range(sizes.max()):
-                growing = np.flatnonzero(sizes[n:] > byte)
+            for byte in range(n_bytes.max()):
+                growing = np.flatnonzero(n_bytes[n:] > byte)
                 state[growing] = (state[growing] ^ signed[starts[n:][growing] + byte]) * _FNV_PRIME
             hashes[:, n] = state
         n_characters = np.arange(1, longest + 1)
-        wanted = (n_characters >= self.min_n) & (n_characters <= left[:, None])
-        wanted[(left == 1) | (left == lengths[owners]), :1] = False  # a bracket alone
-        return np.repeat(owners, wanted.sum(axis=1)), hashes[wanted]
+        wanted = (n_characters >= self.min_n) & (n_characters <= remaining[:, None])
+        is_bracket = (remaining == 1) | (remaining == lengths[word_of])
+        wanted[is_bracket, :1] = False  # a bracket alone is no n-gram
+        return np.repeat(word_of, wanted.sum(axis=1)), hashes[wanted]
 
 
 def _wrapped(word: str | bytes) -> bytes:
@@ -78,12 +88,12 @@ def _wrapped(word: str | bytes) -> bytes:
 
 @dataclass(frozen=True, eq=False)
 class Subwords:
-    """The buckets that have a vector. Any other counts as zeros."""
+    """The vectors of n-grams, by bucket. A bucket that is not listed counts as zeros."""
 
     ngrams: NGrams
     buckets: np.ndarray  # int32, ascending
     matrix: np.ndarray  # float32, [len(buckets), dim]
-    as_spelt: bool = False  # another tool's model: it knows no rule for case and digits
+    as_spelt: bool = False  # another tool's model, which hashes a word without normalizing it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "buckets", np.ascontiguousarray(self.buckets, np.int32))
@@ -93,30 +103,30 @@ class Subwords:
             raise ValueError("subwords need ascending buckets within range, and a row for each")
 
     def totals(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
-        """For each word, the sum of its n-grams' vectors, and the number of its n-grams."""
+        """Return the sum of each word's n-gram vectors, and the number of its n-grams."""
         from scipy.sparse import csr_array
 
         offsets, buckets = self.ngrams.of(words)
         rows = np.searchsorted(self.buckets, buckets)
-        held = rows < len(self.buckets)
-        held[held] = self.buckets[rows[held]] == buckets[held]
-        entries = np.ones(held.sum(), np.float32), rows[held], np.append(0, held.cumsum())[offsets]
-        parts = csr_array(entries, shape=(len(words), len(self.buckets)))
-        return parts @ self.matrix, np.diff(offsets)
+        has_vector = rows < len(self.buckets)
+        has_vector[has_vector] = self.buckets[rows[has_vector]] == buckets[has_vector]
+        offsets_in_rows = np.append(0, has_vector.cumsum())[offsets]
+        entries = np.ones(has_vector.sum(), np.float32), rows[has_vector], offsets_in_rows
+        bags = csr_array(entries, shape=(len(words), len(self.buckets)))
+        return bags @ self.matrix, np.diff(offsets)
 
     def compose(self, words: Sequence[str]) -> np.ndarray:
-        """The mean of each word's n-grams; zeros for a word that has none with a vector."""
+        """Return the mean of each word's n-gram vectors, or zeros if none of them has one."""
         sums, counts = self.totals(words)
         return sums / np.maximum(counts, 1).astype(np.float32)[:, None]
 
     def own_rows(self, words: Sequence[str], vectors: np.ndarray) -> np.ndarray:
-        """The row that, averaged with a word's n-grams, gives the word's vector."""
+        """Return for each word the row that, averaged with its n-grams, gives its vector."""
         sums, counts = self.totals(words)
         return ((counts[:, None] + 1) * vectors - sums).astype(np.float32)
 
     def average_into(self, own_rows: np.ndarray, words: Spellings) -> None:
         """Turn the words' own rows into their vectors, in place."""
-        for first in range(0, len(words), _WORDS_AT_ONCE):
-            some = slice(first, first + _WORDS_AT_ONCE)
-            sums, counts = self.totals(words[some])
-            own_rows[some] = (own_rows[some] + sums) / (counts[:, None] + 1)
+        for block in in_blocks(len(words)):
+            sums, counts = self.totals(words[block])
+            own_rows[block] = (own_rows[block] + sums) / (counts[:, None] + 1)

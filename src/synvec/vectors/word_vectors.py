@@ -1,4 +1,4 @@
-"""A vocabulary, its matrix, and the rule that maps a word of running text to a row."""
+"""Word vectors: a vocabulary, its matrix, and the normalization that leads a word to its row."""
 
 import hashlib
 import logging
@@ -12,16 +12,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from synvec.disk.store import digest
+from synvec.disk.text import check_encoding
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.vectors import interop
-from synvec.vectors.fitted_subwords import fit_subwords
-from synvec.vectors.formats.native import Parts, read_native, write_native
-from synvec.vectors.formats.outside import read_outside
-from synvec.vectors.formats.row_buffer import Contents
-from synvec.vectors.inference import infer_normalization
+from synvec.vectors.formats import fasttext
+from synvec.vectors.formats.contents import Contents
+from synvec.vectors.formats.native import read_native, write_native
+from synvec.vectors.formats.word2vec import read_word2vec
 from synvec.vectors.pooling import Splitter, Text, embed_texts
-from synvec.vectors.postprocessing import check_postprocessing, fit_postprocessing
+from synvec.vectors.postprocessing import (
+    check_postprocessing,
+    fit_subwords,
+    project_out,
+    top_components,
+)
 from synvec.vectors.subwords import Subwords
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
@@ -36,10 +41,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
+    """A vector for each word of a vocabulary and, with subwords, for any other word."""
+
     vocabulary: Vocabulary
     matrix: np.ndarray  # float32, [words, dim]; read-only
     normalization: Normalization
-    notes: tuple[str, ...] = ()  # what was guessed or changed while reading an outside file
+    notes: tuple[str, ...] = ()  # what was guessed or changed while reading another tool's file
     subwords: Subwords | None = None  # a row of `matrix` already holds its word's n-grams
 
     def __post_init__(self) -> None:
@@ -59,7 +66,7 @@ class WordVectors:
 
     @cached_property
     def unit_matrix(self) -> np.ndarray:
-        """Rows of length one; a zero row stays zero."""
+        """Return the rows scaled to length one. A row of zeros stays zeros."""
         norms = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))[:, None]
         unit = self.matrix / np.where(norms > 0, norms, 1)
         unit.flags.writeable = False
@@ -87,58 +94,58 @@ class WordVectors:
         return self  # nothing changes them, so a grid search need not copy them
 
     def id(self, word: str) -> int:
-        """The row of a word as it stands in running text, or `UNKNOWN`."""
+        """Return the row of a word, spelt as in running text, or `UNKNOWN`."""
         if self.subwords and self.subwords.as_spelt and word in self.vocabulary:
             return self.vocabulary.id(word)
         found = self.vocabulary.id(self.normalization(word))
         if found == UNKNOWN:
             found = self.vocabulary.id(word)
-        # Most formats have to write a space as an underscore.
-        return self.id(word.replace(" ", "_")) if found == UNKNOWN and " " in word else found
+        if found == UNKNOWN and " " in word:  # most formats write a space as an underscore
+            found = self.id(word.replace(" ", "_"))
+        return found
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.id, words), np.int64)
 
     def count(self, word: str) -> int:
-        """In the corpus. It is 0 outside the vocabulary, and where a file has no counts."""
+        """Return how often the corpus has the word, or 0 if that is not known."""
         return int(self.vocabulary.counts[self.id(word)]) if word in self else 0
 
     def extended(self, words: Iterable[str]) -> "WordVectors":
-        """These vectors, then a row for each unknown one of `words` that subwords can compose."""
+        """Return these vectors, with a further row for each word that only subwords can give."""
         if self.subwords is None:
             return self
         new = sorted({self.normalization(word) for word in set(words) if word not in self})
         composed = self.subwords.compose(new)
-        filled = np.count_nonzero(composed, axis=1) > 0
-        counts = np.pad(self.vocabulary.counts, (0, filled.sum()))
-        vocabulary = Vocabulary([*self.words, *compress(new, filled.tolist())], counts)
-        matrix = np.vstack([self.matrix, composed[filled]])
+        has_vector = composed.any(axis=1)
+        counts = np.pad(self.vocabulary.counts, (0, has_vector.sum()))
+        vocabulary = Vocabulary([*self.words, *compress(new, has_vector)], counts)
+        matrix = np.vstack([self.matrix, composed[has_vector]])
         return WordVectors(vocabulary, matrix, self.normalization)
 
     def similarity(self, a: str | np.ndarray, b: str | np.ndarray) -> float:
-        """The cosine of two words or vectors; 0 if either is zeros."""
+        """Return the cosine of two words or vectors, or 0 if either is zeros."""
         return float(self._direction(a) @ self._direction(b))
 
     def neighbors(
         self, word: str | np.ndarray, count: int = 10, min_count: int = 0
     ) -> list[tuple[str, float]]:
-        """The words nearest to a word or a vector, with their cosines, nearest first."""
+        """Return the words nearest to a word or a vector, with their cosines, nearest first."""
         return self._nearest(self._direction(word), count, [word], min_count)
 
     def analogy(self, a: str, b: str, c: str, count: int = 10) -> list[tuple[str, float]]:
-        """The best answers to "a is to b as c is to what?" by 3CosAdd, with their cosines."""
+        """Return the best answers to "a is to b as c is to what?" (3CosAdd), with their cosines."""
         target = self._direction(b) - self._direction(a) + self._direction(c)
         return self._nearest(self._direction(target), count, asked=[a, b, c])
 
     def embed(self, texts: Iterable[Text], language: str | None = None) -> np.ndarray:
-        """A row for each text, prose or a list of tokens: the mean of its words' vectors."""
+        """Return the mean of each text's word vectors. A text is a string or a list of tokens."""
         return embed_texts(texts, self.splitter(language), self.look_up)
 
     def tokenize(self, text: Text, language: str | None = None) -> list[str]:
-        """The words that `embed` looks up: as in the corpus, with its phrases joined."""
-        spell = str if self.subwords and self.subwords.as_spelt else self.normalization
+        """Return the words that `embed` looks up: as in the corpus, with its phrases joined."""
         words = self.splitter(language)(text)
-        return [self.words[self.id(word)] if word in self else spell(word) for word in words]
+        return [self.words[self.id(word)] if word in self else self._spell(word) for word in words]
 
     def splitter(self, language: str | None = None) -> Splitter:
         return Splitter(self.normalization, language or self.normalization.language, self)
@@ -146,16 +153,20 @@ class WordVectors:
     def postprocessed(
         self, center: bool = False, remove_components: int = 0, subwords: bool = False
     ) -> "WordVectors":
-        """With the words' mean subtracted, and their top principal components projected out.
+        """Return the vectors with their mean subtracted and their top components projected out.
 
         With `subwords`, vectors that have no n-grams then get fitted ones.
         """
         check_postprocessing(center, remove_components, subwords, self.dim)
         vectors = self
         if center or remove_components:
-            mapped = fit_postprocessing(self.matrix, center, remove_components)
-            moved = self.subwords and replace(self.subwords, matrix=mapped(self.subwords.matrix))
-            vectors = replace(self, matrix=mapped(self.matrix), subwords=moved)
+            mean = self.matrix.mean(axis=0, dtype=np.float64)
+            shift = mean if center else 0
+            components = top_components(self.matrix, mean, remove_components)
+            vectors = replace(self, matrix=project_out(self.matrix, shift, components))
+            if self.subwords is not None:
+                rows = project_out(self.subwords.matrix, shift, components)
+                vectors = replace(vectors, subwords=replace(self.subwords, matrix=rows))
         if subwords and vectors.subwords is None:
             log.info("Fitting n-grams to %s words", f"{len(vectors):,}")
             vectors = replace(vectors, subwords=fit_subwords(vectors.words, vectors.matrix))
@@ -163,8 +174,10 @@ class WordVectors:
 
     def save(self, folder: str | Path) -> None:
         """Write the native format to a folder that does not exist yet."""
-        parts = Parts(self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords)
-        write_native(Path(folder), parts)
+        contents = Contents(
+            self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords
+        )
+        write_native(Path(folder), contents)
 
     @classmethod
     def load(
@@ -176,12 +189,16 @@ class WordVectors:
         invalid bytes in its words become U+FFFD.
         """
         check_flag("lenient", lenient)
+        check_encoding("encoding", encoding)
         path = Path(path).expanduser()
         if not path.exists():
             raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
         if path.is_dir():
             return cls(*read_native(path))
-        vectors = cls._with_inferred_rule(read_outside(path, encoding, lenient))
+        if header := fasttext.read_header(path):
+            vectors = cls(*fasttext.read_fasttext(path, header, encoding, lenient))
+        else:
+            vectors = cls(*read_word2vec(path, encoding, lenient))
         for note in vectors.notes:
             log.info("%s: %s", path, note)
         return vectors
@@ -189,50 +206,47 @@ class WordVectors:
     @classmethod
     def from_gensim(cls, keyed_vectors: "KeyedVectors") -> "WordVectors":
         """Copy gensim's `KeyedVectors`, such as `model.wv`."""
-        return cls._with_inferred_rule(interop.read_gensim(keyed_vectors))
+        return cls(*interop.read_gensim(keyed_vectors))
 
     @classmethod
     def from_spacy(cls, pipeline: "Language") -> "WordVectors":
         """Copy the vectors of a spaCy pipeline."""
-        return cls._with_inferred_rule(interop.read_spacy(pipeline))
+        return cls(*interop.read_spacy(pipeline))
 
     def to_gensim(self) -> "KeyedVectors":
-        """A copy as `KeyedVectors`, which do not apply the rule for case and digits."""
+        """Return a copy as `KeyedVectors`, which do not normalize case and digits."""
         return interop.as_gensim(self.vocabulary, self.matrix)
 
     def to_spacy(self) -> "Language":
-        """A blank spaCy pipeline with a copy of these vectors."""
+        """Return a blank spaCy pipeline with a copy of these vectors."""
         return interop.as_spacy(self.words, self.matrix, self.normalization)
 
     def to_sklearn(self, language: str | None = None) -> "TextEmbedder":
-        """`embed` as a scikit-learn transformer."""
+        """Return `embed` as a scikit-learn transformer."""
         from synvec.vectors.transformer import TextEmbedder
 
         return TextEmbedder(self, language).fit([])
 
     def to_torch(self, freeze: bool = True) -> Any:
-        """A copy as an `nn.Embedding` that takes `ids`, and gives zeros for an unknown word."""
-        from synvec.vectors.embedding import WordEmbedding
-
-        return WordEmbedding.of(self.matrix, freeze)
-
-    @classmethod
-    def _with_inferred_rule(cls, contents: Contents) -> "WordVectors":
-        rule, rule_notes = infer_normalization(contents.words)
-        vocabulary, notes = Vocabulary(contents.words, contents.counts), contents.notes + rule_notes
-        return cls(vocabulary, contents.matrix, rule, tuple(notes), contents.subwords)
+        """Return a copy as an `nn.Embedding` that takes `ids`. An unknown word gives zeros."""
+        return interop.as_torch(self.matrix, freeze)
 
     def look_up(self, words: Sequence[str]) -> np.ndarray:
-        """A row for each word: its own, else one composed of subwords, else zeros."""
+        """Return each word's own row, or else one composed from its subwords, or else zeros."""
         ids = self.ids(words)
-        known, rows = ids != UNKNOWN, np.zeros((len(ids), self.dim), np.float32)
+        known = ids != UNKNOWN
+        rows = np.zeros((len(ids), self.dim), np.float32)
         rows[known] = self.matrix[ids[known]]
         if self.subwords is not None:
-            spell = str if self.subwords.as_spelt else self.normalization
-            rows[~known] = self.subwords.compose([spell(word) for word in compress(words, ~known)])
+            rows[~known] = self.subwords.compose([self._spell(w) for w in compress(words, ~known)])
         return rows
 
+    def _spell(self, word: str) -> str:
+        """Return an unknown word in the spelling from which its n-grams are taken."""
+        return word if self.subwords and self.subwords.as_spelt else self.normalization(word)
+
     def _direction(self, query: str | np.ndarray) -> np.ndarray:
+        """Return a word's vector, or a given vector, scaled to length one."""
         vector = self[query] if isinstance(query, str) else np.asarray(query)
         if (
             vector.shape != (self.dim,)
@@ -250,14 +264,18 @@ class WordVectors:
         if not (left_out or direction.any()):
             return []
         cosines = self.unit_matrix @ direction
-        rows = np.setdiff1d(np.flatnonzero(self.vocabulary.counts >= min_count), left_out, True)
+        is_candidate = self.vocabulary.counts >= min_count
+        is_candidate[left_out] = False
+        rows = np.flatnonzero(is_candidate)
         nearest = rows[np.argsort(-cosines[rows], kind="stable")[:count]]
         return [(self.words[row], float(cosines[row])) for row in nearest]
 
 
 def digest_vectors(vectors: WordVectors) -> str:
+    """Return a short name that depends on the words, their vectors and their normalization."""
     parts = [vectors.words, _sha256(vectors.matrix), vectors.normalization.to_json()]
-    if (subwords := vectors.subwords) is not None:
+    subwords = vectors.subwords
+    if subwords is not None:
         parts += [asdict(subwords.ngrams), _sha256(subwords.buckets), _sha256(subwords.matrix)]
     return digest(parts)
 

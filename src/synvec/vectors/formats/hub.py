@@ -10,7 +10,7 @@ from synvec.errors import SynvecError
 from synvec.normalize import Normalization, has_own_case_rule
 
 _UNKNOWN = "[UNK]"
-_MOST_CHARACTERS = 1000  # between spaces; the search for the longest word is quadratic in them
+_MAX_CHARACTERS = 1000  # between spaces; the search for the longest word is quadratic in them
 _MODULE = {
     "idx": 0,
     "name": "0",
@@ -19,13 +19,17 @@ _MODULE = {
 }
 
 
-def write_hub(folder: Path, words: list[str], matrix: np.ndarray, rule: Normalization) -> None:
+def write_hub(
+    folder: Path, words: list[str], matrix: np.ndarray, normalization: Normalization, card: str
+) -> None:
+    """Write the vectors, a tokenizer for their words, and the model card."""
     try:
-        from safetensors.numpy import save_file
+        from safetensors.numpy import save
         from tokenizers import Tokenizer, models, pre_tokenizers
     except ImportError as error:
         raise SynvecError(
-            "format=hub needs more libraries: pip install 'synvec[distill]'"
+            "format=hub needs more libraries. In your clone of synvec, run: "
+            "pip install '.[distill]'"
         ) from error
 
     rows = {word: row for row, word in enumerate(words)}
@@ -35,29 +39,33 @@ def write_hub(folder: Path, words: list[str], matrix: np.ndarray, rule: Normaliz
         rows,
         unk_token=_UNKNOWN,
         continuing_subword_prefix="",
-        max_input_chars_per_word=_MOST_CHARACTERS,
+        max_input_chars_per_word=_MAX_CHARACTERS,
     )
     tokenizer = Tokenizer(longest_match)
-    tokenizer.normalizer = _normalizer(rule, [word for word in words if word.endswith("n't")])
+    tokenizer.normalizer = _normalizer(normalization, words)
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     config = {"model_type": "model2vec", "hidden_dim": matrix.shape[1], "normalize": False}
     write_json(folder / "config.json", config)
     write_json(folder / "modules.json", [_MODULE])
     (folder / "tokenizer.json").write_text(tokenizer.to_str(), "utf-8")
     embeddings = np.pad(matrix, [(0, len(rows) - len(words)), (0, 0)])
-    save_file({"embeddings": embeddings}, folder / "model.safetensors")
+    # Unlike safetensors, Python reports a full disk as an OSError.
+    (folder / "model.safetensors").write_bytes(save({"embeddings": embeddings}))
+    (folder / "README.md").write_text(card, "utf-8")
 
 
-def _normalizer(rule: Normalization, negations: list[str]) -> Any:
+def _normalizer(normalization: Normalization, words: list[str]) -> Any:
+    """Return the normalization as steps of the tokenizers library."""
     from tokenizers import Regex, normalizers
 
     steps: list[Any] = [normalizers.NFC()]
-    if rule.lowercase and has_own_case_rule(rule.language):
+    if normalization.lowercase and has_own_case_rule(normalization.language):
         steps += [normalizers.Replace("İ", "i"), normalizers.Replace("I", "ı")]
-    if rule.lowercase:
+    if normalization.lowercase:
         steps.append(normalizers.Lowercase())
-    if rule.digits is not None:
-        steps.append(normalizers.Replace(Regex(r"\d"), rule.digits))
-    if negations == ["n't"]:  # or `don't` would begin with the word `don`
+    if normalization.digits is not None:
+        steps.append(normalizers.Replace(Regex(r"\d"), normalization.digits))
+    negations = [word for word in words if word.endswith("n't")]
+    if negations == ["n't"]:  # the corpus split `don't`, which must not be read as `don` + `'t`
         steps.append(normalizers.Replace("n't", " n't"))
     return normalizers.Sequence(steps)
