@@ -1,93 +1,168 @@
+import os
 import subprocess
 import sys
 from datetime import timedelta
-from importlib import import_module
+from functools import partial
+from importlib import import_module, invalidate_caches, reload
 
 import pytest
 import torch
 from pytorch_lightning.callbacks import LambdaCallback, Timer
 
-from synvec.disk.code_digest import code_digest, object_digest
-from synvec.models.gsg import GSG
+from synvec.disk.code_digest import code_digest, import_folder, object_digest
+from synvec.disk.store import Store
 
 PARTS = """
 import functools
 from dataclasses import dataclass
 import numpy as np
-import helpers
-from helpers import imported
+import lab.helpers
+import torch_utils
+from lab import listed
+from bases import Base
 
-SCALE, TABLE, WEIGHTS, CACHE = 2, {"a": 1}, np.array([1.5]), {}
+SCALE, TABLE, WEIGHTS = 101, {"a": 102}, np.array([103])
 
 @functools.cache
-def cached(x): return x + 10
-
-def unused(): return 20
-
-class Base:
-    def inherited(self): return 30
+def cached(x): return x + 104
 
 @dataclass(frozen=True)
 class Part(Base):
-    size: int = 40
-    limit = 50
+    size: int = 105
+    limit = 106
 
-    def loss(self, x, margin=60):
+    def loss(self, x, margin=107):
         # a comment
-        CACHE[x] = [cached(y) * SCALE + 70 for y in TABLE.values() if y in {1, "b", "c"}]
-        return imported() + helpers.qualified() + WEIGHTS
+        scaled = [cached(y) * SCALE + 108 for y in TABLE.values() if y in {1, "b", "c"}]
+        return scaled, lab.helpers.scale(), torch_utils.VALUE, listed.VALUE, WEIGHTS
 
     @property
-    def wide(self): return 80
+    def wide(self): return 109
 
     @staticmethod
     def alone():
         import late
-        return late.VALUE
+        return late.VALUE + 110
+
+class Other(Base):
+    pass
 """
 FILES = {
     "parts.py": PARTS,
-    "helpers.py": "def imported(): return 90\ndef qualified(): return 100\n",
-    "late.py": "VALUE = 110\n",
+    "bases.py": "class Base:\n    def inherited(self): return 111\n",
+    "late.py": "import parts\nVALUE = 112\n",
+    "torch_utils.py": "try:\n    import absent.too\nexcept ImportError:\n    VALUE = 113\n",
+    "lab/helpers.py": "from .deep.inner import VALUE\ndef scale(): return VALUE + 114\n",
+    "lab/listed.py": "VALUE = 115\n",
+    "lab/deep/__init__.py": "VALUE = 116\n",
+    "lab/deep/inner.py": "VALUE = 117\n",
+    "lab/plots.py": "VALUE = 200\n",
+    "unrelated.py": "VALUE = 200\n",
 }
 
 
+def forget_the_modules():
+    for name in list(sys.modules):
+        if name.partition(".")[0] in ("parts", "bases", "late", "torch_utils", "lab", "unrelated"):
+            del sys.modules[name]
+    invalidate_caches()
+
+
 @pytest.fixture
-def loaded(tmp_path, monkeypatch):
-    """The class, after one replacement in its files."""
+def write(tmp_path, monkeypatch):
+    """Write the files, with one replacement."""
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.syspath_prepend(tmp_path)
 
-    def load(old="", new=""):
+    def write(old="", new=""):
         for name, text in FILES.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text.replace(old, new))
-            sys.modules.pop(name.removesuffix(".py"), None)
-        return import_module("parts").Part
 
-    yield load
-    for name in FILES:
-        sys.modules.pop(name.removesuffix(".py"), None)
+    yield write
+    forget_the_modules()
 
 
-@pytest.mark.parametrize(
-    "old", ["= 2,", '"a": 1', "1.5", "+ 10", "30", "40", "50", "60", "70", "80", "90", "100", "110"]
-)
-def test_an_edit_to_anything_that_a_class_uses_shows(loaded, old):
-    edited = old.replace("0", "1").replace("2", "3").replace(": 1", ": 2").replace(".5", ".6")
-    assert code_digest(loaded()) != code_digest(loaded(old, edited))
+@pytest.fixture(params=["module", "notebook"])
+def load(request, write):
+    """Return the class as a new process would have it, after one replacement in the code."""
+
+    def load(old="", new=""):
+        write(old, new)
+        forget_the_modules()
+        if request.param == "module":
+            return import_module("parts").Part
+        notebook = {"__name__": "__main__"}
+        exec(PARTS.replace(old, new), notebook)
+        return notebook["Part"]
+
+    return load
 
 
-@pytest.mark.parametrize(("old", "new"), [("return 20", "return 21"), ("# a comment", "\n\n")])
-def test_other_edits_do_not(loaded, old, new):
-    assert code_digest(loaded()) == code_digest(loaded(old, new))
+def test_an_edit_to_any_code_that_a_class_uses_shows(load):
+    digests = [code_digest(load(str(number), "0")) for number in range(100, 118)]
+    assert len(set(digests)) == len(digests)
 
 
-def test_neither_running_the_code_nor_another_process_changes_it(loaded, tmp_path):
-    before = code_digest(part := loaded())
+def test_comments_and_other_files_do_not_count(load):
+    before = code_digest(load())
+    assert code_digest(load("# a comment", "\n\n")) == code_digest(load("200", "0")) == before
+
+
+def test_neither_running_the_code_nor_other_imports_change_the_digest(load):
+    part = load()
+    before = code_digest(part)
     part().loss(1)
-    code = "import parts, synvec.disk.code_digest as c; print(c.code_digest(parts.Part))"
+    part.alone()
+    import_module("unrelated")
+    import_module("lab.plots")
+    assert code_digest(part) == before
+
+
+def test_a_notebooks_other_cells_do_not_count():
+    notebook = {"__name__": "__main__"}
+    exec("class Part:\n    def loss(self, batch): return batch.words", notebook)
+    before = code_digest(notebook["Part"])
+    exec("batch, words = 1, 2", notebook)
+    assert code_digest(notebook["Part"]) == before
+
+
+@pytest.mark.slow
+def test_another_process_finds_the_same_digest(load, tmp_path):
+    part = load()
+    start = PARTS if part.__module__ == "__main__" else "from parts import Part"
+    code = f"{start}\nimport synvec.disk.code_digest as c; print(c.code_digest(Part))"
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    assert code_digest(part) == before == printed.strip() and code_digest(GSG) is None
+    assert printed.strip() == code_digest(part)
+
+
+def test_only_a_users_class_has_a_digest_and_a_folder(write, tmp_path):
+    write()
+    parts = import_module("parts")
+    assert code_digest(parts.Part) != code_digest(parts.Other)
+    assert import_folder(parts.Part) == str(tmp_path)
+    for kind in (Store, Timer, timedelta, dict):
+        assert code_digest(kind) is import_folder(kind) is None
+
+
+def test_an_edit_counts_once_its_code_may_be_running(write, monkeypatch):
+    write()
+    parts = import_module("parts")
+    before = code_digest(parts.Part)
+    write("108", "0")
+    assert code_digest(parts.Part) == before  # as in the later jobs of a multirun
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
+    in_a_notebook = code_digest(parts.Part)
+    assert len({before, in_a_notebook, code_digest(reload(parts).Part)}) == 3
+
+
+def test_old_code_never_takes_the_digest_of_its_edited_file(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    write()
+    parts = import_module("parts")
+    os.utime(parts.__cached__, (0, 0))  # the import was long ago
+    (tmp_path / "parts.py").write_text(PARTS.replace("108", "0"))
+    assert code_digest(parts.Part) != code_digest(reload(parts).Part)
 
 
 def scaling(factor):
@@ -101,6 +176,8 @@ def scaling(factor):
         scaling,
         lambda n: scaling(torch.tensor(n)),
         lambda n: LambdaCallback(on_train_end=[None, lambda *_: 1, lambda *_: 2][n]),
+        lambda n: LambdaCallback(on_train_end=partial(print, end=" " * n)),
+        lambda n: LambdaCallback(on_train_end=Timer(timedelta(seconds=n)).on_train_end),
     ],
 )
 def test_callbacks_are_told_apart_by_all_that_they_hold(make):
