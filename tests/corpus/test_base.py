@@ -1,4 +1,5 @@
 import gzip
+import os
 import resource
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from threading import Barrier
 import pytest
 
 from synvec.corpus import base
+from synvec.disk import store
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 
@@ -147,3 +149,41 @@ def test_a_bad_setting_is_named(key, value):
 def test_max_tokens_takes_whole_sentences_from_the_start(tmp_path, limit, sentences):
     text = tokenized(written(tmp_path, "a b\nc d e\nf"), max_tokens=limit)
     assert decoded(prepare(text, tmp_path)) == [["a", "b"], ["c", "d", "e"], ["f"]][:sentences]
+
+
+def test_an_interrupted_reading_leaves_nothing_and_starts_again(tmp_path, monkeypatch):
+    def interrupted(batches, folder, real=base.transcribe):
+        real(batches, folder)
+        raise KeyboardInterrupt
+
+    source = corpus("text", written(tmp_path, "Owls hunt."))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(base, "transcribe", interrupted)
+        prepare(source, tmp_path)
+    assert {path.suffix for path in (tmp_path / "prepared").iterdir()} <= {".lock"}
+    assert decoded(prepare(source, tmp_path)) == [["owls", "hunt", "."]]
+
+
+def test_text_that_changes_while_it_is_read_is_never_kept(tmp_path, monkeypatch):
+    def transcribe_an_edit(batches, folder, real=base.transcribe):
+        written(tmp_path, "an edit")
+        facts = real(batches, folder)
+        written(tmp_path, "the original")
+        return facts
+
+    os.utime(path := written(tmp_path, "the original"), (0, 0))
+    with monkeypatch.context() as patch, pytest.raises(SynvecError, match="changed while"):
+        patch.setattr(base, "transcribe", transcribe_an_edit)
+        prepare(tokenized(path), tmp_path)
+    assert decoded(prepare(tokenized(path), tmp_path)) == [["the", "original"]]
+
+
+def test_jobs_hash_a_corpus_once_until_it_changes(tmp_path, monkeypatch):
+    hashed, real = [], store.digest_files
+    monkeypatch.setattr(store, "digest_files", lambda paths: hashed.append(1) or real(paths))
+    monkeypatch.setattr(store, "SETTLED_SECONDS", -1)
+    os.utime(path := written(tmp_path, "a b"), (0, 0))
+    for min_count in (0, 1):
+        prepare(tokenized(path, min_count=min_count), tmp_path)
+    assert len(hashed) == 1
+    assert decoded(prepare(tokenized(written(tmp_path, "a c")), tmp_path)) == [["a", "c"]]

@@ -4,7 +4,6 @@ import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import repeat, takewhile
 from pathlib import Path
@@ -17,7 +16,6 @@ from synvec.corpus.encode.spans import SentenceSpans, first_sentences
 from synvec.corpus.encode.transcript import transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
-from synvec.corpus.journal import Journal, journal_in
 from synvec.corpus.stages.base import Stage
 from synvec.corpus.stages.phrases import found_phrases, given_phrases
 from synvec.corpus.stages.selection import Selection
@@ -87,7 +85,7 @@ class Corpus(ABC):
         self.selection, self.form = Selection(conditions, resample, resample_seed, held_out), form
         self.phrases = self._phrase_stage(phrases, float(phrase_threshold))
         self.interrupt = threading.Event()  # stops a reading on another thread, as Ctrl-C would
-        self._key_and_stamp: tuple[str, str] | None = None  # from the last `source_key`
+        self._stamp: str | None = None  # from the last `source_key`
 
     @abstractmethod
     def files(self) -> list[Path]:
@@ -103,7 +101,8 @@ class Corpus(ABC):
 
     def source_key(self, store: Store | None = None, *, of_paragraphs: bool = False) -> str:
         """A digest that changes whenever `sentences` would, or else `paragraphs`."""
-        stamp = stamp_files(files := self.files())
+        files = self.files()
+        self._stamp = stamp_files(files)
         content = digest_files(files) if store is None else store.digest_files(files)
         splitting = {"words": "icu"} if self._is_split_by_icu() and not of_paragraphs else {}
         shared = [FORMAT_VERSION, self.max_sentences, self.skip_malformed]
@@ -111,16 +110,14 @@ class Corpus(ABC):
             shared.append(self.max_tokens)
         if code := code_digest(type(self)):
             content = digest([content, code])
-        key = digest([content, self.reader_settings() | splitting, shared])
-        self._key_and_stamp = key, stamp
-        return key
+        return digest([content, self.reader_settings() | splitting, shared])
 
-    def sentences(self, threads: int = 1, work: Path | None = None) -> Iterator[list[str]]:
-        """Tokenised, and not normalised. With a folder for `work`, a reading can be resumed."""
+    def sentences(self, threads: int = 1) -> Iterator[list[str]]:
+        """Yield each sentence's tokens, as they were written."""
         flaws = Flaws(self.skip_malformed)
-        with self._first_reading(flaws, threads, work) as batches:
-            for batch in batches:
-                yield from batch.sentences()
+        for batch in self._limited_batches(flaws, threads):
+            yield from batch.sentences()
+        self._check_unchanged()
         warn(flaws.warnings())
 
     def paragraphs(self) -> Iterator[str]:
@@ -213,38 +210,27 @@ class Corpus(ABC):
     def _transcribe(self, folder: Path, threads: int) -> dict[str, Any]:
         log.info("Reading %s", self._origin())
         flaws = Flaws(self.skip_malformed)
-        with self._first_reading(flaws, threads, folder.parent) as batches:
-            facts = transcribe(_read_ahead(batches) if threads > 1 else batches, folder)
+        batches = self._limited_batches(flaws, threads)
+        facts = transcribe(_read_ahead(batches) if threads > 1 else batches, folder)
+        self._check_unchanged()
         if not facts["n_tokens"]:
             empty = f"The corpus is empty: there are no words in {self._origin()}."
             remedy = "Set corpus.path to a file that has some."
             raise SynvecError(" ".join([empty, *flaws.warnings(), remedy]))
         return {**facts, "warnings": flaws.warnings()}
 
-    @contextmanager
-    def _first_reading(
-        self, flaws: Flaws, threads: int, work: Path | None
-    ) -> Iterator[Iterator[SentenceSpans]]:
-        known = self._key_and_stamp
-        with journal_in(work, *known) if work and known else nullcontext(Journal()) as journal:
-            batches = self._batches(flaws, threads, journal)
-            yield first_sentences(
-                map(self._unless_interrupted, batches), self.max_sentences, self.max_tokens
-            )
-            self._check_unchanged()
+    def _limited_batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
+        batches = map(self._unless_interrupted, self.batches(flaws, threads))
+        return first_sentences(batches, self.max_sentences, self.max_tokens)
 
     def _unless_interrupted(self, batch: SentenceSpans) -> SentenceSpans:
         if self.interrupt.is_set():
             raise KeyboardInterrupt
         return batch
 
-    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
-        """`batches`, for a reader that has slow work to keep in the journal."""
-        return self.batches(flaws, threads)
-
     def _check_unchanged(self) -> None:
         """Or what was read would be kept under the key of other text."""
-        if self._key_and_stamp and self._key_and_stamp[1] != stamp_files(self.files()):
+        if self._stamp and self._stamp != stamp_files(self.files()):
             raise SynvecError(
                 f"{self._origin()} changed while it was read, so nothing was kept. Repeat the "
                 "command once no program writes to it."

@@ -27,7 +27,7 @@ class ParserInput(Protocol):
 
     def source_key(self, store: Store | None, *, of_paragraphs: bool) -> str: ...
 
-    def sentences(self, threads: int, work: Path) -> Iterator[Tokens]: ...
+    def sentences(self, threads: int) -> Iterator[Tokens]: ...
 
     def paragraphs(self) -> Iterator[str]: ...
 
@@ -99,7 +99,7 @@ class TreeParser(ABC):
             )
             # This loads the models, so that missing ones are named before hours of reading.
             plan = Plan(settings, worker.pipeline.model_digest, shards=None)
-            count = prepare(folder, plan, self._passages(corpus, threads, folder), self.shard_words)
+            count = prepare(folder, plan, self._passages(corpus, threads), self.shard_words)
             todo = [index for index in folder.missing(count) if index % parts == part]
             processes = min(self.workers, threads, len(todo))
             if processes > 1:
@@ -107,8 +107,8 @@ class TreeParser(ABC):
             _work_through(todo, worker, processes)
         self._report(folder, count)
 
-    def _passages(self, corpus: ParserInput, threads: int, to: ShardFolder) -> Iterator[Passage]:
-        yield from corpus.paragraphs() if self.tokenize else corpus.sentences(threads, to.work)
+    def _passages(self, corpus: ParserInput, threads: int) -> Iterator[Passage]:
+        yield from corpus.paragraphs() if self.tokenize else corpus.sentences(threads)
 
     def _report(self, folder: ShardFolder, count: int) -> None:
         total, done = folder.total_counts(), count - len(folder.missing(count))

@@ -15,7 +15,6 @@ from synvec.corpus.base import Corpus, Needs
 from synvec.corpus.documents import Documents, Metadata
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.flaws import Flaws, warn
-from synvec.corpus.journal import Journal
 from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
 from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
@@ -27,6 +26,7 @@ from synvec.corpus.tokenize.whitespace import split_passages
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
 from synvec.normalize import ENGLISH
+from synvec.threads import map_in_processes
 
 if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
@@ -49,9 +49,6 @@ class RunningText(FileCorpus):
         as_typed = None if self.tokenizer == "whitespace" else self._shared["language"]
         return {"encoding": self.encoding, "tokenizer": self.tokenizer, "language": as_typed}
 
-    def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
-        return self._batches(flaws, threads, Journal())
-
     def paragraphs(self) -> Iterator[str]:
         flaws = Flaws(self.skip_malformed)
         lines = chain.from_iterable(map(plain_lines, self._passages(flaws, threads=1)))
@@ -63,8 +60,8 @@ class RunningText(FileCorpus):
         self._check_unchanged()
         warn(flaws.warnings())
 
-    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
-        texts = self._tokenized(flaws, threads, journal)
+    def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
+        texts = self._tokenized(flaws, threads)
         start = next(texts, "")
         if not self._is_split_by_icu() and seems_unsplit(start, self.tokenizer == "whitespace"):
             flaws.note(UNSPLIT, self._origin())
@@ -80,12 +77,12 @@ class RunningText(FileCorpus):
         words = batch.words[np.delete(np.arange(len(batch.words)), firsts[marks])]
         return SentenceSpans(words, np.delete(batch.lengths, marks), documents=begun)
 
-    def _tokenized(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[str]:
+    def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
         """Passages with a sentence on each line."""
         texts = self._passages(flaws, threads)
         if self.tokenizer == "whitespace":
             return texts
-        return journal.map(partial(tokenize_prose, language=self.language), texts, threads)
+        return map_in_processes(partial(tokenize_prose, language=self.language), texts, threads)
 
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
         self._metadata: deque[Metadata] = deque()  # of the documents that are in the tokeniser

@@ -9,7 +9,6 @@ from typing import Any
 from synvec.corpus.documents import FILE_NUMBER
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, OVERLONG_TOKEN, Flaws
-from synvec.corpus.journal import Journal
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import LONE_SURROGATE
 from synvec.corpus.readers.running_text import RunningText
@@ -27,7 +26,7 @@ class TokenLists(RunningText):
         sentences = chain.from_iterable(batch.sentences() for batch in self.batches(flaws, threads))
         return (" ".join(tokens) + "\n\n" for tokens in sentences)
 
-    def _batches(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[SentenceSpans]:
+    def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         for number, path in enumerate(self.files()):
             first = 1
             for lines in read_line_groups(path, self.encoding, ENCODING_KEY):

@@ -8,7 +8,6 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from synvec.corpus.flaws import Flaws
-from synvec.corpus.journal import Journal
 from synvec.corpus.readers import wikitext
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.running_text import RunningText
@@ -30,11 +29,13 @@ class WikipediaCorpus(RunningText):
         texts = map_in_processes(Articles.prose, self._articles(), threads)
         return self._without_overlong_tokens(texts, flaws)
 
-    def _tokenized(self, flaws: Flaws, threads: int, journal: Journal) -> Iterator[str]:
+    def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
         if self.tokenizer != "prose":
-            return super()._tokenized(flaws, threads, journal)
+            return super()._tokenized(flaws, threads)
         # One trip to a worker for both steps.
-        texts = journal.map(methodcaller("tokenized", self.language), self._articles(), threads)
+        texts = map_in_processes(
+            methodcaller("tokenized", self.language), self._articles(), threads
+        )
         return self._without_overlong_tokens(texts, flaws)
 
     def _articles(self) -> Iterator[Articles]:
