@@ -42,26 +42,18 @@ def test_every_corpus_has_a_language():
         corpus("text", "some.txt", language="german")
 
 
+@pytest.mark.parametrize("text", [CHINESE, "วันนี้อากาศดีมากเราจึงไปเดินเล่นที่สวน\n"])
+def test_a_script_without_spaces_needs_its_language(tmp_path, text):
+    with pytest.raises(SynvecError, match=r"Set corpus\.language"):
+        prepare(corpus("text", written(tmp_path, text)), tmp_path)
+
+
 @pytest.mark.parametrize(
-    ("text", "settings", "warns"),
-    [
-        (CHINESE, {}, True),
-        ("วันนี้อากาศดีมากเราจึงไปเดินเล่นที่สวน\n", {}, True),
-        (CHINESE, {"tokenizer": "whitespace", "language": "zh"}, True),
-        (CHINESE, {"language": "zh"}, False),
-        ("今天 天气 很 好\n", {"tokenizer": "whitespace"}, False),
-        ("The word 公园 means a park.\n", {}, False),
-    ],
+    ("text", "tokenizer"), [("去 公园 散步", "whitespace"), ("The word 公园 is a park.", "prose")]
 )
-def test_text_that_stays_unsplit_gets_a_warning(tmp_path, caplog, text, settings, warns):
-    prepare(corpus("text", written(tmp_path, text), **settings), tmp_path)
-    assert ("set corpus.language" in caplog.text) == warns
-
-
-def test_the_warning_comes_also_when_no_clause_is_frequent(tmp_path, caplog):
-    with pytest.raises(SynvecError, match="min_count"):
-        prepare(corpus("text", written(tmp_path, CHINESE), min_count=5), tmp_path)
-    assert "set corpus.language" in caplog.text
+def test_split_or_quoted_chinese_needs_no_language(tmp_path, text, tokenizer):
+    source = corpus("text", written(tmp_path, text), tokenizer=tokenizer)
+    assert "公园" in next(source.sentences())
 
 
 def test_prose_carries_its_language_to_the_vectors(tmp_path):

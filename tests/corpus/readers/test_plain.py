@@ -103,22 +103,26 @@ def test_a_token_at_the_limit_is_kept_wherever_it_falls(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "hint"),
+    ("name", "text", "remedy"),
     [
-        ("1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n", "corpus=conllu"),
-        ('{"text": "a"}', "corpus=jsonl"),
-        ('<doc id="7" url="?curid=7" title="Owl">\nOwls hunt.\n</doc>', "wikiextractor"),
-        ('id,review,stars\n1,"Good, and cheap.",5', "corpus=table"),
-        ("\tText\n0\tEs regnet.", "corpus=table"),
-        ("<mediawiki>", "corpus=wikipedia"),
-        ("a cat sat .", "tokenizer=whitespace"),
-        ("It was late, and the lamps along the river had been lit for an hour when", "=wrapped"),
-        ("It was late, and the lamps along the river had been lit for an hour.", None),
+        ("a.txt", "# sent_id = 1\n1\ta\ta\tX\t_\t_\t0\troot\t_\t_", "corpus=conllu"),
+        ("wiki_00", '{"text": "a"}', "corpus=jsonl"),
+        ("wiki_00", '<doc id="7" title="Owl">\nOwls hunt.\n</doc>', "wikiextractor"),
+        ("a.xml", '<?xml version="1.0"?>\n<mediawiki>', "corpus=wikipedia"),
+        ("a.pdf", "%PDF-1.4", "Extract its text"),
+        ("a.CSV", 'id,review\n1,"Good, and cheap."', "corpus=table"),
+        ("a.tsv.gz", "\tText\n0\tEs regnet.", "corpus=table"),
     ],
 )
-def test_a_file_for_another_reader_gets_a_hint(tmp_path, caplog, line, hint):
-    prepare(corpus("text", written(tmp_path, f"{line}\n" * 30)), tmp_path)
-    assert hint in caplog.text if hint else "look like" not in caplog.text
+def test_a_file_for_another_reader_is_refused(tmp_path, name, text, remedy):
+    with pytest.raises(SynvecError, match=f"{name} is .*{remedy}"):
+        prepare(corpus("text", written(tmp_path, text, name)), tmp_path)
+
+
+@pytest.mark.parametrize("line", ["Yes, sir", "# A title", "{ sic }", "a cat sat ."])
+def test_plain_text_is_read_without_a_warning(tmp_path, caplog, line):
+    source = corpus("text", written(tmp_path, f"{line}\n" * 30, "a.csv.txt"))
+    assert len(list(source.sentences())) == 30 and not caplog.text
 
 
 def test_trees_of_raw_text_need_a_parser(tmp_path):

@@ -1,5 +1,6 @@
 """Plain text files: raw prose, one tokenised sentence a line, or pairs."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,22 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
 from synvec.corpus.readers import sources
 from synvec.corpus.readers.base import ENCODING_KEY
-from synvec.corpus.readers.hints import hint_for_file
 from synvec.corpus.readers.pair_files import PairCorpus
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import passages, without_overlong_tokens
 from synvec.disk.store import Store
 from synvec.disk.text import read_chunks
+from synvec.errors import SynvecError
 
 _TWINS = "Names that occur with several suffixes, perhaps one text read twice (try a glob: *.txt)"
+_TABLE_NAME = re.compile(r"(?i)\.[ct]sv(\.(gz|bz2|xz|zst))?$")
+_OTHER_FORMATS = {  # how such a file begins
+    "CoNLL-U. Set corpus=conllu": r"(#.*\n)*(1-\d+\t.*\n)?1(\t[^\t\n]+){9}\n",
+    "JSON Lines. Set corpus=jsonl": r'\{ *"[^"\n]*" *:.*\} *\n',
+    "a Wikipedia dump. Set corpus=wikipedia": r"(<\?xml.*\s*)?<mediawiki",
+    "wikiextractor's output. Extract with --json, and set corpus=jsonl": "<doc id=",
+    "a PDF document. Extract its text first": "%PDF-",
+}
 
 
 class TextCorpus(RunningText):
@@ -38,11 +47,23 @@ class TextCorpus(RunningText):
 
         line = 1
         for passage in passages(read_chunks(path, self.encoding, ENCODING_KEY)):
-            if line == 1 and (hint := hint_for_file(passage, path.suffixes, self.tokenizer)):
-                flaws.note(hint, str(path))
+            if line == 1:
+                _refuse_other_formats(path, passage)
             yield without_overlong_tokens(passage, report)
             line += passage.count("\n")
 
     def _prepare_pairs(self, store: Store, threads: int) -> EncodedCorpus:
         pairs = self._reading(PairCorpus, self.path)
         return pairs.prepare(store, needs="pairs", parser=None, threads=threads)
+
+
+def _refuse_other_formats(path: Path, start: str) -> None:
+    """Refuse a file whose markup or columns would silently become words."""
+    if _TABLE_NAME.search(path.name):
+        raise SynvecError(
+            f"{path} is named as a table. Set corpus=table corpus.field=COLUMN, leave it out with "
+            "a glob in corpus.path, or rename it if it is plain text."
+        )
+    for advice, pattern in _OTHER_FORMATS.items():
+        if re.match(pattern, start):
+            raise SynvecError(f"{path} is not plain text but {advice}.")

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import regex
 
 from synvec.corpus.base import Corpus, Needs
 from synvec.corpus.documents import Documents, Metadata
@@ -17,7 +18,7 @@ from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
-from synvec.corpus.readers.hints import UNSPLIT, seems_unsplit
+from synvec.corpus.tokenize.any_script import UNSPACED
 from synvec.corpus.tokenize.passages import passages
 from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose
 from synvec.corpus.tokenize.unwrapping import unwrap
@@ -63,8 +64,12 @@ class RunningText(FileCorpus):
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         texts = self._tokenized(flaws, threads)
         start = next(texts, "")
-        if not self._is_split_by_icu() and seems_unsplit(start, self.tokenizer == "whitespace"):
-            flaws.note(UNSPLIT, self._origin())
+        if not self._comes_tokenized() and self.language == ENGLISH and _is_unspaced(start):
+            raise SynvecError(
+                f"{self._origin()} is mostly in a script without spaces, which the rules for "
+                "English cannot split. Set corpus.language to such a code as zh, ja or th, or "
+                "corpus.tokenizer=whitespace if the text is split into words already."
+            )
         return map(
             self._with_documents, split_passages(chain([start], texts), self._origin(), flaws)
         )
@@ -118,6 +123,11 @@ class RunningText(FileCorpus):
         if not parser.tokenize:
             treebank.rules = self.rules  # the words are ours, so they carry our language
         return treebank
+
+
+def _is_unspaced(text: str) -> bool:
+    """Return whether most of the letters are of a script without spaces, such as Chinese."""
+    return 2 * len(regex.findall(f"[{UNSPACED}]", text)) > sum(map(str.isalpha, text))
 
 
 class _Parsed(ConlluCorpus):
