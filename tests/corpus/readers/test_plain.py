@@ -116,7 +116,7 @@ def test_a_token_at_the_limit_is_kept_wherever_it_falls(tmp_path):
 )
 def test_a_file_for_another_reader_is_refused(tmp_path, name, text, remedy):
     with pytest.raises(SynvecError, match=f"{name} is .*{remedy}"):
-        prepare(corpus("text", written(tmp_path, text, name)), tmp_path)
+        prepare(corpus("text", written(tmp_path, text + "\n", name)), tmp_path)
 
 
 @pytest.mark.parametrize("line", ["Yes, sir", "# A title", "{ sic }", "a cat sat ."])

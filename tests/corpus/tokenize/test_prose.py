@@ -152,12 +152,40 @@ def test_text_as_people_write_it(text, tokens):
     assert tokenize_prose(text, "en").split() == tokens.split()
 
 
-def test_addresses_and_tags_stay_whole_in_any_language():
-    assert tokenize_prose("Siehe #montag, http://a.de/x.", "de").split()[1:4] == [
+@pytest.mark.parametrize("language", ["en", "de", "fr"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "ana.lee@example.org",
+        "Jo_O'Neil+news@mail2.my-site.example",
+        "Ana.Lee@Example.org",
+        "https://example.org/A.Bc?Q=1!Go",
+        "jürgen@bücher.example",
+        "@ana@social.example",
+        "example.org/hilfe",
+        "EXAMPLE.ORG/A",
+        "my-site.example.org:8080/a_b/c.html?d=1&e=%20#f",
+        "example.org?q=owl",
+        "ftp://example.org/a,b/",
+        "WWW.example.org",
         "#montag",
-        ",",
-        "http://a.de/x",
+    ],
+)
+def test_an_address_is_one_token_in_any_language(address, language):
+    text = f"Hier ({address}), da: {address}, so {address}."
+    assert lines(text, language) == [f"Hier ( {address} ) , da : {address} , so {address} ."]
+
+
+@pytest.mark.parametrize("address", ["ana@example.org", "example.org/a", "https://example.org"])
+def test_an_address_ends_where_chinese_goes_on(address):
+    assert lines(f"我们喜欢{address}，学生{address}学习。", "zh") == [
+        f"我们 喜欢 {address} ， 学生 {address} 学习 。"
     ]
+
+
+@pytest.mark.parametrize("text", ["3.5km/h", "Mio.Euro/Jahr", "z.B./usw", "5@3.50", "und/oder"])
+def test_what_is_no_address_is_still_split(text):
+    assert len(tokenize_prose(text, "de").split()) > 1
 
 
 @pytest.mark.parametrize(

@@ -6,18 +6,28 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from synvec.corpus.tokenize.any_script import split_words
+from synvec.corpus.tokenize.any_script import UNSPACED, split_words
 from synvec.corpus.tokenize.english import split_english
 from synvec.normalize import ENGLISH
 
 _PIECES_TO_REMEMBER, _LONGEST_TO_REMEMBER = 1 << 19, 60
+# An address ends at a script without spaces, or it would take in the rest of the sentence.
+_LETTER = rf"[\w--[{UNSPACED}]]"
+_HOST = rf"(?: {_LETTER} [{_LETTER}\-]{{0,62}} \. ){{1,8}}"  # up to the last dot
+_PATH = rf"""[{_LETTER}[!-~--["<>]]]* [{_LETTER}/=\#]"""
+ADDRESS = regex.compile(
+    rf"""(?<!{_LETTER})
+    (?: @? {_LETTER} [{_LETTER}.+%'\-]{{0,63}} @ {_HOST} \p{{L}}{{2}} {_LETTER}*
+      | (?i: [a-z]{{2,10}}:// | www\. ) {_PATH}
+      | {_HOST} (?: [a-z]{{2,24}} | [A-Z]{{2,24}} ) (?= / | :\d | \?\w+= ) {_PATH} )""",
+    regex.VERBOSE | regex.V1,
+)
 # An address, a hashtag, a user's name or an emoji is one token in any language.
 _WHOLE = regex.compile(
-    r"""( (?<!\w) (?: (?:https?://|www\.) [^"<>]* [\w/=#]
-                    | [#] (?=\d*\p{L}) \w+
-                    | @ \w+ )
-        | (?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|\p{Extended_Pictographic}) \X )""",
-    regex.VERBOSE,
+    rf"""( {ADDRESS.pattern}
+    | (?<!\w) (?: [#] (?=\d*\p{{L}}) | @ ) \w+
+    | (?=[\p{{Emoji_Presentation}}\p{{Regional_Indicator}}\p{{Extended_Pictographic}}]) \X )""",
+    ADDRESS.flags,
 )
 
 

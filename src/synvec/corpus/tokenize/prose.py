@@ -7,7 +7,7 @@ from functools import partial
 
 import sentencex
 
-from synvec.corpus.tokenize.pieces import split_pieces
+from synvec.corpus.tokenize.pieces import ADDRESS, split_pieces
 from synvec.normalize import ENGLISH, language_of
 
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
@@ -25,6 +25,10 @@ _QUOTE = re.compile(r"""(["«»]|\B'|'\B)""")
 _ENTITY = re.compile(r"&(?:amp;)*(?:[a-z]{2,6}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 # Underscores for italics, as in `_very good_`, but not those of `@_user` or `__init__`.
 _EMPHASIS = re.compile(r"""(?<![^\s"'(\[-])_(?=[^\s_])([^_\n]{0,500}[^\s_])_(?!\w)""")
+# The marks in an address are hidden from sentencex, which would end a sentence in `Ana.Lee@`.
+_HIDE_STOPS = str.maketrans(".?!", "\1\2\3")
+_SHOW_STOPS = str.maketrans("\1\2\3", ".?!")
+_SIGN_OF_ADDRESS = re.compile(r"[@/=]|www\.|WWW\.")
 
 
 def tokenize_prose(text: str, language: str) -> str:
@@ -62,9 +66,13 @@ def _unescaped(entity: re.Match[str]) -> str:
 
 
 def _split_sentences(line: str, language: str) -> str:
+    has_address = _SIGN_OF_ADDRESS.search(line)
+    if has_address:
+        line = ADDRESS.sub(lambda address: address[0].translate(_HIDE_STOPS), line)
     found = sentencex.segment(language, line)
     sentences = "\n".join([_split_inside_quotes(sentence, language) for sentence in found])
-    return _MISSED_END.sub(partial(_split_if_end, language), sentences)
+    sentences = _MISSED_END.sub(partial(_split_if_end, language), sentences)
+    return sentences.translate(_SHOW_STOPS) if has_address else sentences
 
 
 def _split_if_end(language: str, stop: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from synvec.normalize import ENGLISH, language_of
 
-RULES_VERSION = 2  # raise it with any change that gives some prose other tokens
+RULES_VERSION = 3  # raise it with any change that gives some prose other tokens
 
 
 def tokenizer_version(rules: int, language: str) -> str:
