@@ -1,7 +1,6 @@
 """What every corpus offers: its sentences, and their encoding in the store."""
 
 import logging
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -84,7 +83,6 @@ class Corpus(ABC):
         conditions = [Condition.of(str(text), "year>=1946") for text in texts]
         self.selection, self.form = Selection(conditions, resample, resample_seed, held_out), form
         self.phrases = self._phrase_stage(phrases, float(phrase_threshold))
-        self.interrupt = threading.Event()  # stops a reading on another thread, as Ctrl-C would
         self._stamp: str | None = None  # from the last `source_key`
 
     @abstractmethod
@@ -220,13 +218,8 @@ class Corpus(ABC):
         return {**facts, "warnings": flaws.warnings()}
 
     def _limited_batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
-        batches = map(self._unless_interrupted, self.batches(flaws, threads))
+        batches = self.batches(flaws, threads)
         return first_sentences(batches, self.max_sentences, self.max_tokens)
-
-    def _unless_interrupted(self, batch: SentenceSpans) -> SentenceSpans:
-        if self.interrupt.is_set():
-            raise KeyboardInterrupt
-        return batch
 
     def _check_unchanged(self) -> None:
         """Or what was read would be kept under the key of other text."""
