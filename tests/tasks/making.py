@@ -1,5 +1,7 @@
 """Tasks as the real configs make them, and small vectors to score."""
 
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +18,14 @@ PROTOCOLS = ["similarity", "analogy", "tagging", "bats", "mlp_pos", "parse", "cl
 LOWERCASE = Normalization(lowercase=True)
 
 
-def task_nodes(names, data_dir="no-data"):
+@cache
+def _composed(names):
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        config = compose(None, [f"+task=[{names}]", "+seed=1"])
+        return compose(None, [f"+task=[{names}]", "+seed=1"])
+
+
+def task_nodes(names, data_dir="no-data"):
+    config = deepcopy(_composed(names))
     with open_dict(config):
         config.data_dir = str(data_dir)
     return config.task

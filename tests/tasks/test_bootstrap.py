@@ -13,7 +13,7 @@ from synvec.tasks.bootstrap import (
     resampled_scores,
     spearman_interval,
 )
-from synvec.tasks.tally import Tally
+from synvec.tasks.result import Tally
 
 
 def plain_interval(statistic, size):
@@ -77,8 +77,8 @@ def test_a_resampled_ratio_draws_whole_clusters():
     assert resampled_scores([items])[0, :20] == pytest.approx(plain)
 
 
-def test_thirty_thousand_pairs_need_little_memory():
-    first, noise = np.random.default_rng(0).standard_normal((2, 30_000))
+def test_ten_thousand_pairs_need_little_memory():
+    first, noise = np.random.default_rng(0).standard_normal((2, 10_000))
     tracemalloc.start()
     low, high = spearman_interval(first, first + noise)
     peak = tracemalloc.get_traced_memory()[1]

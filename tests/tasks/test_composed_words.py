@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from synvec.normalize import Normalization
-from synvec.tasks.lookup import restricted
+from synvec.tasks.base import restricted
 from synvec.vectors.subwords import NGrams, Subwords
 from tests.tasks.making import PROTOCOLS, make_task, random_vectors, vectors_of, write
 

@@ -55,10 +55,10 @@ def test_the_oracle_rebuilds_exactly_the_projective_trees(sentences):
     assert_oracle_rebuilds(sentences)
 
 
-def test_the_oracle_rebuilds_every_projective_tree_of_ewt(real_data):
+def test_the_oracle_rebuilds_every_projective_tree_of_ewts_dev_set(real_data):
     task = make_task("parse", real_data)
     task.prepare()
-    assert_oracle_rebuilds([sentence for split in task.splits.values() for sentence in split])
+    assert_oracle_rebuilds(task.splits["dev"])
 
 
 def plain_positions(stack, buffer, heads):

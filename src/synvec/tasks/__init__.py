@@ -1,1 +1,1 @@
-"""One Lightning module for each protocol. A task sees word vectors and nothing of training."""
+"""Tasks that score word vectors. Each is a Lightning module, and sees nothing of training."""

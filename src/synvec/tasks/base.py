@@ -1,28 +1,31 @@
-"""What every protocol shares: finding its data, naming it by digest, and reporting."""
+"""What every task shares: finding its data, looking up its words, and making its result."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypedDict
 
+import numpy as np
 from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import Logger
 
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.catalogue import dataset_named
+from synvec.tasks.datasets.catalogue import Dataset, dataset_named
 from synvec.tasks.datasets.data_files import Encoding
 from synvec.tasks.datasets.download import obtain
-from synvec.tasks.lookup import restricted, with_composed
 from synvec.tasks.quiet import isolated
 from synvec.tasks.result import Result, Scores, scalars
 from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import UNKNOWN
 
 
 class TaskSource(TypedDict, total=False):
-    """The keywords of `Task`, which each protocol passes on."""
+    """The keywords of `Task`, which each subclass passes on."""
 
     name: str
     dataset: str | None
@@ -38,7 +41,7 @@ class Task(LightningModule, ABC):
     """
 
     metric: str
-    recipe: ClassVar[str] = "semantic"  # the one that suits it, from which `tune` starts
+    recipe: ClassVar[str] = "semantic"  # the experiment from which `tune` starts for this task
     version: ClassVar[int] = 1  # raise it with any change of code that changes a score
     trained_rows: int | None = None  # while scoring: any later rows of the vectors are composed
     device_index: int = 0  # while scoring: which of the accelerator's devices to use
@@ -69,29 +72,29 @@ class Task(LightningModule, ABC):
 
     @abstractmethod
     def contents(self) -> list[Any]:
-        """The loaded items as plain data, one entry for each."""
+        """Return the loaded items as plain data, one entry for each."""
 
     @abstractmethod
     def protocol(self) -> dict[str, Any]:
-        """Every setting that changes the score."""
+        """Return every setting that changes the score."""
 
     @abstractmethod
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
-        """How many test items the vectors cover, and how many there are."""
+        """Return how many test items the vectors cover, and how many there are."""
 
     @abstractmethod
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        """Run the protocol on vectors that cover something."""
+        """Score vectors that cover at least one item."""
 
     def needed_words(self) -> Iterable[str]:
-        """The words that are looked up. Vectors with subwords gain a row for each unknown one."""
+        """Return the words that the task looks up, so that subwords can compose unknown ones."""
         return ()
 
     def attach(self, load_model: Callable[[], Any]) -> None:
-        """For a task that needs the model behind the vectors; `load_model()` may give None."""
+        """Take the model behind the vectors, if the task needs it. `load_model` may give None."""
 
     def locate(self) -> Path:
-        """The file or folder of the data, which is downloaded if need be."""
+        """Return the file or folder of the data, and download it if need be."""
         if self.dataset is not None:
             return obtain(self.dataset, self.data_dir)
         if self.path is None:
@@ -105,11 +108,13 @@ class Task(LightningModule, ABC):
         if self._dataset_digest is None:
             guesses = self.read(self.locate())
             contents = self.contents()
-            self._data_notes = guesses if self.dataset is None else self._size_notes(len(contents))
+            self._data_notes = (
+                guesses if self.dataset is None else _note_size(self.dataset, contents)
+            )
             self._dataset_digest = digest(contents)
 
     def fingerprint(self) -> dict[str, str]:
-        """Results with the same fingerprint can be compared, whatever their seeds."""
+        """Return digests of the data and the protocol. Results that share them can be compared."""
         self.prepare()
         settings = {key: value for key, value in self.protocol().items() if key != "seed"}
         protocol = digest([type(self).__name__, code_digest(type(self)) or self.version, settings])
@@ -143,7 +148,7 @@ class Task(LightningModule, ABC):
         return self
 
     def test_dataloader(self) -> range:
-        """One step, since an interval or a correlation needs all the items at once."""
+        """Return a single step, since an interval or a correlation needs all the items at once."""
         return range(1)
 
     def test_step(self, _: int) -> None:
@@ -157,14 +162,23 @@ class Task(LightningModule, ABC):
     ) -> Result:
         fingerprint: dict[str, Any] = self.fingerprint()
         trained = vectors if shared is None else restricted(vectors, shared)
-        scored = with_composed(trained, self.needed_words)
+        scored = self._with_composed_words(trained)
         self.trained_rows = None if scored is trained else len(trained)
         covered, total = self.coverage(scored)
-        scores = self.score(scored, accelerator) if covered else _no_score()
+        if covered:
+            scores = self.score(scored, accelerator)
+        else:
+            scores = Scores(notes=["No score: the vectors cover none of the items."])
+        notes = self._data_notes + scores.notes
+        metrics = dict(scores.metrics)
         if shared is not None:
-            scores = self._with_own_coverage(scores, vectors, len(scored))
+            metrics["own_covered"] = self.coverage(vectors)[0]
+            notes.append(
+                f"Scored on {len(scored):,} shared words; alone, the vectors cover "
+                f"{metrics['own_covered']:,} of {total:,}."
+            )
         return Result(
-            **vars(replace(scores, notes=self._data_notes + scores.notes)),
+            **vars(replace(scores, notes=notes, metrics=metrics)),
             **fingerprint,
             metric=self.metric,
             covered=covered,
@@ -174,23 +188,40 @@ class Task(LightningModule, ABC):
             shared_digest=None if shared is None else digest(sorted(scored.words)),
         )
 
-    def _size_notes(self, size: int) -> list[str]:
-        if self.dataset is None or self.dataset.size in (None, size):
-            return []
-        kind = "a subset" if size < (self.dataset.size or 0) else "another version"
-        return [
-            f"This copy of {self.dataset.title} is {kind}, with {size:,} items for the published "
-            f"{self.dataset.size:,}; its score is not comparable with published ones."
-        ]
-
-    def _with_own_coverage(self, scores: Scores, vectors: WordVectors, words: int) -> Scores:
-        covered, total = self.coverage(vectors)
-        note = (
-            f"Scored on {words:,} shared words; alone, the vectors cover {covered:,} of {total:,}."
-        )
-        metrics = scores.metrics | {"own_covered": covered}
-        return replace(scores, metrics=metrics, notes=[*scores.notes, note])
+    def _with_composed_words(self, vectors: WordVectors) -> WordVectors:
+        """Add a row from subwords for each unknown word, or return the same object if none is."""
+        if vectors.subwords is None:
+            return vectors
+        words = list(set(self.needed_words()))
+        unknown = list(compress(words, rows_of(vectors, words) == UNKNOWN))
+        return vectors.extended(unknown) if unknown else vectors
 
 
-def _no_score() -> Scores:
-    return Scores(notes=["No score: the vectors cover none of the items."])
+def rows_of(vectors: WordVectors, words: Iterable[str]) -> np.ndarray:
+    """Return each word's row, or else the row of its lower case, or else `UNKNOWN`."""
+    lowered = replace(vectors.normalization, lowercase=True, digits=None)  # by their language
+
+    @cache
+    def row(word: str) -> int:
+        found = vectors.id(word)
+        return vectors.id(lowered(word)) if found == UNKNOWN else found
+
+    return np.fromiter(map(row, words), np.int64)
+
+
+def restricted(vectors: WordVectors, words: Collection[str]) -> WordVectors:
+    """Return only the vectors of `words`, in their present order and without subwords."""
+    wanted = set(words)
+    rows = np.flatnonzero([word in wanted for word in vectors.words])
+    return WordVectors(vectors.vocabulary.select(rows), vectors.matrix[rows], vectors.normalization)
+
+
+def _note_size(dataset: Dataset, items: list[Any]) -> list[str]:
+    """Warn if a copy of a public data set does not have the published number of items."""
+    if dataset.size is None or dataset.size == len(items):
+        return []
+    kind = "a subset" if len(items) < dataset.size else "another version"
+    return [
+        f"This copy of {dataset.title} is {kind}, with {len(items):,} items for the published "
+        f"{dataset.size:,}; its score is not comparable with published ones."
+    ]

@@ -1,100 +1,120 @@
-"""Training a task's network, and keeping the weights that did best on the dev set."""
+"""Fitting a task's own classifier: a logistic regression, or a network under Lightning."""
 
 import copy
 import math
-from collections.abc import Callable
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from synvec.errors import SynvecError
-from synvec.tasks.quiet import quiet_trainer
+from synvec.tasks.quiet import quiet_lightning
 
 
-class BestOnDev(Callback):
-    """Scores the dev set after each epoch, and restores the best epoch's weights at the end."""
+def fit_logistic(features: np.ndarray, labels: np.ndarray, **settings: Any) -> tuple[Any, bool]:
+    """Return scikit-learn's fitted logistic regression, and whether its solver converged."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
 
-    def __init__(self, network: nn.Module, dev_score: Callable[[], float | None], key: str) -> None:
-        self.network, self.dev_score, self.key = network, dev_score, key
-        self.score, self.step = -math.inf, 0
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        classifier = LogisticRegression(**settings).fit(features, labels)
+    return classifier, ConvergenceWarning not in [warning.category for warning in caught]
 
-    def on_train_start(self, trainer: Trainer, _: LightningModule) -> None:
-        self.bar = tqdm(total=trainer.max_steps, desc=self.key, leave=False, disable=None)
 
-    def on_train_batch_end(
-        self, trainer: Trainer, _: LightningModule, outputs: Any, *__: Any
-    ) -> None:
-        self.bar.update()
-        if not torch.isfinite(outputs["loss"]):
-            self.bar.close()
-            raise SynvecError(
-                f"The loss of {self.key} is not finite at step {trainer.global_step}. "
-                f"Lower {self.key}.lr."
-            )
-
-    def on_train_epoch_end(self, trainer: Trainer, _: LightningModule) -> None:
-        with torch.no_grad():
-            score = self.dev_score() or 0.0
-        if score > self.score:
-            self.score, self.step = score, trainer.global_step
-            self.weights = copy.deepcopy(self.network.state_dict())
-            self.bar.set_postfix(dev=f"{score:.4f}")
-
-    def on_train_end(self, *_: Any) -> None:
-        self.bar.close()
-        self.network.load_state_dict(self.weights)
+def convergence_notes(converged: bool, key: str) -> list[str]:
+    return [] if converged else [f"The classifier did not converge; raise {key}.max_iter."]
 
 
 class Learner(LightningModule):
-    """A task's network under a Trainer of its own, so that the task itself may be under another."""
+    """Trains a task's network, and keeps the weights that did best on the dev set.
+
+    It has a Trainer of its own, so that the task itself may run under another.
+    """
 
     def __init__(
         self,
+        key: str,
         network: nn.Module,
-        next_loss: Callable[[], Tensor],
+        batches: Iterator[np.ndarray],
+        loss: Callable[[np.ndarray], Tensor],
         make_optimizer: Callable[[], torch.optim.Optimizer],
-        clip: float | None = None,
+        dev_score: Callable[[], float | None],
     ) -> None:
         super().__init__()
-        self.network, self.next_loss, self.make_optimizer = network, next_loss, make_optimizer
-        self.clip = clip
+        self.key = key
+        self.network = network
+        self.batches = batches
+        self.loss = loss
+        self.make_optimizer = make_optimizer
+        self.dev_score = dev_score
+        self.best_score = -math.inf
+        self.sigterm_handler = signal.getsignal(signal.SIGTERM)
+
+    def fit(
+        self, steps: int, check_every: int, accelerator: str, device: int, clip: float | None = None
+    ) -> None:
+        """Train for `steps`. The network ends on the CPU, with its best weights."""
+        is_gpu = accelerator != "cpu" and torch.cuda.is_available()
+        self.bar = tqdm(total=steps, desc=self.key, leave=False, disable=None)
+        with self.bar, quiet_lightning():
+            trainer = Trainer(
+                accelerator=accelerator,
+                devices=[device] if is_gpu else 1,
+                plugins=[LightningEnvironment()],  # or SLURM's and torchrun's variables would apply
+                barebones=True,
+                max_steps=steps,
+                max_epochs=-1,
+                gradient_clip_val=clip,
+            )
+            trainer.fit(self, range(check_every))  # so an epoch ends at each check
+        self.network.load_state_dict(self.best_weights)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return self.make_optimizer()
 
+    def on_train_start(self) -> None:
+        """Put the process's handler of SIGTERM back, since Lightning's would exit with status 0."""
+        if (
+            self.sigterm_handler is not None
+            and threading.current_thread() is threading.main_thread()
+        ):
+            signal.signal(signal.SIGTERM, self.sigterm_handler)
+
     def training_step(self, _: int) -> Tensor:
-        return self.next_loss()
+        loss = self.loss(next(self.batches))
+        if not loss.isfinite():
+            raise SynvecError(
+                f"The loss of {self.key} is not finite at step {self.global_step + 1}. "
+                f"Lower {self.key}.lr."
+            )
+        self.bar.update()
+        return loss
 
-    def on_before_optimizer_step(self, _: torch.optim.Optimizer) -> None:
-        if self.clip is not None:
-            nn.utils.clip_grad_norm_(self.network.parameters(), self.clip)
-
-    def fit(
-        self, best: BestOnDev, steps: int, check_every: int, accelerator: str, device: int
-    ) -> None:
-        """The network ends on the CPU, with the best weights."""
-        with quiet_trainer(accelerator, device, best, max_steps=steps) as trainer:
-            trainer.fit(self, range(check_every))
+    def on_train_epoch_end(self) -> None:
+        score = self.dev_score() or 0.0
+        if score > self.best_score:
+            self.best_score = score
+            self.best_step = self.global_step
+            self.best_weights = copy.deepcopy(self.network.state_dict())
+            self.bar.set_postfix(dev=f"{score:.4f}")
 
 
-def beside(network: nn.Module, values: ArrayLike) -> Tensor:
-    """The values as a tensor on the network's device."""
+def shuffled_batches(count: int, size: int, generator: torch.Generator) -> Iterator[np.ndarray]:
+    """Yield batches of the indices below `count` without end, shuffled anew for each pass."""
+    while True:
+        order = torch.randperm(count, generator=generator).numpy()
+        yield from reversed(np.array_split(order, math.ceil(count / size)))
+
+
+def to_device_of(network: nn.Module, values: ArrayLike) -> Tensor:
     return torch.as_tensor(values, device=next(network.parameters()).device)
-
-
-class ShuffledIndexes:
-    """Endless batches of indices: shuffled passes over the examples, one after another."""
-
-    def __init__(self, examples: int, size: int, generator: torch.Generator) -> None:
-        self.examples, self.size, self.generator = examples, size, generator
-        self.waiting: list[Tensor] = []
-
-    def __next__(self) -> Tensor:
-        if not self.waiting:
-            order = torch.randperm(self.examples, generator=self.generator)
-            self.waiting = list(order.tensor_split(math.ceil(self.examples / self.size)))
-        return self.waiting.pop()

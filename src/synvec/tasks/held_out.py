@@ -11,23 +11,28 @@ from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.transcript import Types
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.datasets.dev_test import SPLITS, split_protocol
-from synvec.tasks.lookup import rows_of
-from synvec.tasks.result import Scores
-from synvec.tasks.tally import Tally
+from synvec.tasks.result import Scores, ratio_summary
 from synvec.threads import usable_cores
+from synvec.vectors.subwords import in_blocks
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 
-_RIVALS, _WINDOW, _LEAST_COUNT = 20, 10, 5
-_RIVALS_RANKS = 200  # a rival is about as frequent as the true word: within so many ranks
-_MOST_SHARE = 1e-3  # of the text; a commoner word says little about its context
-_WORDS_AT_ONCE = 4096
+_RIVALS = 20
+_WINDOW = 10
+_MIN_COUNT = 5
+_RIVAL_RANKS = 200  # a rival's rank by frequency is this close to the true word's
+_COMMON_SHARE = 1e-3  # of the text; a commoner word says little about its context
+_ITEMS_AT_ONCE = 4096
+_PADDING = -1  # fills up a short context
 
 
 class HeldOut(Task):
-    """The share of rivals that lie further from the context's mean vector than the true word."""
+    """Scores how often a word is nearer to the mean of its context than a rival is.
+
+    An item is one word of a held-out sentence. Its rivals are words of a similar frequency.
+    """
 
     metric = "accuracy"
 
@@ -47,26 +52,31 @@ class HeldOut(Task):
                 "task=[heldout] needs vectors that never saw its sentences. Give it to `train` or "
                 "`tune`, and leave corpus.held_out on."
             )
-        self._corpus, self._parser, self.split = corpus, parser, split
+        self._corpus = corpus
+        self._parser = parser
+        self.split = split
         self._store = Store(Path(output_dir).expanduser() / "prepared")
 
     def locate(self) -> Path:
         return self._store.root
 
     def read(self, path: Path) -> list[str]:
-        corpus, reading = self._corpus, (self._store, usable_cores())
+        corpus = self._corpus
         if corpus.needs_parser("words"):
             corpus = corpus.parsed(self._store, self._parser, usable_cores())
-        text, documents = corpus.transcript(*reading), corpus.documents(*reading)
+        text = corpus.transcript(self._store, usable_cores())
+        documents = corpus.documents(self._store, usable_cores())
         words, word_of = merge_types(Types.load(text.path), corpus.rules.normalization)
         chosen = documents.meeting(corpus.selection.where).repeat(documents.sizes)
-        counts, self._sentences = np.zeros_like(words.counts), []
+        counts = np.zeros_like(words.counts)  # in the text that is trained on
+        self._sentences = []
         for block, copies, is_held in corpus.selection.split(text, chosen):
             np.add.at(counts, word_of[block.sentences(copies > 0).tokens], 1)
             held = block.sentences(is_held)
             self._sentences += np.split(word_of[held.tokens], held.offsets[1:])[:-1]
-        self._spellings, self._shares = words.spellings.strings(), counts / counts.sum()
-        self._make_items(counts)
+        self._spellings = words.spellings.strings()
+        self._shares = counts / counts.sum()
+        self._make_items(self._content_words(counts))
         return []
 
     def contents(self) -> list[Any]:
@@ -83,48 +93,61 @@ class HeldOut(Task):
         return int(is_known[self._choices[:, 0]].sum()), len(self._choices)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        """An unknown word has the cosine 0, and a tie counts half."""
+        """Score the vectors. An unknown word has the cosine 0, and a tie counts half."""
         rows = rows_of(vectors, self.needed_words())
-        table = np.vstack(
-            [vectors.unit_matrix[rows] * (rows != UNKNOWN)[:, None], np.zeros(vectors.dim)]
-        )
-        weights = np.append(_MOST_SHARE / (_MOST_SHARE + self._shares[self._used]), 0)
-        table, weighted, halves = table.astype("f4"), (table * weights[:, None]).astype("f4"), []
-        for start in range(0, len(self._choices), _WORDS_AT_ONCE):
-            some = slice(start, start + _WORDS_AT_ONCE)
-            contexts = weighted[self._contexts[some]].sum(axis=1)
-            fits = np.einsum("icd,id->ic", table[self._choices[some]], contexts)
-            halves.append((1 + np.sign(fits[:, :1] - fits[:, 1:])).sum(axis=1))
-        tally, owners = Tally(), np.unique(self._owners, return_inverse=True)[1]
-        tally.update(np.bincount(owners, np.concatenate(halves)), 2 * _RIVALS * np.bincount(owners))
-        return Scores(**tally.summary("sentence"))
+        table = vectors.unit_matrix[rows] * (rows != UNKNOWN)[:, None]
+        weights = _COMMON_SHARE / (_COMMON_SHARE + self._shares[self._used])
+        weighted = np.vstack([table * weights[:, None], np.zeros(vectors.dim)], dtype=np.float32)
+        points = np.zeros(len(self._choices))  # 2 for each rival that is beaten, 1 for a tie
+        for block in in_blocks(len(points), _ITEMS_AT_ONCE):
+            contexts = weighted[self._contexts[block]].sum(axis=1)
+            products = np.einsum("icd,id->ic", table[self._choices[block]], contexts)
+            points[block] = (1 + np.sign(products[:, :1] - products[:, 1:])).sum(axis=1)
+        hits = np.bincount(self._sentence_of, points)
+        trials = 2 * _RIVALS * np.bincount(self._sentence_of)
+        return Scores(**ratio_summary(hits, trials, "sentence"))
 
-    def _make_items(self, counts: np.ndarray) -> None:
-        """Each content word of the sentences, with its rivals and its context."""
-        ranked = [w for w in np.argsort(-counts, kind="stable") if counts[w] >= _LEAST_COUNT]
-        ranked = [w for w in ranked if any(map(str.isalpha, self._spellings[w]))]
-        commonest = min(int((self._shares[ranked] > _MOST_SHARE).sum()), len(ranked) // 4)
-        pool = np.array(ranked[commonest:], int)
-        ranks, items = {word: rank for rank, word in enumerate(pool.tolist())}, []
-        for number, sentence in enumerate(own.tolist() for own in self._sentences):
-            half = zlib.crc32(" ".join(self._spellings[word] for word in sentence).encode()) % 2
-            for place, word in enumerate(
-                sentence if self.split in ("all", SPLITS[1 + half]) else ()
-            ):
-                near = [
-                    w for w in sentence[max(place - _WINDOW, 0) : place + _WINDOW + 1] if w != word
-                ]
-                if word in ranks and near:
-                    items.append([number, ranks[word], *near, *[-1] * (2 * _WINDOW - len(near))])
-        if len(items) < 10 or len(pool) < 2:
+    def _content_words(self, counts: np.ndarray) -> list[int]:
+        """Return the words that have a letter and are neither rare nor common, by frequency."""
+        ranked = [
+            word
+            for word in np.argsort(-counts, kind="stable").tolist()
+            if counts[word] >= _MIN_COUNT and any(map(str.isalpha, self._spellings[word]))
+        ]
+        n_common = (self._shares[ranked] > _COMMON_SHARE).sum()
+        return ranked[min(n_common, len(ranked) // 4) :]
+
+    def _make_items(self, content_words: list[int]) -> None:
+        """Make an item of each content word in the sentences, with its context and rivals."""
+        rank_of = {word: rank for rank, word in enumerate(content_words)}
+        items = []
+        for number, sentence in enumerate(map(np.ndarray.tolist, self._sentences)):
+            text = " ".join(self._spellings[word] for word in sentence)
+            half = "test" if zlib.crc32(text.encode()) % 2 else "dev"
+            if self.split not in ("all", half):
+                continue
+            for place, word in enumerate(sentence):
+                window = sentence[max(place - _WINDOW, 0) : place + _WINDOW + 1]
+                context = [other for other in window if other != word]
+                if word in rank_of and context:
+                    context += [_PADDING] * (2 * _WINDOW - len(context))
+                    items.append((number, rank_of[word], context))
+        if len(items) < 10 or len(content_words) < 2:
             raise SynvecError(
                 "The corpus is too small to hold text out. Use more, or another task."
             )
-        table, span = np.array(items), min(2 * _RIVALS_RANKS, len(pool) - 1)
-        own = table[:, 1:2]
-        drawn = np.random.default_rng(0).integers(span, size=(len(table), _RIVALS))
-        rivals = np.clip(own - _RIVALS_RANKS, 0, len(pool) - 1 - span) + drawn
-        choices, contexts = pool[np.hstack([own, rivals + (rivals >= own)])], table[:, 2:]
-        self._used, self._owners = np.union1d(choices, contexts[contexts >= 0]), table[:, 0]
+        numbers, ranks, contexts = map(np.array, zip(*items, strict=True))
+        choices = np.take(content_words, _with_rivals(ranks[:, None], len(content_words)))
+        self._sentence_of = np.unique(numbers, return_inverse=True)[1]
+        # From here on, a word is known by its place in `_used`.
+        self._used = np.union1d(choices, contexts[contexts != _PADDING])
         self._choices = self._used.searchsorted(choices)
-        self._contexts = np.where(contexts < 0, -1, self._used.searchsorted(contexts))
+        self._contexts = np.where(contexts == _PADDING, _PADDING, self._used.searchsorted(contexts))
+
+
+def _with_rivals(ranks: np.ndarray, n_words: int) -> np.ndarray:
+    """Return each rank of a column, followed by random other ranks that are close to it."""
+    span = min(2 * _RIVAL_RANKS, n_words - 1)
+    drawn = np.random.default_rng(0).integers(span, size=(len(ranks), _RIVALS))
+    others = np.clip(ranks - _RIVAL_RANKS, 0, n_words - 1 - span) + drawn
+    return np.hstack([ranks, others + (others >= ranks)])  # which skips the word's own rank

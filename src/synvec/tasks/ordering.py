@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable
+from itertools import compress
+from operator import eq
 from pathlib import Path
 from typing import Any, Protocol, Unpack, runtime_checkable
 
@@ -10,8 +12,7 @@ from torchmetrics.functional.text import bleu_score
 
 from synvec.errors import SynvecError, check_integer
 from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.result import Scores
-from synvec.tasks.tally import Tally
+from synvec.tasks.result import Scores, ratio_summary
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import EOS
 
@@ -27,9 +28,9 @@ class Orderer(Protocol):
 
 
 class WordOrdering(Task):
-    """Accuracy is by word, so copies of a word are interchangeable.
+    """Scores the share of words that a model puts in their right place.
 
-    This alone among the tasks needs the model as well as its vectors: `attach` it first.
+    Copies of a word are interchangeable. This task needs the model itself, so `attach` it first.
     """
 
     metric = "accuracy"
@@ -42,7 +43,8 @@ class WordOrdering(Task):
 
     def attach(self, load_model: Callable[[], Any]) -> None:
         model = load_model()
-        self.orderer, self._dataset_digest = model if isinstance(model, Orderer) else None, None
+        self.orderer = model if isinstance(model, Orderer) else None
+        self._dataset_digest = None  # so that the model's held-out sentences are read
 
     def locate(self) -> Path:
         return Path() if self.path is None else super().locate()
@@ -67,25 +69,20 @@ class WordOrdering(Task):
         return int(self._covered().sum()), len(self.sentences)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        gold, predicted = self._decode(vectors)
-        hits, trials = np.zeros((2, len(self.sentences)), np.int64)
-        pairs = zip(gold, predicted, strict=True)
-        hits[self._covered()] = [sum(map(str.__eq__, *pair)) for pair in pairs]
-        trials[self._covered()] = [len(words) for words in gold]
-        tally = Tally()
-        tally.update(hits, trials)
+        assert self.orderer is not None
+        covered = self._covered()
+        gold = [list(map(vectors.normalization, s)) for s in compress(self.sentences, covered)]
+        shuffler = random.Random(0)
+        shuffled = [shuffler.sample(words, len(words)) for words in gold]
+        predicted = self.orderer.order(shuffled, self.beam)
+        hits = np.zeros(len(covered))
+        hits[covered] = [sum(map(eq, *pair)) for pair in zip(gold, predicted, strict=True)]
+        trials = covered * [len(words) for words in self.sentences]
         bleu = bleu_score([" ".join(p) for p in predicted], [[" ".join(g)] for g in gold])
         metrics = {"exact_match": float((hits == trials)[trials > 0].mean()), "bleu": float(bleu)}
-        return Scores(**tally.summary("sentence"), metrics=metrics)
+        return Scores(**ratio_summary(hits, trials, "sentence"), metrics=metrics)
 
     def _covered(self) -> np.ndarray:
+        """Tell for each sentence whether it is short enough for the model."""
         limit = self.orderer.max_length if self.orderer else 0
         return np.array([len(words) <= limit for words in self.sentences], bool)
-
-    def _decode(self, vectors: WordVectors) -> tuple[list[list[str]], list[list[str]]]:
-        assert self.orderer is not None
-        chosen = (self.sentences[index] for index in np.flatnonzero(self._covered()))
-        gold = [[vectors.normalization(word) for word in words] for words in chosen]
-        draw = random.Random(0)
-        shuffled = [draw.sample(words, len(words)) for words in gold]
-        return gold, self.orderer.order(shuffled, self.beam)

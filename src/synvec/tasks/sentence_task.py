@@ -4,21 +4,25 @@ from pathlib import Path
 from typing import Any, ClassVar, Unpack
 
 from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
 from synvec.tasks.datasets.table import check_column
 from synvec.tasks.datasets.treebanks import Sentence
-from synvec.tasks.lookup import count_known
 from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import UNKNOWN
 
 
 class SentenceSource(TaskSource):
+    """The keywords of `SentenceTask`."""
+
     column: str | int | None
     sections: Sections | None
     split: str
 
 
 class SentenceTask(Task):
+    """Learns from annotated training sentences, and is scored on the test or the dev split."""
+
     recipe = "syntactic"
     needs_trees: ClassVar[bool] = False
     needs_dev: ClassVar[bool] = False
@@ -45,8 +49,8 @@ class SentenceTask(Task):
     def read(self, path: Path) -> list[str]:
         self.splits, notes = self.reader.read(path)
         if self.needs_dev or self.split == "dev":
-            self.splits, held_out = with_dev(self.splits)
-            notes += held_out
+            self.splits, dev_notes = with_dev(self.splits)
+            notes += dev_notes
         return notes
 
     def contents(self) -> list[Any]:
@@ -59,7 +63,8 @@ class SentenceTask(Task):
         return [word for split in self.splits.values() for word in words_of(split)]
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
-        return count_known(vectors, words_of(self.scored))
+        rows = rows_of(vectors, words_of(self.scored))
+        return int((rows != UNKNOWN).sum()), len(rows)
 
     def split_notes(self) -> list[str]:
         return ["Scored on the dev set."] if self.split == "dev" else []
@@ -76,7 +81,8 @@ def _check_sections(key: str, sections: Sections | None) -> None:
         ranges = [range(sections[s][0], sections[s][1] + 1) for s in ("train", "dev", "test")]
     except (TypeError, LookupError):
         ranges = [range(0)]
-    if len(sections) != 3 or not all(ranges) or len(set().union(*ranges)) < sum(map(len, ranges)):
+    overlap = len(set().union(*ranges)) < sum(map(len, ranges))
+    if len(sections) != 3 or not all(ranges) or overlap:
         raise SynvecError(
             f"{key} must give train, dev and test each a first and last section, without "
             f"overlap, such as {{train: [2, 21], dev: [22, 22], test: [23, 23]}}; got {sections!r}."

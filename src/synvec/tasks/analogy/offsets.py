@@ -17,9 +17,13 @@ _EPSILON = np.float32(0.001)
 def answer_by_offset(
     unit: np.ndarray, questions: np.ndarray, multiply: bool, searched: int | None = None
 ) -> np.ndarray:
-    """For rows (a, b, c) of `questions`, the best of the first `searched` rows but those three."""
+    """Answer each row (a, b, c) of `questions` with one of the first `searched` rows of `unit`.
+
+    The answer is never a, b or c. With `multiply`, the method is 3CosMul.
+    """
     words, local = np.unique(questions, return_inverse=True)
-    asked, candidates = unit[words], unit[:searched]
+    asked = unit[words]
+    candidates = unit[:searched]
     best = np.full(len(questions), -np.inf, np.float32)
     answers = np.full(len(questions), UNKNOWN, np.int64)
     for start in range(0, len(candidates), _BLOCK):
@@ -45,18 +49,17 @@ def _improve(
     best: np.ndarray,
     answers: np.ndarray,
 ) -> None:
-    """Raise `best` and `answers` wherever this block holds a better candidate."""
+    """Update `best` and `answers` wherever this block holds a better candidate."""
     for q in range(len(words)):
         a, b, c = cosines[words[q, 0]], cosines[words[q, 1]], cosines[words[q, 2]]
-        bar, improves = best[q], False
+        to_beat = best[q]
+        improves = False
         for j in range(len(a)):  # this loop vectorises, and most blocks need no other
-            improves |= _combine(a[j], b[j], c[j], multiply) > bar
-        for j in range(len(a) if improves else 0):
+            improves |= _combine(a[j], b[j], c[j], multiply) > to_beat
+        if not improves:
+            continue
+        for j in range(len(a)):
             score = _combine(a[j], b[j], c[j], multiply)
-            if (
-                score > best[q]
-                and j != excluded[q, 0]
-                and j != excluded[q, 1]
-                and j != excluded[q, 2]
-            ):
-                best[q], answers[q] = score, start + j
+            if score > best[q] and j not in excluded[q]:
+                best[q] = score
+                answers[q] = start + j

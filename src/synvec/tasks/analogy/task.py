@@ -10,27 +10,27 @@ import numpy as np
 from synvec.errors import check_choice, check_integer
 from synvec.tasks.analogy.lrcos import answer_by_lrcos
 from synvec.tasks.analogy.offsets import answer_by_offset
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.datasets.analogies import Pair, Relation, read_analogies
 from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
-from synvec.tasks.lookup import rows_of
-from synvec.tasks.result import Category, Scores
-from synvec.tasks.tally import Tally, ratio
+from synvec.tasks.result import Category, Scores, ratio, ratio_summary, without_none
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 
 
 class _Items(NamedTuple):
-    """One relation's items in terms of rows of the vectors."""
+    """One relation's items as rows of the vectors. An item is a question, or for LRCos a pair."""
 
-    given: np.ndarray  # (a, b, c) for a question; (word, first known answer) for LRCos
+    given: np.ndarray  # (a, b, c) for a question; (word, first known answer) for a pair
     answers: np.ndarray  # [items, most answers], filled up with UNKNOWN
     covered: np.ndarray
-    asked: np.ndarray  # a number for each distinct asked pair
-    chosen: np.ndarray  # which of them are in the split that is scored
+    asked_pair: np.ndarray  # the number of the pair whose answer is asked for
+    in_split: np.ndarray
 
 
 class Analogy(Task):
+    """Scores the share of analogies for which the best word is a right answer."""
+
     metric = "accuracy"
 
     def __init__(
@@ -51,8 +51,11 @@ class Analogy(Task):
         check_integer(f"{self.key}.seed", seed, 0)
         if max_words is not None:
             check_integer(f"{self.key}.max_words", max_words)
-        self.unknown, self.max_words, self.seed = unknown, max_words, seed
-        self.split, self.by_pairs = split, self.method == "lrcos"
+        self.unknown = unknown
+        self.max_words = max_words
+        self.seed = seed
+        self.split = split
+        self.is_lrcos = self.method == "lrcos"
 
     def read(self, path: Path) -> list[str]:
         self.relations, notes = read_analogies(path, self.encoding)
@@ -62,120 +65,121 @@ class Analogy(Task):
         return notes
 
     def contents(self) -> list[Any]:
-        listed = ((r, item) for r in self.relations for item in r.listed_questions + r.listed_pairs)
-        named = len(self.relations) > 1  # a lone relation may be named after its file
-        return [(named and relation.name, relation.group, item) for relation, item in listed]
+        is_named = len(self.relations) > 1  # a lone relation may be named after its file
+        return [
+            (relation.name if is_named else False, relation.group, item)
+            for relation in self.relations
+            for item in relation.listed_questions + relation.listed_pairs
+        ]
 
     def protocol(self) -> dict[str, Any]:
         settings = {"method": self.method, "unknown": self.unknown, "max_words": self.max_words}
-        return (
-            settings | ({"seed": self.seed} if self.by_pairs else {}) | split_protocol(self.split)
-        )
+        if self.is_lrcos:
+            settings["seed"] = self.seed
+        return settings | split_protocol(self.split)
 
     def needed_words(self) -> list[str]:
         return [word for pair in self.pairs for word in (pair.word, *pair.answers)]
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
         encoded = (self._encode(vectors, relation) for relation in self.relations)
-        covered = np.concatenate([items.covered[items.chosen] for items in encoded])
+        covered = np.concatenate([items.covered[items.in_split] for items in encoded])
         return int(covered.sum()), len(covered)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
-        encoded = [self._encode(vectors, relation) for relation in self.relations]
-        self.converged, tally = True, Tally()
-        for items in encoded:
-            trials = items.covered | (self.unknown == "wrong")
-            tally.update(self._right(vectors, items)[items.chosen], trials[items.chosen])
-        categories, metrics = self._breakdown(tally, [i.covered[i.chosen] for i in encoded])
-        summary = tally.summary("pair" if self.by_pairs else "question", _clusters(encoded))
-        return Scores(**summary, metrics=metrics, categories=categories, notes=self._notes(vectors))
+        self.converged = True
+        outcomes = []
+        for number, relation in enumerate(self.relations):
+            items = self._encode(vectors, relation)
+            numbers = np.full(len(items.covered), number)
+            columns = self._answer(vectors, items), items.covered, items.asked_pair, numbers
+            outcomes.append(np.stack(columns)[:, items.in_split])
+        hits, covered, asked_pair, relation_of = np.hstack(outcomes)
+        trials = covered | (self.unknown == "wrong")
+        # Questions that ask for the same pair mostly stand or fall together.
+        _, clusters = np.unique(asked_pair * len(outcomes) + relation_of, return_inverse=True)
+        summary = ratio_summary(hits, trials, "pair" if self.is_lrcos else "question", clusters)
+        categories, metrics = self._by_category(hits, trials, covered, relation_of)
+        notes = [] if self.converged else ["Some of LRCos's classifiers did not converge."]
+        if self._n_candidates(vectors) < (self.trained_rows or len(vectors)):
+            notes.append(
+                f"Only the first {self.max_words:,} words count; see {self.key}.max_words."
+            )
+        return Scores(**summary, metrics=metrics, categories=categories, notes=notes)
 
-    def _right(self, vectors: WordVectors, items: _Items) -> np.ndarray:
-        right = np.zeros(len(items.covered), bool)
-        used = items.covered & (items.chosen | self.by_pairs)  # LRCos learns from all other pairs
-        if used.any():
-            found = self._answer(vectors, items.given[used])[:, None]
-            right[used] = ((items.answers[used] == found) & (found != UNKNOWN)).any(axis=1)
-        return right
+    def _answer(self, vectors: WordVectors, items: _Items) -> np.ndarray:
+        """Answer the items, and tell for each whether the answer is right."""
+        is_right = np.zeros_like(items.covered)
+        used = items.covered & (items.in_split | self.is_lrcos)  # LRCos learns from all other pairs
+        if not used.any():
+            return is_right
+        given = items.given[used]
+        searched = self._n_candidates(vectors)
+        if self.is_lrcos:
+            found, converged = answer_by_lrcos(vectors.unit_matrix, given, self.seed, searched)
+            self.converged &= converged
+        else:
+            found = answer_by_offset(vectors.unit_matrix, given, self.method == "3cosmul", searched)
+        is_right[used] = (items.answers[used] == found[:, None]).any(axis=1) & (found != UNKNOWN)
+        return is_right
 
-    def _answer(self, vectors: WordVectors, given: np.ndarray) -> np.ndarray:
-        unit, searched = vectors.unit_matrix, self._searched(vectors)
-        if not self.by_pairs:
-            return answer_by_offset(unit, given, self.method == "3cosmul", searched)
-        answers, converged = answer_by_lrcos(unit, given, self.seed, searched)
-        self.converged &= converged
-        return answers
-
-    def _searched(self, vectors: WordVectors) -> int:
-        """How many rows are candidates. A composed row is none: it would give the answer away."""
+    def _n_candidates(self, vectors: WordVectors) -> int:
+        """Count the rows that may be answers. A composed row would give the answer away."""
         return len(vectors.matrix[: self.trained_rows][: self.max_words])
 
     def _encode(self, vectors: WordVectors, relation: Relation) -> _Items:
-        pairs, examples, asked = (_as_pairs if self.by_pairs else _as_questions)(relation)
-        words, answers = self._pair_rows(vectors, pairs)
-        given = words if self.by_pairs else np.hstack([words[examples], words[asked, :1]])
+        if self.is_lrcos:
+            pairs = relation.pairs()
+            asked = np.arange(len(pairs))
+            given, answers = self._pair_rows(vectors, pairs)
+        else:
+            pairs, examples, asked = _number_pairs(relation)
+            rows, answers = self._pair_rows(vectors, pairs)
+            given = np.hstack([rows[examples], rows[asked, :1]])
         covered = (given != UNKNOWN).all(axis=1) & (answers[asked] != UNKNOWN).any(axis=1)
-        if self.by_pairs:
+        if self.is_lrcos:
             covered &= covered.sum() > 1  # one pair to ask, and one to learn from
-        chosen = np.array([pair.word in self.asked_words for pair in pairs], bool)
-        return _Items(given, answers[asked], covered, asked, chosen[asked])
+        is_in_split = np.array([pair.word in self.asked_words for pair in pairs], bool)
+        return _Items(given, answers[asked], covered, asked, is_in_split[asked])
 
     def _pair_rows(self, vectors: WordVectors, pairs: list[Pair]) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair, (word, first known answer) and those of its answers that are searched."""
-        rows = np.full((len(pairs), 1 + max((len(p.answers) for p in pairs), default=1)), UNKNOWN)
+        """Return each pair's rows (word, first known answer), and its answers among candidates."""
+        most_answers = max((len(pair.answers) for pair in pairs), default=1)
+        rows = np.full((len(pairs), 1 + most_answers), UNKNOWN)
         for row, pair in zip(rows, pairs, strict=True):
             row[: 1 + len(pair.answers)] = rows_of(vectors, (pair.word, *pair.answers))
-        searched = self._searched(vectors)
-        rows[(rows >= searched) & (rows < (self.trained_rows or len(vectors)))] = UNKNOWN
+        searched = self._n_candidates(vectors)
+        is_beyond_max_words = (rows >= searched) & (rows < (self.trained_rows or len(vectors)))
+        rows[is_beyond_max_words] = UNKNOWN
         answers = np.where(rows < searched, rows, UNKNOWN)[:, 1:]
-        either = np.hstack([answers, rows[:, 1:]])  # a trained answer before a composed one
-        first = either[np.arange(len(pairs)), (either != UNKNOWN).argmax(axis=1)]
+        preferred = np.hstack([answers, rows[:, 1:]])  # a trained answer before a composed one
+        first = preferred[np.arange(len(pairs)), (preferred != UNKNOWN).argmax(axis=1)]
         return np.stack([rows[:, 0], first], axis=1), answers
 
-    def _breakdown(
-        self, tally: Tally, by_relation: list[np.ndarray]
+    def _by_category(
+        self, hits: np.ndarray, trials: np.ndarray, covered: np.ndarray, relation_of: np.ndarray
     ) -> tuple[dict[str, Category], dict[str, float]]:
-        """Each relation and each group as a category; the groups and the mean as metrics."""
-        (hits, trials), covered = tally.counts(), np.concatenate(by_relation)
-        owner = np.repeat(np.arange(len(by_relation)), list(map(len, by_relation)))
-        relations, groups = defaultdict(list), defaultdict(list)
-        for index, relation in enumerate(self.relations):
-            relations[relation.name].append(index)
+        """Return each relation and group as a category, and the groups and the mean as metrics."""
+        relations = defaultdict(list)
+        groups = defaultdict(list)
+        for number, relation in enumerate(self.relations):
+            relations[relation.name].append(number)
             if relation.group is not None:
-                groups[relation.group].append(index)
+                groups[relation.group].append(number)
         categories = {}
-        for name, members in (relations | groups).items():
-            own = np.isin(owner, members)
-            score = ratio(hits[own], trials[own]) if covered[own].any() else None
-            categories[name] = Category(score, int(covered[own].sum()), int(own.sum()))
-        scored = {name: part.score for name, part in categories.items() if part.score is not None}
+        for name, numbers in (relations | groups).items():
+            inside = np.isin(relation_of, numbers)
+            score = ratio(hits[inside], trials[inside]) if covered[inside].any() else None
+            categories[name] = Category(score, int(covered[inside].sum()), int(inside.sum()))
+        scored = without_none({name: part.score for name, part in categories.items()})
         metrics = {name: scored[name] for name in groups if name in scored}
         metrics["macro_accuracy"] = float(np.mean([scored[n] for n in relations if n in scored]))
         return categories, metrics
 
-    def _notes(self, vectors: WordVectors) -> list[str]:
-        notes = [] if self.converged else ["Some of LRCos's classifiers did not converge."]
-        if self._searched(vectors) < (self.trained_rows or len(vectors)):
-            notes.append(
-                f"Only the first {self.max_words:,} words count; see {self.key}.max_words."
-            )
-        return notes
 
-
-def _as_pairs(relation: Relation) -> tuple[list[Pair], np.ndarray, np.ndarray]:
-    pairs = relation.pairs()
-    return pairs, np.arange(len(pairs)), np.arange(len(pairs))
-
-
-def _as_questions(relation: Relation) -> tuple[list[Pair], np.ndarray, np.ndarray]:
-    """The distinct pairs, and for each question the numbers of its example and its asked pair."""
+def _number_pairs(relation: Relation) -> tuple[list[Pair], np.ndarray, np.ndarray]:
+    """Return the distinct pairs, and the numbers of each question's example and asked pair."""
     numbers: dict[Pair, int] = {}
-    flat = [numbers.setdefault(p, len(numbers)) for two in relation.questions() for p in two]
+    flat = [numbers.setdefault(pair, len(numbers)) for q in relation.questions() for pair in q]
     examples, asked = np.array(flat, np.int64).reshape(-1, 2).T
     return list(numbers), examples, asked
-
-
-def _clusters(encoded: list[_Items]) -> np.ndarray:
-    """Questions that ask for the same pair mostly stand or fall together."""
-    keys = [items.asked[items.chosen] * len(encoded) + i for i, items in enumerate(encoded)]
-    return np.unique(np.concatenate(keys), return_inverse=True)[1]

@@ -9,13 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
-from synvec.tasks.fitting import BestOnDev, Learner, ShuffledIndexes, beside
+from synvec.tasks.fitting import Learner, shuffled_batches, to_device_of
 from synvec.tasks.parsing.lexicon import Lexicon
 from synvec.tasks.parsing.network import Network
 from synvec.tasks.parsing.treebank import Attachments
-from synvec.tasks.result import Scores
+from synvec.tasks.result import Scores, ratio, ratio_summary, without_none
 from synvec.tasks.sentence_task import SentenceTask
-from synvec.tasks.tally import Tally
 from synvec.vectors.word_vectors import WordVectors
 
 _ADAGRAD_EPSILON = 1e-6  # inside the root, so it is the accumulator's first value
@@ -23,6 +22,8 @@ _ADAGRAD_EPSILON = 1e-6  # inside the root, so it is the accumulator's first val
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The parser's keys, which `conf/task/protocol/parser.yaml` explains."""
+
     hidden: int
     steps: int
     batch_size: int
@@ -41,12 +42,13 @@ class Settings:
     read_tags: bool = True
 
     def check(self, key: str) -> None:
-        for name in ("hidden", "steps", "batch_size", "check_every", "seed"):
-            check_integer(f"{key}.{name}", getattr(self, name), 0 if name == "seed" else 1)
-        for name in ("lr", "weight_range", "embedding_range", "vector_scale", "l2", "dropout"):
-            check_number(
-                f"{key}.{name}", getattr(self, name), positive=name not in ("l2", "dropout")
-            )
+        for name in ("hidden", "steps", "batch_size", "check_every"):
+            check_integer(f"{key}.{name}", getattr(self, name))
+        for name in ("lr", "weight_range", "embedding_range", "vector_scale"):
+            check_number(f"{key}.{name}", getattr(self, name), positive=True)
+        check_integer(f"{key}.seed", self.seed, 0)
+        check_number(f"{key}.l2", self.l2)
+        check_number(f"{key}.dropout", self.dropout)
         if self.clip is not None:
             check_number(f"{key}.clip", self.clip, positive=True)
         if self.dropout >= 1:
@@ -57,14 +59,16 @@ class Settings:
 
 
 class Parser(SentenceTask):
+    """Trains a parser whose embeddings begin as the vectors, and scores its attachments."""
+
     metric = "uas"
     needs_trees = needs_dev = True
 
     def __init__(self, **keywords: Any) -> None:
-        """Takes the fields of `Settings`, and the keywords of `SentenceTask`."""
-        own = {f.name: keywords.pop(f.name) for f in fields(Settings) if f.name in keywords}
+        """Take the fields of `Settings`, and the keywords of `SentenceTask`."""
+        settings = {f.name: keywords.pop(f.name) for f in fields(Settings) if f.name in keywords}
         super().__init__(**keywords)
-        self.settings = Settings(**own)
+        self.settings = Settings(**settings)
         self.settings.check(self.key)
         if not self.settings.gold_tags and self.dataset is not None and self.dataset.files:
             raise SynvecError(
@@ -73,7 +77,7 @@ class Parser(SentenceTask):
             )
 
     def protocol(self) -> dict[str, Any]:
-        """A setting with a default is named only where it differs, so stored digests stay."""
+        """Return the settings, less those at their default, which stored digests do not have."""
         values = asdict(self.settings)
         named = {f.name: values[f.name] for f in fields(Settings) if values[f.name] != f.default}
         return super().protocol() | named
@@ -86,14 +90,28 @@ class Parser(SentenceTask):
         self.examples, projective = self.treebanks["train"].derive()
         if not projective.any():
             raise SynvecError(f"No training tree of {self.key} is projective with a single root.")
-        self._start(lexicon, vectors.dim)
-        best = BestOnDev(
-            self.network, lambda: self._attachments("dev").metrics().get("uas"), self.key
+        self.legal = lexicon.legal
+        self.generator = torch.Generator().manual_seed(settings.seed)
+        self.network = self._new_network(lexicon, vectors.dim)
+        learner = Learner(
+            self.key,
+            self.network,
+            shuffled_batches(len(self.examples.moves), settings.batch_size, self.generator),
+            self._loss,
+            self._optimizer,
+            dev_score=lambda: _metrics(self._parse("dev")).get("uas"),
         )
         # Unclipped, one huge gradient from the cube would stay in AdaGrad's sums and stall it.
-        learner = Learner(self.network, self._next_loss, self._optimizer, settings.clip)
-        learner.fit(best, settings.steps, settings.check_every, accelerator, self.device_index)
-        return self._scores(best.step, self._notes(projective))
+        learner.fit(
+            settings.steps, settings.check_every, accelerator, self.device_index, settings.clip
+        )
+
+        found = self._parse(self.split)
+        summary = ratio_summary(found.heads, found.scored, "sentence")
+        summary["items"]["labelled_hits"] = found.labels.tolist()
+        metrics = _metrics(found) | _metrics(self._parse("dev"), "dev_")
+        metrics["best_step"] = learner.best_step
+        return Scores(**summary, metrics=metrics, notes=self._notes(projective))
 
     def _optimizer(self) -> torch.optim.Optimizer:
         embeddings, *weights = self.network.parameters()
@@ -107,49 +125,38 @@ class Parser(SentenceTask):
             fused=embeddings.is_cpu,
         )
 
-    def _next_loss(self) -> Tensor:
-        batch = next(self.batches).numpy()
+    def _loss(self, batch: np.ndarray) -> Tensor:
         features, situations, moves = (column[batch] for column in self.examples)
         draws = torch.rand(len(batch), self.settings.hidden, generator=self.generator)
-        kept = beside(self.network, draws >= self.settings.dropout)
+        kept = to_device_of(self.network, draws >= self.settings.dropout)
         logits = self._logits(features, situations, kept)
-        return nn.functional.cross_entropy(logits, beside(self.network, moves))
+        return nn.functional.cross_entropy(logits, to_device_of(self.network, moves))
 
-    def _scores(self, best_step: int, notes: list[str]) -> Scores:
-        found, tally = self._attachments(self.split), Tally()
-        tally.update(found.heads, found.scored)
-        summary = tally.summary("sentence")
-        summary["items"]["labelled_hits"] = found.labels.tolist()
-        metrics = found.metrics() | self._attachments("dev").metrics("dev_")
-        return Scores(**summary, metrics=metrics | {"best_step": best_step}, notes=notes)
-
-    def _start(self, lexicon: Lexicon, dim: int) -> None:
-        settings, self.legal = self.settings, lexicon.legal
-        self.generator = torch.Generator().manual_seed(settings.seed)
-        self.batches = ShuffledIndexes(
-            len(self.examples.moves), settings.batch_size, self.generator
-        )
-        self.network = Network(lexicon.sizes, dim, settings.hidden, self.legal.shape[1])
-        for parameter in self.network.parameters():
-            is_table = parameter is self.network.embeddings
+    def _new_network(self, lexicon: Lexicon, dim: int) -> Network:
+        """Return a network with random weights, and with the vectors as its words' embeddings."""
+        settings = self.settings
+        network = Network(lexicon.sizes, dim, settings.hidden, self.legal.shape[1])
+        for parameter in network.parameters():
+            is_table = parameter is network.embeddings
             bound = settings.embedding_range if is_table else settings.weight_range
             nn.init.uniform_(parameter, -bound, bound, self.generator)
         numbers, table = map(torch.from_numpy, lexicon.pretrained(self.trained_rows))
-        self.network.embeddings.data[numbers] = settings.vector_scale * table
+        network.embeddings.data[numbers] = settings.vector_scale * table
         if not settings.fine_tune:
-            self.network.embeddings.register_hook(
+            network.embeddings.register_hook(
                 lambda gradient: gradient.index_fill(0, numbers.to(gradient.device), 0)
             )
+        return network
 
     def _logits(
         self, features: np.ndarray, situations: np.ndarray, kept: Tensor | None = None
     ) -> Tensor:
-        """The softmax covers legal moves only."""
-        logits = self.network(beside(self.network, features), kept)
-        return logits.where(beside(self.network, self.legal[situations]), -math.inf)
+        """Return the network's scores, with minus infinity for illegal moves."""
+        logits = self.network(to_device_of(self.network, features), kept)
+        return logits.where(to_device_of(self.network, self.legal[situations]), -math.inf)
 
     @torch.no_grad()
-    def _attachments(self, split: str) -> Attachments:
+    def _parse(self, split: str) -> Attachments:
         treebank = self.treebanks[split]
         parsed = treebank.parse(lambda *state: self._logits(*state).argmax(dim=1).cpu().numpy())
         return treebank.compare(parsed)
@@ -161,8 +168,16 @@ class Parser(SentenceTask):
             f"The parser read {tags} tags, and punctuation is not scored.",
             *self.split_notes(),
         ]
-        if skipped := int((~projective).sum()):
+        skipped = (~projective).sum()
+        if skipped:
             notes.append(
                 f"Skipped {skipped:,} non-projective training trees of {len(projective):,}."
             )
         return notes
+
+
+def _metrics(found: Attachments, prefix: str = "") -> dict[str, float]:
+    """Return the unlabelled and the labelled attachment score."""
+    uas = ratio(found.heads, found.scored)
+    las = ratio(found.labels, found.scored)
+    return without_none({f"{prefix}uas": uas, f"{prefix}las": las})

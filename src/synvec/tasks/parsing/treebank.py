@@ -1,4 +1,4 @@
-"""A split of a treebank as arrays, and the walks through it: with the oracle, and with a model."""
+"""A split of a treebank as arrays, which the oracle or a model can parse."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]  # features, situations
 
 
 class Examples(NamedTuple):
+    """Configurations to train on, each with the oracle's move."""
+
     features: np.ndarray
     situations: np.ndarray
     moves: np.ndarray
@@ -31,14 +33,10 @@ class Attachments(NamedTuple):
     labels: np.ndarray  # with the right head and label
     scored: np.ndarray
 
-    def metrics(self, prefix: str = "") -> dict[str, float]:
-        hits, total = {"uas": self.heads, "las": self.labels}, self.scored.sum()
-        return {prefix + name: float(part.sum() / total) for name, part in hits.items() if total}
-
 
 @dataclass(frozen=True)
 class Treebank:
-    """All but `lengths` have an entry for each token, numbered as in `transitions`."""
+    """Sentences as arrays. All but `lengths` have an entry for each token of `transitions`."""
 
     lengths: np.ndarray
     words: np.ndarray
@@ -48,8 +46,9 @@ class Treebank:
     is_scored: np.ndarray
 
     def derive(self) -> tuple[Examples, np.ndarray]:
-        """The oracle's configurations, and for each sentence whether its tree could be built."""
-        states, projective = initial_states(self.lengths), np.ones(len(self.lengths), bool)
+        """Return the oracle's examples, and for each sentence whether its tree could be built."""
+        states = initial_states(self.lengths)
+        projective = np.ones(len(self.lengths), bool)
         steps = []
         for step in range(2 * self.lengths.max()):
             sentences = np.flatnonzero((2 * self.lengths > step) & projective)
@@ -57,8 +56,8 @@ class Treebank:
             steps.append((sentences, *describe(states, sentences, self.words, self.tags), moves))
             projective[sentences[moves == STUCK]] = False
             advance(states, sentences[moves != STUCK], moves[moves != STUCK])
-        owners, *columns = map(np.concatenate, zip(*steps, strict=True))
-        return Examples(*(column[projective[owners]] for column in columns)), projective
+        sentence_of, *columns = map(np.concatenate, zip(*steps, strict=True))
+        return Examples(*(column[projective[sentence_of]] for column in columns)), projective
 
     def parse(self, choose: Chooser) -> States:
         """Decode greedily. All sentences step together, so each step is one batch."""
@@ -69,6 +68,7 @@ class Treebank:
         return states
 
     def compare(self, parsed: States) -> Attachments:
+        """Count the arcs of a parse that agree with the gold trees."""
         attached = (parsed.heads == self.heads) & self.is_scored
         flags = (attached, attached & (parsed.labels == self.labels), self.is_scored)
         roots = parsed.roots[:-1]

@@ -8,34 +8,39 @@ from typing import Any, Unpack
 import numpy as np
 
 from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.tasks.base import rows_of
 from synvec.tasks.datasets.treebanks import Sentence
-from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.tasks.sentence_task import SentenceSource, SentenceTask, words_of
-from synvec.tasks.tagging.scores import marks_spans, span_scores, token_scores
+from synvec.tasks.tagging.scores import SPAN_TAG, span_scores, token_scores
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 
-_PADDING = -2  # with UNKNOWN, the last two rows of the table
+_PADDING = -2  # the table's last two rows are for padding and for UNKNOWN
 
 
 class TaggerSettings(SentenceSource):
+    """The keywords of `Tagger`."""
+
     window: int
     scoring: str | None
 
 
 class Tagger(SentenceTask):
+    """Predicts each token's tag from the vectors of the `window` words on either side."""
+
     def __init__(
         self, *, window: int, scoring: str | None, **source: Unpack[SentenceSource]
     ) -> None:
         super().__init__(**source)
         check_integer(f"{self.key}.window", window, 0)
         check_choice(f"{self.key}.scoring", scoring, ("accuracy", "conlleval", "iob2", None))
-        self.window, self.scoring = window, scoring
+        self.window = window
+        self.scoring = scoring
 
     @abstractmethod
     def predict(self, split: str) -> np.ndarray:
-        """For each token of the split, the index of its tag in `tag_names`."""
+        """Return for each token of the split the index of its tag in `tag_names`."""
 
     def read(self, path: Path) -> list[str]:
         notes = super().read(path)
@@ -47,7 +52,7 @@ class Tagger(SentenceTask):
             raise SynvecError(
                 f"Every training word in {path} has the same tag. Check {self.key}.column."
             )
-        self.scoring = self._scoring_for(path)
+        self.scoring = self._choose_scoring(path)
         self.metric = "accuracy" if self.scoring == "accuracy" else "f1"
         return notes
 
@@ -77,15 +82,17 @@ class Tagger(SentenceTask):
         return span_scores(gold, predicted, known, strict=self.scoring == "iob2")
 
     def final_scores(self, notes: list[str], metrics: dict[str, float]) -> Scores:
+        """Score the chosen split, and add a subclass's notes and metrics."""
         scores = self.scores_on(self.split)
         notes = scores.notes + self.split_notes() + notes
         return replace(scores, metrics=scores.metrics | metrics, notes=notes)
 
-    def _scoring_for(self, path: Path) -> str:
+    def _choose_scoring(self, path: Path) -> str:
+        """Return the scoring that was asked for, or else F1 if most tags mark spans."""
         tags = {
             tag for split in self.splits.values() for sentence in split for tag in sentence.tags
         }
-        odd = sorted(tag for tag in tags if not marks_spans([tag]))
+        odd = sorted(tag for tag in tags if not SPAN_TAG.fullmatch(tag))
         is_mostly_spans = 2 * len(odd) < len(tags)
         scoring = self.scoring or ("conlleval" if is_mostly_spans else "accuracy")
         if scoring != "accuracy" and odd:
@@ -97,7 +104,7 @@ class Tagger(SentenceTask):
 
 
 def windows_of(rows: np.ndarray, sentences: list[Sentence], window: int) -> np.ndarray:
-    """[tokens] -> [tokens, 2 * window + 1], padded at the edges of each sentence."""
+    """Return the `2 * window + 1` rows around each token, padded at the edges of its sentence."""
     lengths = [len(sentence.words) for sentence in sentences]
     places = np.arange(len(rows)) + window * np.repeat(np.arange(1, len(lengths) + 1), lengths)
     padded = np.full(len(rows) + window * (len(lengths) + 1), _PADDING)

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from synvec.errors import check_integer, check_number
-from synvec.tasks.logistic import convergence_notes, fit_logistic
+from synvec.tasks.fitting import convergence_notes, fit_logistic
 from synvec.tasks.result import Scores
 from synvec.tasks.tagging.base import Tagger, TaggerSettings
 from synvec.vectors.word_vectors import WordVectors
@@ -19,19 +19,18 @@ class LinearTagger(Tagger):
         check_number(f"{self.key}.c", c, positive=True)
         check_number(f"{self.key}.tol", tol, positive=True)
         check_integer(f"{self.key}.max_iter", max_iter)
-        self.c, self.tol, self.max_iter = float(c), tol, max_iter
+        self.c = float(c)
+        self.tol = tol
+        self.max_iter = max_iter
 
     def protocol(self) -> dict[str, Any]:
         return super().protocol() | {"c": self.c, "tol": self.tol, "max_iter": self.max_iter}
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
         self.encode(vectors)
-        converged = self._fit()
-        return self.final_scores(convergence_notes(converged, self.key), {})
-
-    def _fit(self) -> bool:
         # Centring and scaling leave the optimum as it is, and the solver reaches it much sooner.
-        counts = np.bincount(self.windows["train"].ravel() % len(self.table), None, len(self.table))
+        rows = self.windows["train"].ravel() % len(self.table)
+        counts = np.bincount(rows, minlength=len(self.table))
         self.table -= np.average(self.table, axis=0, weights=counts).astype(np.float32)
         scale = self.table.shape[1] ** 0.5
         self.table *= scale
@@ -42,7 +41,7 @@ class LinearTagger(Tagger):
             tol=self.tol,
             max_iter=self.max_iter,
         )
-        return converged
+        return self.final_scores(convergence_notes(converged, self.key), {})
 
     def predict(self, split: str) -> np.ndarray:
         return self.classifier.predict(self._features(split))

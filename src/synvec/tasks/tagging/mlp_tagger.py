@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from synvec.errors import check_integer, check_number
 from synvec.optim.smorms3 import SMORMS3
-from synvec.tasks.fitting import BestOnDev, Learner, ShuffledIndexes, beside
+from synvec.tasks.fitting import Learner, shuffled_batches, to_device_of
 from synvec.tasks.result import Scores
 from synvec.tasks.tagging.base import Tagger, TaggerSettings
 from synvec.vectors.word_vectors import WordVectors
@@ -31,12 +31,16 @@ class MLPTagger(Tagger):
         **settings: Unpack[TaggerSettings],
     ) -> None:
         super().__init__(**settings)
-        for name, value in {"hidden": hidden, "epochs": epochs, "batch_size": batch_size}.items():
-            check_integer(f"{self.key}.{name}", value)
+        check_integer(f"{self.key}.hidden", hidden)
+        check_integer(f"{self.key}.epochs", epochs)
+        check_integer(f"{self.key}.batch_size", batch_size)
         check_number(f"{self.key}.lr", lr, positive=True)
         check_integer(f"{self.key}.seed", seed, 0)
-        self.hidden, self.epochs, self.batch_size = hidden, epochs, batch_size
-        self.lr, self.seed = lr, seed
+        self.hidden = hidden
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.lr = lr
+        self.seed = seed
 
     def protocol(self) -> dict[str, Any]:
         names = ("hidden", "epochs", "batch_size", "lr", "seed")
@@ -46,21 +50,25 @@ class MLPTagger(Tagger):
         self.encode(vectors)
         self.table *= vectors.dim**0.5  # inputs of about unit variance, whatever the dimension
         generator = torch.Generator().manual_seed(self.seed)
-        self.network = self._network(vectors.dim, generator)
-        self.batches = ShuffledIndexes(len(self.train_tags), self.batch_size, generator)
-        steps = math.ceil(len(self.train_tags) / self.batch_size)
-        best = BestOnDev(self.network, lambda: self.scores_on("dev").score, self.key)
-        learner = Learner(self.network, self._next_loss, self._optimizer)
-        learner.fit(best, self.epochs * steps, steps, accelerator, self.device_index)
-        metrics = {f"dev_{self.metric}": best.score, "best_epoch": best.step // steps}
+        self.network = self._new_network(vectors.dim, generator)
+        learner = Learner(
+            self.key,
+            self.network,
+            shuffled_batches(len(self.train_tags), self.batch_size, generator),
+            self._loss,
+            make_optimizer=lambda: SMORMS3(self.network.parameters(), self.lr),
+            dev_score=lambda: self.scores_on("dev").score,
+        )
+        steps = math.ceil(len(self.train_tags) / self.batch_size)  # in an epoch
+        learner.fit(self.epochs * steps, steps, accelerator, self.device_index)
+        metrics = {
+            f"dev_{self.metric}": learner.best_score,
+            "best_epoch": learner.best_step // steps,
+        }
         return self.final_scores([], metrics)
 
-    def _optimizer(self) -> SMORMS3:
-        return SMORMS3(self.network.parameters(), self.lr)
-
-    def _next_loss(self) -> Tensor:
-        batch = next(self.batches).numpy()
-        tags = beside(self.network, self.train_tags[batch])
+    def _loss(self, batch: np.ndarray) -> Tensor:
+        tags = to_device_of(self.network, self.train_tags[batch])
         return nn.functional.cross_entropy(self._logits(self.windows["train"][batch]), tags)
 
     @torch.no_grad()
@@ -70,11 +78,11 @@ class MLPTagger(Tagger):
         return torch.cat([self._logits(part).argmax(dim=1) for part in parts]).cpu().numpy()
 
     def _logits(self, windows: np.ndarray) -> Tensor:
-        return self.network(beside(self.network, self.table[windows]).flatten(1))
+        return self.network(to_device_of(self.network, self.table[windows]).flatten(1))
 
-    def _network(self, dim: int, generator: torch.Generator) -> nn.Module:
-        first = nn.utils.skip_init(nn.Linear, (2 * self.window + 1) * dim, self.hidden)
-        second = nn.utils.skip_init(nn.Linear, self.hidden, len(self.tag_names))
+    def _new_network(self, dim: int, generator: torch.Generator) -> nn.Module:
+        first = nn.Linear((2 * self.window + 1) * dim, self.hidden)
+        second = nn.Linear(self.hidden, len(self.tag_names))
         for layer in (first, second):
             nn.init.xavier_uniform_(layer.weight, generator=generator)
             nn.init.zeros_(layer.bias)
