@@ -6,7 +6,7 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.catalogue import Dataset, dataset_named
+from synvec.tasks.datasets.catalogue import dataset_named
 from synvec.tasks.datasets.download import describe, obtain
 
 log = logging.getLogger(__name__)
@@ -18,19 +18,15 @@ def run(config: DictConfig) -> None:
     datasets = [dataset_named(name) for name in names if name is not None]
     if not datasets:
         raise SynvecError("These tasks have no data to download. Name some, such as 'task=[all]'.")
-    failures = [failure for dataset in datasets if (failure := _download(dataset, data_dir))]
+    failures = []  # one dead address should not stop the other downloads
+    for dataset in datasets:
+        if found := dataset.find(data_dir):
+            log.info("%s\n  Already at %s", describe(dataset), found)
+            continue
+        try:
+            log.info("  Saved at %s", obtain(dataset, data_dir))
+        except SynvecError as error:
+            failures.append(str(error))
     if failures:
         count = f"{len(failures)} of {len(datasets)} data sets are missing."
         raise SynvecError("\n".join([count, *failures]))
-
-
-def _download(dataset: Dataset, data_dir: Path) -> str | None:
-    """What went wrong, if anything; one dead address should not stop the other downloads."""
-    if found := dataset.find(data_dir):
-        log.info("%s\n  Already at %s", describe(dataset), found)
-        return None
-    try:
-        log.info("  Saved at %s", obtain(dataset, data_dir))
-    except SynvecError as error:
-        return str(error)
-    return None
