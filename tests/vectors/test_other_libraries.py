@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import spacy
 import torch
 from gensim.models import FastText, Word2Vec
 from sklearn.base import clone
@@ -36,6 +35,7 @@ def test_the_embedding_gives_zeros_for_unknown_words_and_never_trains_them(vecto
     torch.optim.SGD(embedding.parameters(), lr=1).step()
     np.testing.assert_allclose(embedding(ids).detach(), expected - [[1], [0], [1]], atol=1e-6)
     np.testing.assert_array_equal(vectors["good"], expected[0])
+    assert pickle.loads(pickle.dumps(embedding))(ids).equal(embedding(ids))
 
 
 # scikit-learn's other checks feed an estimator numbers, and it skips them for one that takes text.
@@ -100,7 +100,10 @@ def test_the_transformer_on_a_column_of_a_table(vectors_of, column):
     np.testing.assert_array_equal(features, vectors.embed(TEXTS))
 
 
+@pytest.mark.slow
 def test_spacy_loads_the_export_and_finds_words_with_capitals(vectors_of, tmp_path):
+    import spacy
+
     vectors = vectors_of(WORDS)
     assert export(vectors, "spacy", tmp_path / "pipeline") == []
     pipeline = spacy.load(tmp_path / "pipeline")
@@ -123,7 +126,10 @@ def test_spacy_loads_the_export_and_finds_words_with_capitals(vectors_of, tmp_pa
         (Normalization(True, language="tr"), ["irak", "ırak"], "Irak İrak IRAK İRAK"),
     ],
 )
+@pytest.mark.slow
 def test_spacy_gives_the_vectors_that_we_give(vectors_of, tmp_path, rule, words, text):
+    import spacy
+
     vectors = replace(vectors_of(words), normalization=rule)
     export(vectors, "spacy", tmp_path / "pipeline")
     for pipeline in vectors.to_spacy(), spacy.load(tmp_path / "pipeline"):
@@ -131,7 +137,10 @@ def test_spacy_gives_the_vectors_that_we_give(vectors_of, tmp_path, rule, words,
         np.testing.assert_array_equal(found, [vectors[word] for word in text.split()])
 
 
+@pytest.mark.slow
 def test_words_that_share_a_row_in_spacy_all_keep_their_vector():
+    import spacy
+
     pipeline = spacy.blank("en")
     with pytest.raises(SynvecError, match="no word vectors"):
         WordVectors.from_spacy(pipeline)
@@ -163,6 +172,7 @@ def test_any_other_object_is_refused(source, message):
 
 
 @pytest.mark.parametrize(("language", "chosen"), [("de", "de"), ("haw", "xx")])
+@pytest.mark.slow
 def test_the_spacy_pipeline_has_the_vectors_language_if_it_can(vectors_of, language, chosen):
     vectors = replace(vectors_of(WORDS), normalization=Normalization(language=language))
     assert vectors.to_spacy().lang == chosen

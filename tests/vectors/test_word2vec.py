@@ -168,7 +168,6 @@ def tarred():
 
 
 UNKNOWN_FORMATS = {
-    "empty": b"",
     "prose": b"Some prose.\nAnd more of it.\n",
     "impossible dimension": b"1 99999999999\nword \x00\x00",
     "zip": zipped(),
@@ -196,6 +195,7 @@ def test_utf_16_without_a_mark_is_read_once_it_is_named(load):
 
 
 DAMAGED = {
+    "is empty": b"",
     "ends in the middle of row 3": binary()[:-4],
     "cut off or damaged": gzip.compress(TEXT.encode())[:-12],
     "claims 99,999,999,999 rows": binary(claimed=99_999_999_999),
@@ -226,6 +226,7 @@ def test_gloves_header_does_not_count_its_unknown_word(load):
 
 def test_a_heading_that_a_spreadsheet_formatted_as_decimals(load):
     assert_is_sample(load(f"\t0.0\t1.0\n{GLOVE}".encode()))
+    assert load(b"word\t0.0\t1.0\t2.0\nthe\t0.5\t1.5\t2.5\n").words == ["the"]
 
 
 @pytest.mark.parametrize("dim", [1, 2, 5])

@@ -84,7 +84,9 @@ def _read_text(path: Path, encoding: str | None, lenient: bool) -> Contents:
     lines = _read_filled_lines(path, encoding)
     first_lines = list(islice(lines, _SAMPLE_LINES))
     sample = [line for _, line in first_lines]
-    if not sample or not _is_number(sample[0].split()[-1]):
+    if not sample:
+        raise SynvecError(f"{path} is empty. Give a file of word vectors.")
+    if not _is_number(sample[0].split()[-1]):
         raise unknown_format(path)
     is_table = len(sample) > 1 and _is_table_heading(sample[0], sample[1])
     header = None if is_table else _HEADER.fullmatch(sample[0])
@@ -159,7 +161,9 @@ def _is_table_heading(line: bytes, next_line: bytes) -> bool:
     if len(fields) == n_columns:
         return line[:1].isspace()
     is_unlike_a_row = b"." not in line and b"." in next_line
-    return is_unlike_a_row and (n_columns > 2 or fields[0] == b"word")
+    if fields[0] == b"word":
+        return is_unlike_a_row or n_columns > 2
+    return is_unlike_a_row and n_columns > 2
 
 
 def _finish_table(heading: bytes, rows: RowCollector) -> None:
