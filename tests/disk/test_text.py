@@ -16,7 +16,12 @@ from synvec.disk.text import open_binary, read_lines
 from synvec.errors import SynvecError
 
 CHECKED = {zstd.CompressionParameter.checksum_flag: 1}  # as the zstd program writes
-PACKERS = [gzip.compress, bz2.compress, lzma.compress, partial(zstd.compress, options=CHECKED)]
+PACKERS = [
+    gzip.compress,
+    bz2.compress,
+    partial(lzma.compress, preset=0),
+    partial(zstd.compress, options=CHECKED),
+]
 MARKS = {
     "utf-8": codecs.BOM_UTF8,
     "utf-16-le": codecs.BOM_UTF16_LE,
@@ -24,7 +29,7 @@ MARKS = {
     "utf-32-le": codecs.BOM_UTF32_LE,
     "utf-32-be": codecs.BOM_UTF32_BE,
 }
-LINES = st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n")), min_size=1)
+LINES = st.lists(st.text("a é中😀\t\x85\u2028\ufeff"), min_size=1)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A dev split and a test split for a data set that comes without them."""
+"""Dividing a data set into a dev and a test split by a hash of its items."""
 
 import hashlib
 import math
@@ -10,7 +10,7 @@ SPLITS = ("all", "dev", "test")
 
 
 def in_split(split: str, keys: Sequence[str], dev_share: float = 1 / 2) -> np.ndarray:
-    """Which items are in the split. Those with the same key stay together.
+    """Return which items are in the split. Those with the same key stay together.
 
     The keys are shuffled by their hashes, so no seed, order of rows or library can move an item.
     """
@@ -22,5 +22,5 @@ def in_split(split: str, keys: Sequence[str], dev_share: float = 1 / 2) -> np.nd
 
 
 def split_protocol(split: str) -> dict[str, str]:
-    """The whole data set has no such setting, which its stored results depend on."""
+    """Return the split as a protocol setting. Stored results on all items have none."""
     return {} if split == "all" else {"split": split}

@@ -1,4 +1,4 @@
-"""Gold sentences from CoNLL-U or CoNLL-X files, and from the Penn Treebank's bracketed files."""
+"""Reading gold sentences from CoNLL-U, CoNLL-X and the Penn Treebank's bracketed files."""
 
 import re
 from itertools import pairwise
@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
 
 
 def is_conll(lines: list[str]) -> bool:
-    first = _tabbed(next((line for line in lines if line.strip() and line[0] != "#"), ""))
+    first = _with_tabs(next((line for line in lines if line.strip() and line[0] != "#"), ""))
     return first.count("\t") >= DEPREL and re.match(r"\d+([-.]\d+)?\t", first) is not None
 
 
@@ -38,18 +38,23 @@ def is_bracketed(lines: list[str]) -> bool:
 def read_conll(
     path: Path, lines: list[str], column: str | int | None, trees: bool
 ) -> list[Sentence]:
-    """`column` is upos, xpos, a number counted from 1, or None for XPOS where that is filled in."""
-    words = ConlluWords(list(map(_tabbed, lines)), loose=True)
+    """Return the sentences with their tags, and with their heads and relations if `trees` is set.
+
+    `column` is upos, xpos, a number counted from 1, or None for XPOS where that is filled in.
+    """
+    words = ConlluWords(list(map(_with_tabs, lines)), loose=True)
     for line, _, problem in words.problems():
         raise SynvecError(f"{path}, line {line + 1}: {problem}. Mend the file.")
-    forms, tags = list(map(_unescape, words.forms.strings())), _tags(path, words, column)
-    columns: list[list[Any]] = [forms, tags, *(_trees(path, words) if trees else [])]
+    forms = list(map(_unescape, words.forms.strings()))
+    columns: list[list[Any]] = [forms, _tags(path, words, column)]
+    if trees:
+        columns += _trees(path, words)
     bounds = pairwise(words.lengths.cumsum().tolist())
     return [Sentence(*(values[start:end] for values in columns)) for start, end in bounds]
 
 
 def read_bracketed(path: Path, lines: list[str]) -> list[Sentence]:
-    """Each tree's words and tags, without its empty elements."""
+    """Return each tree's words and tags, without its empty elements."""
     sentences: list[Sentence] = []
     depth = 0
     for number, line in enumerate(lines, 1):
@@ -67,7 +72,7 @@ def read_bracketed(path: Path, lines: list[str]) -> list[Sentence]:
     return [sentence for sentence in sentences if sentence.words]
 
 
-def _tabbed(line: str) -> str:
+def _with_tabs(line: str) -> str:
     return line.strip() if "\t" in line else "\t".join(line.split())
 
 
@@ -87,10 +92,10 @@ def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]
 
 
 def _trees(path: Path, words: ConlluWords) -> list[list[Any]]:
-    """Each word's head and relation, and whether it is punctuation."""
+    """Return each word's head and relation, and whether it is punctuation."""
     for row in np.flatnonzero(words.is_outside | words.head_names.equal("_")).tolist():
         place = f"{path}, line {words.line[row] + 1}"
         raise SynvecError(f"{place}: {words.wrong_head(row)}. The parser needs gold trees.")
     tags = zip(words.column(UPOS).strings(), words.column(XPOS).strings(), strict=True)
-    marks = [(xpos if upos == "_" else upos) in _PUNCTUATION for upos, xpos in tags]
-    return [words.heads.tolist(), words.relations.strings(), marks]
+    is_punctuation = [(xpos if upos == "_" else upos) in _PUNCTUATION for upos, xpos in tags]
+    return [words.heads.tolist(), words.relations.strings(), is_punctuation]
