@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from synvec.errors import SynvecError
-from synvec.tasks.classification import Bags, _tokenized
+from synvec.tasks.classification import WordCounts, _tokenized
 from tests.tasks.making import make_task, random_vectors, write
 
 
@@ -90,6 +90,6 @@ def test_raw_text_is_split_by_its_language(tmp_path, language, texts, words):
 
 def test_raw_text_is_tokenised_in_any_script():
     texts = ["It isn't bad.<br /><br />Good, \ue000really!", "मी घरी जातो।"]
-    bags = Bags(map(str.split, _tokenized(texts, "en")))
-    assert " ".join(bags.words) == "It is n't bad . Good , really ! मी घरी जातो ।"
-    assert bags.counts(random_vectors(["good", "जातो"])).toarray().tolist() == [[1, 0], [0, 1]]
+    counts = WordCounts(map(str.split, _tokenized(texts, "en")))
+    assert " ".join(counts.words) == "It is n't bad . Good , really ! मी घरी जातो ।"
+    assert counts.by_row(random_vectors(["good", "जातो"])).toarray().tolist() == [[1, 0], [0, 1]]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,10 @@ from synvec.errors import SynvecError
 
 Metadata = dict[str, str]
 
-FILE_NUMBER = ""  # a key that no column has. Names are added later, since a file may be renamed.
-MOST_CHARACTERS = 200  # of a value
+# The key of a document's file, which no column can have. The file's name is not stored, since it
+# may change.
+FILE_NUMBER = ""
+MAX_VALUE_CHARACTERS = 200
 _FILE = "documents.jsonl"
 _VALUES_SHOWN = 12
 
@@ -34,15 +37,18 @@ class Documents:
 
     @classmethod
     def of(cls, transcript: Entry, files: Sequence[Path]) -> "Documents":
-        starts, columns = list[int](), dict[str, list[str]]()
+        """Load the documents that were written beside the transcript of these files."""
+        starts = []
+        columns: dict[str, list[str]] = {}
         with (transcript.path / _FILE).open("rb") as stream:
             for start, metadata in map(json.loads, stream):
-                for name, value in _with_names(metadata, files).items():
+                for name, value in _with_file_names(metadata, files).items():
                     values = columns.setdefault(name, [])
-                    values += [*[""] * (len(starts) - len(values)), value]
+                    _pad(values, len(starts))
+                    values.append(value)
                 starts.append(start)
         for values in columns.values():
-            values += [""] * (len(starts) - len(values))
+            _pad(values, len(starts))
         return cls(np.array([*(starts or [0]), transcript.facts["n_sentences"]]), columns)
 
     def __len__(self) -> int:
@@ -50,10 +56,11 @@ class Documents:
 
     @property
     def sizes(self) -> np.ndarray:
-        """In sentences."""
+        """Return the number of sentences in each document."""
         return np.diff(self.bounds)
 
     def column(self, name: str) -> list[str]:
+        """Return the column that has exactly this name, or else has it in any case."""
         alike = [own for own in self.columns if own.casefold() == name.casefold()]
         if not alike:
             known = f"They have: {', '.join(self.columns)}." if self.columns else "They have none."
@@ -63,7 +70,7 @@ class Documents:
     def meeting(
         self, conditions: Sequence[Condition], among: np.ndarray | None = None
     ) -> np.ndarray:
-        """Which documents have text and meet all the conditions. It is an error if none does."""
+        """Return which documents have text and meet all conditions. It is an error if none does."""
         chosen = self.sizes > 0 if among is None else among
         for condition in conditions:
             values = self.column(condition.key)
@@ -75,19 +82,24 @@ class Documents:
         return chosen
 
     def counts(self, name: str, chosen: np.ndarray) -> dict[str, int]:
-        """The number of chosen documents with each value, from the lowest value."""
-        values = self.column(name)
-        found = Counter(values[number] for number in np.flatnonzero(chosen))
+        """Count the chosen documents that have each value, from the lowest value."""
+        found = Counter(compress(self.column(name), chosen))
         return {value: found[value] for value in sorted(found, key=sortable)}
 
     def listing(self, name: str, chosen: np.ndarray) -> str:
-        values = [f"{x or 'an empty value'} ({n:,})" for x, n in self.counts(name, chosen).items()]
+        """Describe a column's values in a sentence, for an error message."""
+        counts = self.counts(name, chosen)
+        values = [f"{value or 'an empty value'} ({count:,})" for value, count in counts.items()]
         if len(values) > _VALUES_SHOWN:
             values[_VALUES_SHOWN // 2 : -_VALUES_SHOWN // 2] = ["..."]
         return f"The values of {name}, with their numbers of documents, are: {', '.join(values)}."
 
 
-def _with_names(metadata: Metadata, files: Sequence[Path]) -> Metadata:
+def _pad(values: list[str], length: int) -> None:
+    values += [""] * (length - len(values))
+
+
+def _with_file_names(metadata: Metadata, files: Sequence[Path]) -> Metadata:
     if FILE_NUMBER not in metadata:
         return metadata
     file = files[int(metadata.pop(FILE_NUMBER))].absolute()

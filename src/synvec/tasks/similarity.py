@@ -7,13 +7,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from synvec.disk.table import Column
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.bootstrap import spearman, spearman_interval
 from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.ratings import read_pairs
-from synvec.tasks.datasets.table import check_column
+from synvec.tasks.datasets.table import Column, check_column
 from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.vectors.word_vectors import WordVectors
@@ -35,21 +34,26 @@ class Similarity(Task):
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
         check_choice(f"{self.key}.split", split, SPLITS)
-        self.words = (None, None) if words is None else words
-        if not isinstance(self.words, list | tuple) or len(self.words) != 2:
+        check_column(f"{self.key}.column", column)
+        if words is None:
+            words = (None, None)
+        if not isinstance(words, list | tuple) or len(words) != 2:
             raise SynvecError(
                 f"{self.key}.words must be two columns, such as [1,3]; got {words!r}."
             )
-        for name, value in [("column", column), *(("words", word) for word in self.words)]:
-            check_column(f"{self.key}.{name}", value)
-        self.unknown, self.column, self.split = unknown, column, split
-
-    def read(self, path: Path) -> list[str]:
-        column, words = self.column, self.words
+        for word in words:
+            check_column(f"{self.key}.words", word)
         if self.dataset and self.dataset.columns:
             first, second, rating = self.dataset.columns
-            column, words = column or rating, (words[0] or first, words[1] or second)
-        self.pairs, notes = read_pairs(path, self.encoding, column, words, self.key)
+            words = (words[0] or first, words[1] or second)
+            column = column or rating
+        self.words = words
+        self.column = column
+        self.unknown = unknown
+        self.split = split
+
+    def read(self, path: Path) -> list[str]:
+        self.pairs, notes = read_pairs(path, self.encoding, self.column, self.words, self.key)
         chosen = in_split(self.split, ["\t".join(sorted(pair[:2])) for pair in self.pairs])
         self.scored = list(compress(self.pairs, chosen))
         self.ratings = np.array([pair.rating for pair in self.scored])
@@ -76,23 +80,24 @@ class Similarity(Task):
             "statistic": "spearman",
             "unit": "pair",
             "gold": self.ratings.tolist(),
-            "predicted": np.where(counted, cosines.astype(object), np.array(None)).tolist(),
+            "predicted": np.ma.masked_where(~counted, cosines).tolist(),  # None where masked
         }
-        return _correlate(cosines[counted], self.ratings[counted], items)
+        cosines = cosines[counted]
+        ratings = self.ratings[counted]
+        if np.ptp(cosines) == 0 or np.ptp(ratings) == 0:
+            note = (
+                "No score: a correlation needs covered pairs that differ in rating and in cosine."
+            )
+            return Scores(items=items, notes=[note])
+        return Scores(spearman(cosines, ratings), spearman_interval(cosines, ratings), items=items)
 
     def _rows(self, vectors: WordVectors) -> np.ndarray:
+        """Return the rows of each scored pair's words, as [pairs, 2]."""
         return rows_of(vectors, self.needed_words()).reshape(-1, 2)
 
 
 def _cosines(pairs: np.ndarray) -> np.ndarray:
-    """[pairs, 2, dim] -> [pairs], rounded so that equal cosines tie. A zero vector gives 0."""
+    """Return the cosines of [pairs, 2, dim], rounded so that equal ones tie. Zeros give 0."""
     first, second = pairs.astype(np.float64).transpose(1, 0, 2)
     lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
     return ((first * second).sum(axis=1) / np.where(lengths > 0, lengths, 1)).round(12)
-
-
-def _correlate(cosines: np.ndarray, ratings: np.ndarray, items: dict[str, Any]) -> Scores:
-    if np.ptp(cosines) == 0 or np.ptp(ratings) == 0:
-        note = "No score: a correlation needs covered pairs that differ in rating and in cosine."
-        return Scores(items=items, notes=[note])
-    return Scores(spearman(cosines, ratings), spearman_interval(cosines, ratings), items=items)

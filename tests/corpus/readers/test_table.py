@@ -103,7 +103,7 @@ def test_sparks_backslashes_name_their_key(tmp_path):
     assert found == [["say", '"hi",', "a\\"], ["C:\\dir"]]
 
 
-@pytest.mark.parametrize("saved_as", [list, np.array, json.dumps, lambda tokens: [tokens]])
+@pytest.mark.parametrize("saved_as", [list, tuple, np.array, json.dumps, lambda tokens: [tokens]])
 def test_token_lists_saved_by_to_csv_give_their_tokens(tmp_path, saved_as):
     tokens = ["it", "'s", '"', "]", ",", "a\\b", "日本"]
     cells = [saved_as(tokens), [], "[sic] 'a'"]

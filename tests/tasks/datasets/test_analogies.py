@@ -45,7 +45,7 @@ def test_questions_and_pairs_turn_into_each_other(tmp_path):
     ("text", "message"),
     [
         ("\n", "is empty"),
-        ("p q r\n", "line 1.*four words"),
+        ("p q r\n", "p q r.*four words"),
         (": s\np q r s\np q r\np q s t\n", "line 3.*expected 4 words"),
         ("p\tq\nr\t/\n", "line 2.*expected 2 words"),
     ],

@@ -45,8 +45,9 @@ def test_parquet_gives_the_same_pairs(tmp_path):
     assert read_pairs(tmp_path / "pairs")[0] == PAIRS
 
 
-def test_a_quoted_word_may_hold_a_line_end(tmp_path):
-    assert read(tmp_path, '"new\nyork",city,7\nc,d,1\n')[0][0] == ("new\nyork", "city", 7)
+@pytest.mark.parametrize("word", ["new\nyork", "new\tyork"])
+def test_a_quoted_word_may_hold_a_line_end_or_the_delimiter(tmp_path, word):
+    assert read(tmp_path, f'"{word}"\tcity\t7\nc\td\t1\n')[0][0] == (word, "city", 7)
 
 
 def test_keys_come_before_names_and_the_choice_is_told(tmp_path):
@@ -67,7 +68,7 @@ def test_keys_come_before_names_and_the_choice_is_told(tmp_path):
     ("text", "message"),
     [
         ("", "is empty"),
-        ("cat\tdog\n", "line 1.*two words and a rating"),
+        ("cat\tdog\n", "no row that can be read.*two words and a rating"),
         ("a,b,1\nc,d,n/a\ne,f,2\n", "line 2.*number in column 3"),
         ("a,b,1\nc,d,inf\ne,f,2\n", "line 2.*number in column 3"),
         ("a,b,1\nc,,3\ne,f,2\n", "line 2.*words in columns 1 and 2"),
@@ -80,6 +81,7 @@ def test_keys_come_before_names_and_the_choice_is_told(tmp_path):
         ('{"a": "x", "b": "y", "s": 1}\n[1]\n', "line 2.*not a JSON object"),
         ("w1,w2,score\na,b,about 6.5\nc,d,1\n", "line 2.*number in column 3"),
         ("w1,w2,n,similarity,relatedness\nlove,sex,9,6.5,5\n", "task.column"),
+        ("a\tb\tc\t7\nc\td\t1\ne\tf\t2\n", "line 1.*number in column 3"),
         ("a,b,7\nc,d,7,35\n", "line 2.*decimal comma"),
     ],
 )

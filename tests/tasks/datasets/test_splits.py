@@ -49,6 +49,23 @@ def test_the_tags_column_can_be_named(tmp_path):
     assert sentences(path, column="case")["test"][0].tags == ["nom", "acc"]
 
 
+def test_tags_before_their_words_name_the_key(tmp_path):
+    path = write(tmp_path / "tags.txt", "O the\nO blue\nB-X owl\n\n" * 10)
+    with pytest.raises(SynvecError, match=r"more different tags.*task.column"):
+        sentences(path)
+    assert sentences(path, column=1)["test"][0][:2] == (["the", "blue", "owl"], ["O", "O", "B-X"])
+
+
+def test_a_column_of_sentiment_numbers_no_sentences(tmp_path):
+    path = write(tmp_path / "tags.csv", "word,sentiment,tag\n" + "a,good,X\nb,bad,Y\n\n" * 10)
+    assert sentences(path)["test"][0].words == ["a", "b"]
+
+
+def test_a_quotation_mark_may_be_both_a_word_and_its_tag(tmp_path):
+    path = write(tmp_path / "tags.tsv", '"\t"\tO\nowl\tNN\tB-X\n"\t"\tO\n\n' * 10)
+    assert sentences(path, column=2)["test"][0][:2] == (['"', "owl", '"'], ['"', "NN", '"'])
+
+
 def test_conllu_gives_syntactic_words_with_either_tag(tmp_path):
     path = write(tmp_path / "bank.conllu", CONLLU * 10)
     assert sentences(path)["test"][0].tags == ["VBP", "RB", "NFP"]
@@ -121,7 +138,7 @@ def test_a_converted_penn_treebank_leaves_other_sections_out(tmp_path):
         (CONLLU.replace("\t0\troot", "\t2\troot"), {"trees": True}, "line 3.*on a cycle"),
         (CONLLU.replace("\t1\tpunct", "\t3\tpunct"), {}, "line 6.*word 3 is on a cycle"),
         ("1\ta\t_\tX\tX\t_\t_\t_\t_\t_\n", {"trees": True}, "line 1.*needs gold trees"),
-        ('{"tokens": ["a"], "tags": ["X"]}\n', {}, "line 1.*a word and its tag"),
+        ('{"tokens": ["a"], "tags": ["X"]}\n', {}, "JSON Lines.*a word and its tag"),
         (CONLLU, {"column": "lemma"}, "no tags in column lemma"),
         (CONLLU, {"column": 6}, "no tags in column 6"),
         (TREE[:-3], {}, "line 3: the file ends inside a tree"),

@@ -1,4 +1,4 @@
-"""JSON Lines: one document a line, with its text in one field."""
+"""Reading JSON Lines with one document a line, whose text is in one field."""
 
 import json
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from synvec.corpus.documents import Metadata
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import Records
-from synvec.disk.records import json_record
+from synvec.disk.cells import value_at
+from synvec.disk.table_reader import json_record
 from synvec.disk.text import read_lines
 
 
@@ -21,28 +22,28 @@ class JsonlCorpus(Records):
 
     def records(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str, Metadata]]:
         for number, line in enumerate(read_lines(path, self.encoding, ENCODING_KEY), start=1):
-            if record := line.lstrip("\ufeff").strip():
-                try:
-                    text = _text_at(fields := json_record(record), self.field)
-                    others = {name: x for name, x in _scalars(fields) if name != self.field}
-                    yield f"{path}, line {number}", text, others
-                except ValueError as problem:
-                    flaws.malformed("line", f"{path}, line {number}", str(problem))
+            place = f"{path}, line {number}"
+            content = line.lstrip("\ufeff").strip()
+            try:
+                if content:
+                    yield place, *self._text_and_metadata(json_record(content))
+            except ValueError as problem:
+                flaws.malformed("line", place, str(problem))
 
-
-def _text_at(record: dict[str, Any], field: str) -> str:
-    value: Any = record
-    for key in [field] if field in record else field.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    if not isinstance(value, str):
-        keys = ", ".join(map(repr, record))[:200]
-        raise ValueError(f"there is no text at corpus.field={field} (the keys are {keys})")
-    return value
+    def _text_and_metadata(self, record: dict[str, Any]) -> tuple[str, Metadata]:
+        text = value_at(record, self.field)
+        if not isinstance(text, str):
+            keys = ", ".join(map(repr, record))[:200]
+            raise ValueError(f"there is no text at corpus.field={self.field} (the keys are {keys})")
+        metadata = dict(_scalars(record))
+        metadata.pop(self.field, None)
+        return text, metadata
 
 
 def _scalars(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the dotted name and the text of each value that is neither a list nor null."""
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _scalars(value, f"{prefix}{name}.")
-        elif value is not None and not isinstance(value, list):
+        elif not isinstance(value, list | None):
             yield prefix + name, value if isinstance(value, str) else json.dumps(value)

@@ -1,4 +1,4 @@
-"""A corpus of records, each with one document in a field."""
+"""What tables and JSON Lines share: each record is a document, with its text in one field."""
 
 import re
 from abc import abstractmethod
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from synvec.corpus.documents import FILE_NUMBER, MOST_CHARACTERS, Metadata
+from synvec.corpus.documents import FILE_NUMBER, MAX_VALUE_CHARACTERS, Metadata
 from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import without_overlong_tokens
@@ -28,15 +28,19 @@ class Records(RunningText):
 
     @abstractmethod
     def records(self, path: Path, flaws: Flaws) -> Iterator[tuple[str, str, Metadata]]:
-        """Each document's place, as messages call it, its text, and its other fields."""
+        """Yield each document's place in the file (for messages), its text and its other fields."""
 
     def reader_settings(self) -> dict[str, Any]:
         return {"field": self.field, **super().reader_settings()}
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
         for number, path in enumerate(self.files()):
-            for place, text, others in self.records(path, flaws):
-                metadata = {name: x[:MOST_CHARACTERS] for name, x in others.items() if name and x}
+            for place, text, fields in self.records(path, flaws):
+                metadata = {
+                    name: value[:MAX_VALUE_CHARACTERS]
+                    for name, value in fields.items()
+                    if name and value
+                }
                 yield {FILE_NUMBER: str(number)} | metadata
                 yield _cleaned(text, place, flaws) + "\n\n"
 

@@ -1,4 +1,4 @@
-"""One column of a table, with a document in each row."""
+"""Reading one column of a table, with a document in each row."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +8,8 @@ from synvec.corpus.documents import Metadata
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import Records
-from synvec.disk.records import unlisted
-from synvec.disk.table import QUOTINGS, Table
+from synvec.disk.cells import join_saved_list
+from synvec.disk.table_reader import QUOTINGS, Table
 from synvec.disk.text import read_lines
 from synvec.errors import SynvecError, check_choice
 
@@ -29,24 +29,26 @@ class TableCorpus(Records):
         table = Table(
             path,
             read_lines(path, self.encoding, ENCODING_KEY),
-            lambda row: row.called(self.field),
+            lambda row: row.named(self.field),
             key="corpus",
             quoted=self.quoted,
             encoding=self.encoding,
         )
-        if not (columns := table.header.called(self.field)):
+        columns = table.header.named(self.field)
+        if not columns:
             raise SynvecError(
-                f"{path} has no column named {self.field!r}; {table.listing()}. Set corpus.field "
+                f"{path} has no column named {self.field!r}; {table.describe()}. Set corpus.field "
                 "to the header's name for the column of text, and add a header if there is none."
             )
-        column, width = columns[0], len(table.header.cells)
-        others = [other for other in table.plain_columns() if other != column]
+        column = columns[0]
+        width = len(table.header.cells)
+        others = [other for other in table.scalar_columns() if other != column]
         for row in table.rows([column, *others]):
-            place = table.place(row)
+            place = table.place(row.line)
             if len(row.cells) <= column or any(row.cells[width:]):
                 problem = f"the row has {len(row.cells)} cells, and the header {width}"
                 flaws.malformed("row", place, problem)
-            elif text := unlisted(row.cells[column]):
+            elif text := join_saved_list(row.cells[column]):
                 yield place, text, {table.header.cells[other]: row.at(other) for other in others}
             else:
                 flaws.note("Rows without text", place)

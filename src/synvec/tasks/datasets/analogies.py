@@ -1,21 +1,23 @@
-"""Analogies as lists of questions (Google, MSR) or as lists of word pairs (BATS)."""
+"""Reading analogies, as lists of questions (Google, MSR) or as lists of word pairs (BATS)."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from synvec.disk.table import Row, Table
+from synvec.disk.table_reader import Row, Table
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.data_files import UTF8, Encoding, visible_files
-from synvec.tasks.datasets.table import first_width, no_data, read_words, skipped_heading
+from synvec.tasks.datasets.table import skip_titles, typical_row, word_table
 
 _WIDTHS = (2, 4, 5)  # a pair, a question, or a section and a question
-_COLUMN_ORDER = [
+_COLUMN_NAMES = [  # in the order of a question
     *("category", "section", "relation", "a", "a*", "a'", "b", "b*", "b'", "c", "d"),
     *("word", "source", "question", "target", "answer", "answers", "expected"),
 ]
+_REMEDY = "Write four words on each row, or a word and its answer."
 
 
 class Pair(NamedTuple):
@@ -30,135 +32,134 @@ class Question(NamedTuple):
 
 @dataclass
 class Relation:
+    """A section of a data set, such as plurals. Its file lists either questions or pairs."""
+
     name: str
     group: str | None = None
     listed_questions: list[Question] = field(default_factory=list)
     listed_pairs: list[Pair] = field(default_factory=list)
 
-    def __len__(self) -> int:
-        return len(self.listed_questions) + len(self.listed_pairs)
+    def add(self, words: list[str]) -> None:
+        """Add a word and its answers, or the four words of a question."""
+        if len(words) == 2:
+            self.listed_pairs.append(_pair(*words))
+        else:
+            self.listed_questions.append(Question(_pair(*words[:2]), _pair(*words[2:])))
 
     def questions(self) -> list[Question]:
-        """In a list of pairs, each serves as the example for every other."""
+        """Return the questions. In a list of pairs, each is the example for every other."""
         return self.listed_questions or [Question(*two) for two in permutations(self.pairs(), 2)]
 
     def pairs(self) -> list[Pair]:
-        """From questions, one pair for each distinct word, with every answer that it is given."""
+        """Return the pairs. Questions give one for each distinct word, with all its answers."""
         answers: dict[str, dict[str, None]] = {}
-        for pair in (pair for question in self.listed_questions for pair in question):
-            answers.setdefault(pair.word, {}).update(dict.fromkeys(pair.answers))
+        for question in self.listed_questions:
+            for pair in question:
+                answers.setdefault(pair.word, {}).update(dict.fromkeys(pair.answers))
         return self.listed_pairs or [Pair(word, tuple(found)) for word, found in answers.items()]
 
 
 def read_analogies(path: Path, encoding: Encoding = UTF8) -> tuple[list[Relation], list[str]]:
-    """The relations in a file or a folder of files, and notes on what was guessed."""
+    """Return the relations in a file or a folder of files, and notes on how they were read."""
     files = visible_files(path)
     by_suffix = {file.suffix: file for file in files}
     if {".questions", ".answers"} <= by_suffix.keys():
-        return _read_aligned(by_suffix[".questions"], by_suffix[".answers"], encoding), []
+        return _read_msr(by_suffix[".questions"], by_suffix[".answers"], encoding), []
     relations, notes = [], []
     for file in files:
         group = None if path in (file, file.parent) else file.parent.name
-        found, guesses = _parse_file(file, group, tuple(encoding.lines(file)))
-        relations += found
-        notes += guesses
+        file_relations, file_notes = _read_table(file, group, encoding)
+        relations += file_relations
+        notes += file_notes
     return relations, notes
 
 
-def _read_aligned(questions: Path, answers: Path, encoding: Encoding) -> list[Relation]:
-    """MSR's two files: `a b c` in one, and `category d` on the same line of the other."""
-    question_table, asked = read_words(questions, encoding.lines(questions), _named_columns)
-    answer_table, given = read_words(answers, encoding.lines(answers), _named_columns)
+def _read_msr(questions: Path, answers: Path, encoding: Encoding) -> list[Relation]:
+    """Read MSR's two files: `a b c` in one, and `category d` on the same line of the other."""
+    asked, given = _rows_of_width(questions, 3, encoding), _rows_of_width(answers, 2, encoding)
     if len(asked) != len(given):
         raise SynvecError(
             f"{questions} has {len(asked)} rows and {answers} has {len(given)}. "
             "Each question needs its answer on the same line."
         )
     relations: dict[str, Relation] = {}
-    for question, answer in zip(asked, given, strict=True):
-        _check_width(question_table, question, 3)
-        _check_width(answer_table, answer, 2)
-        name, word = answer.cells
-        _add(relations.setdefault(name, Relation(name)), [*question.cells, word])
+    for words, (name, answer) in zip(asked, given, strict=True):
+        relations.setdefault(name, Relation(name)).add([*words, answer])
     return list(relations.values())
 
 
-@lru_cache(maxsize=64)  # each job of a sweep reads the same lines, and none changes the result
-def _parse_file(
-    path: Path, group: str | None, lines: tuple[str, ...]
+def _rows_of_width(path: Path, width: int, encoding: Encoding) -> list[list[str]]:
+    table = word_table(path, encoding.lines(path), _named_columns, "task")
+    return [_words(table, row, width) for row in table.rows()]
+
+
+def _read_table(
+    path: Path, group: str | None, encoding: Encoding
 ) -> tuple[list[Relation], list[str]]:
-    table, rows = read_words(path, lines, _named_columns)
-    rows = [_cut(row, table.header) for row in rows if row.filled and not _is_comment(row)]
-    if not (fitting := [row for row in rows if len(row.filled) in _WIDTHS and not _section(row)]):
-        raise no_data(table, rows, "Write four words on each row, or a word and its answer.")
-    width = first_width(fitting)
-    starts = (i for i, row in enumerate(rows) if _section(row) or len(row.filled) == width)
-    start = 0 if table.header.cells else next(starts)
-    notes = skipped_heading(table, rows[:start])
+    table = word_table(path, encoding.lines(path), _named_columns, "task")
+    rows = [row for row in table.rows() if row.filled and row.filled[0].split()[0] != "#"]
+    columns = _named_columns(table.header) or table.header.data_columns()
+    fitting = [row for row in rows if len(row.filled) in _WIDTHS and not _section_name(row)]
+    width = len(columns)
+    if width not in _WIDTHS or not rows:
+        width = len(typical_row(table, fitting, _REMEDY).filled)
+    rows, notes = skip_titles(
+        table, rows, lambda r: len(r.filled) != width and not _section_name(r)
+    )
     if width == 5:
         notes.append(f"The first of five columns in {path.name} is read as the section.")
-    current = Relation(path.name.partition(".")[0], group)
-    relations = {current.name: current}
-    for row in rows[start:]:
-        if name := _section(row) or (width == 5 and row.filled[0]):
-            current = relations.setdefault(name, Relation(name, group))
-        if not _section(row):
-            _check_width(table, row, width)
-            _add(current, row.filled[-4:])
-    return _with_google_groups([relation for relation in relations.values() if relation]), notes
+    name = path.name.partition(".")[0]
+    relations: dict[str, Relation] = {}
+    for row in rows:
+        if section := _section_name(row):
+            name = section
+            continue
+        words = _words(table, row, width, columns)
+        if width == 5:
+            name = words.pop(0)
+        if name not in relations:
+            relations[name] = Relation(name, group)
+        relations[name].add(words)
+    found = list(relations.values())
+    _set_google_groups(found)
+    return found, notes
 
 
-def _is_comment(row: Row) -> bool:
-    return row.filled[0].split()[0] == "#"
-
-
-def _section(row: Row) -> str:
-    """The name on a `: name` line."""
+def _section_name(row: Row) -> str:
+    """Return the name on a `: name` line, and nothing for any other row."""
     return " ".join(row.filled)[1:].strip() if row.filled[0].startswith(":") else ""
 
 
 def _named_columns(header: Row) -> list[int]:
-    """The columns of a header, in the order of a question; none if the row is no header."""
+    """Return a header's columns in the order of a question, and none if the row is no header."""
     names = [cell.lower().rstrip("0123456789_ ").removeprefix("word_") for cell in header.cells]
-    named = [column for column, name in enumerate(names) if name in _COLUMN_ORDER]
-    is_letters = set(names) - {""} <= set("abc")  # these may well be words
-    if len(named) not in _WIDTHS or len(named) < len(header.filled) - 1 or is_letters:
+    named = [column for column, name in enumerate(names) if name in _COLUMN_NAMES]
+    may_be_words = set(names) <= {"", "a", "b", "c"}
+    if len(named) not in _WIDTHS or len(named) < len(header.filled) - 1 or may_be_words:
         return []
     if len(named) >= 4 and len({names[column] for column in named}) == len(named):
-        named.sort(key=lambda column: _COLUMN_ORDER.index(names[column]))
+        named.sort(key=lambda column: _COLUMN_NAMES.index(names[column]))
     return named
 
 
-def _cut(row: Row, header: Row) -> Row:
-    """A row that does not fit the header is left as it is, to be refused as it is."""
-    columns = _named_columns(header) or [i for i, name in enumerate(header.cells) if name]
-    cells = [row.at(column) for column in columns]
-    fits = any(cells) and len(row.filled) <= len(header.cells) and not _section(row)
-    return Row(row.line, cells) if fits else row
-
-
-def _check_width(table: Table, row: Row, width: int) -> None:
-    if len(row.filled) != width or not row.filled[-1].strip("/"):
+def _words(table: Table, row: Row, width: int, columns: Sequence[int] = ()) -> list[str]:
+    """Return the words in the columns that the header names, or without a header all of them."""
+    words = row.filled
+    if columns and len(words) <= len(table.header.cells):
+        words = list(filter(None, map(row.at, columns)))
+    if len(words) != width or not words[-1].strip("/"):
         cause = f"expected {width} words, as in the other rows. Mend the row or delete it."
         raise table.error(row, cause)
-
-
-def _add(relation: Relation, words: list[str]) -> None:
-    pairs = [_pair(*words[start : start + 2]) for start in range(0, len(words), 2)]
-    if len(pairs) == 2:
-        relation.listed_questions.append(Question(*pairs))
-    else:
-        relation.listed_pairs += pairs
+    return words
 
 
 def _pair(word: str, answers: str) -> Pair:
     return Pair(word, tuple(filter(None, map(str.strip, answers.split("/")))) or (answers,))
 
 
-def _with_google_groups(relations: list[Relation]) -> list[Relation]:
-    """Google's file marks its syntactic sections by name: gram1-adjective-to-adverb, ..."""
-    syntactic = [r.name.startswith("gram") and r.name[4:5].isdigit() for r in relations]
-    if any(syntactic):
-        for relation, is_syntactic in zip(relations, syntactic, strict=True):
-            relation.group = "syntactic" if is_syntactic else "semantic"
-    return relations
+def _set_google_groups(relations: list[Relation]) -> None:
+    """Group the sections of Google's file, whose syntactic ones are named `gram1-...` and so on."""
+    syntactic = {relation.name for relation in relations if re.match(r"gram\d", relation.name)}
+    if syntactic:
+        for relation in relations:
+            relation.group = "syntactic" if relation.name in syntactic else "semantic"

@@ -1,4 +1,4 @@
-"""A data set's files: which of a folder's are data, the split of each, and their encoding."""
+"""Finding a data set's files in a folder, and the split (train, dev or test) of each."""
 
 import re
 from dataclasses import dataclass
@@ -8,15 +8,25 @@ from synvec.corpus.readers.sources import is_visible, walk
 from synvec.disk.text import check_encoding, read_lines
 from synvec.errors import SynvecError
 
-_PAPERWORK = ("readme", "license", "licence", "contributing", "metadata", "thumbs", "desktop")
-_NOT_DATA = {".md", ".json", ".xml", ".pdf", ".log", ".py", ".ini", ".db"}
+_ACCOMPANYING_NAMES = (
+    "readme",
+    "license",
+    "licence",
+    "contributing",
+    "metadata",
+    "thumbs",
+    "desktop",
+)
+_ACCOMPANYING_SUFFIXES = {".md", ".json", ".xml", ".pdf", ".log", ".py", ".ini", ".db"}
 _SPLIT_NAME = re.compile(
-    r"(?<![a-z])((?P<train>train(ing)?)|(?P<dev>dev|val(id(ation)?)?|testa)|(?P<test>testb?))(?![a-z])"
+    r"(?<![a-z])(?:(?P<train>train(ing)?)|(?P<dev>dev|val(id(ation)?)?|testa)|(?P<test>testb?))(?![a-z])"
 )
 
 
 @dataclass(frozen=True)
 class Encoding:
+    """The encoding of a task's files, and the key that sets it."""
+
     name: str | None = None  # None is UTF-8
     key: str = "encoding"
 
@@ -26,29 +36,19 @@ class Encoding:
     def lines(self, path: Path) -> list[str]:
         return list(read_lines(path, self.name, self.key))
 
-    def decode(self, content: bytes, where: str) -> str:
-        """For text that is no file of its own, such as a member of an archive."""
-        try:
-            return content.decode(self.name or "utf-8-sig")
-        except UnicodeError as error:
-            raise SynvecError(
-                f"{where} is not valid {self.name or 'UTF-8'}. Name its encoding, such as "
-                f"{self.key}=cp1252."
-            ) from error
-
 
 UTF8 = Encoding()
 
 
 def is_data(relative: PurePath) -> bool:
-    """False for what systems and authors leave beside the data."""
+    """Tell data from what systems and authors leave beside it, such as a README."""
     hidden = not all(map(is_visible, relative.parts)) or relative.name.startswith("~$")
-    paperwork = any(piece in _PAPERWORK for piece in relative.name.lower().split("."))
-    return not (hidden or paperwork or relative.suffix.lower() in _NOT_DATA)
+    accompanies = any(piece in _ACCOMPANYING_NAMES for piece in relative.name.lower().split("."))
+    return not (hidden or accompanies or relative.suffix.lower() in _ACCOMPANYING_SUFFIXES)
 
 
 def visible_files(path: Path) -> list[Path]:
-    """The file itself, or the data files anywhere under a folder, in order of name."""
+    """Return the file itself, or the data files anywhere under a folder, in order of name."""
     if not path.is_dir():
         return [path]
     files = [file for file in walk(path) if file.is_file() and is_data(file.relative_to(path))]
@@ -58,8 +58,8 @@ def visible_files(path: Path) -> list[Path]:
 
 
 def split_named(relative: PurePath) -> str | None:
-    """train, dev or test, if the file's name or else one of its folders' names says so."""
+    """Return train, dev or test, if the name of the file or else of one of its folders says so."""
     for part in reversed(relative.parts):
         if found := list(_SPLIT_NAME.finditer(part.lower())):
-            return next(split for split, text in found[-1].groupdict().items() if text)
+            return found[-1].lastgroup
     return None

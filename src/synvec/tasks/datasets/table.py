@@ -1,12 +1,19 @@
-"""What the readers of the tasks' tables share."""
+"""Finding the columns of a task's table, and the row where its data begins."""
 
+import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import pairwise
+from itertools import takewhile
 from pathlib import Path
+from statistics import mode
 
-from synvec.disk.table import QuotingError, Row, Table
+from synvec.disk.table_reader import Row, Table, without_comments
 from synvec.errors import SynvecError, check_integer
+
+Column = str | int | None  # a key's value: a name in the header, or a number counted from 1
+
+_OPENING_QUOTE = r'(?<![^\s;|,])"'
+# A quoted cell holds delimiters or line ends. With both, its marks are words of different rows.
+_QUOTED_CELL = rf'{_OPENING_QUOTE}((?!\t)(?:[^"\n]|"")*+|[^"\t;|,]*+)"(?![^\t\n;|,])'
 
 
 def check_column(key: str, value: object) -> None:
@@ -14,35 +21,56 @@ def check_column(key: str, value: object) -> None:
         check_integer(key, value)
 
 
-def read_words(
-    path: Path, lines: Sequence[str], is_header: Callable[[Row], object], fewest_columns: int = 2
-) -> tuple[Table, list[Row]]:
-    """A quotation mark may be a word. So marks that do not pair up, or that join rows, are text."""
-    table = Table(path, lines, is_header, fewest_columns=fewest_columns)
-    with suppress(QuotingError):
-        rows = list(table.rows())
-        of_many_lines = (cell for row in rows for cell in row.cells if "\n" in cell)
-        if table.format != "text" or not any(table.delimiter in cell for cell in of_many_lines):
-            return table, rows
-    table = Table(path, lines, is_header, fewest_columns=fewest_columns, quoted=False)
-    return table, list(table.rows())
+def word_table(
+    path: Path, lines: list[str], is_header: Callable[[Row], object], key: str, min_columns: int = 2
+) -> Table:
+    """Open a table of words. If its quotation marks do not all pair up, they are words too."""
+    is_quoted = not re.search(_OPENING_QUOTE, re.sub(_QUOTED_CELL, "", "\n".join(lines)))
+    return Table(path, lines, is_header, key, min_columns, quoted=is_quoted)
 
 
-def first_width(rows: Sequence[Row]) -> int:
-    """The number of cells in the first two successive rows that agree, which no titles do."""
-    widths = [len(row.filled) for row in rows]
-    return next((one for one, other in pairwise(widths) if one == other), widths[-1])
+def matching(header: Row, pattern: str) -> list[int]:
+    """Return the columns whose names match. `TweetText` and `tweet_text` count as `tweet text`."""
+    spaced = (re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name) for name in header.cells)
+    return [i for i, name in enumerate(spaced) if re.fullmatch(pattern, name.strip().lower())]
 
 
-def no_data(table: Table, rows: Sequence[Row], remedy: str) -> SynvecError:
-    if not rows:
-        return SynvecError(f"{table.path} is empty, or only a header. {remedy}")
-    return table.error(rows[0], f"neither this row nor any other can be read. {remedy}")
+def find_column(
+    table: Table, key: str, given: Column, names: Sequence[str], default: Sequence[int]
+) -> int:
+    """Return the column that the user gave, or else that the first of `names` matches."""
+    if given is None:
+        found = next(filter(None, (matching(table.header, name) for name in names)), default)
+    else:
+        found = [given - 1] if isinstance(given, int) else table.header.named(given)
+    if len(found) != 1:
+        cause = "a column is unclear" if given is None else f"no single column is {given!r}"
+        raise SynvecError(
+            f"{table.path}: {cause}; {table.describe()}. Set {table.key}.{key} to a name in the "
+            "header or a number from 1."
+        )
+    return found[0]
 
 
-def skipped_heading(table: Table, titles: Sequence[Row]) -> list[str]:
-    """A note on the rows above the data, so that a mistyped first row cannot vanish unseen."""
-    last = max(row.line for row in [table.header, *titles])
-    return (
-        [f"Skipped as a title or header: up to line {last} of {table.path.name}."] if last else []
-    )
+def typical_row(table: Table, rows: Sequence[Row], remedy: str) -> Row:
+    """Return the first of the rows that fill the commonest number of cells."""
+    wide = without_comments([row for row in rows if len(row.filled) > 1])
+    if not wide:
+        raise SynvecError(f"{table.path} has no row that can be read; {table.describe()}. {remedy}")
+    width = mode(len(row.filled) for row in wide)
+    return next(row for row in wide if len(row.filled) == width)
+
+
+def table_width(table: Table, typical: Row) -> int:
+    """Return the number of cells that a row may have."""
+    return len(table.header.cells) or typical.data_columns()[-1] + 1
+
+
+def skip_titles(
+    table: Table, rows: list[Row], is_title: Callable[[Row], object]
+) -> tuple[list[Row], list[str]]:
+    """Return the rows of data, and a note so that a mistyped first row cannot vanish unseen."""
+    titles = [] if table.header.cells else list(takewhile(is_title, rows))
+    last = [table.header, *titles][-1].line
+    note = f"Skipped as a title or header: up to line {last} of {table.path.name}."
+    return rows[len(titles) :], [note] if last else []

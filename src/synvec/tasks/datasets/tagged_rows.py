@@ -1,75 +1,93 @@
-"""Tagged sentences from a table of one token a row, with a blank row after each sentence."""
+"""Reading tagged sentences from a table with one token a row and a blank row after a sentence."""
 
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from pathlib import Path
 
-from synvec.disk.table import Column, Row
-from synvec.tasks.datasets.table import first_width, no_data, read_words, skipped_heading
+from synvec.disk.table_reader import Row, without_comments
+from synvec.errors import SynvecError
+from synvec.tasks.datasets.table import (
+    Column,
+    find_column,
+    matching,
+    skip_titles,
+    table_width,
+    typical_row,
+    word_table,
+)
 from synvec.tasks.datasets.treebanks import Sentence
 
-_WORDS = "words?|tokens?|form"
-_TAGS = "((ner|pos|chunk) )?(tags?|labels?)|[ux]?pos|ner|chunk|entity"
-_is_metadata = re.compile(r'# .+ = |"?-DOCSTART-').match  # as in CoNLL: `# sent_id = 24`
+_WORD = "words?|tokens?|form"
+_TAG = "((ner|pos|chunk) )?(tags?|labels?)|[ux]?pos|ner|chunk|entity"
+_CONLL_METADATA = re.compile(r'# .+ = |"?-DOCSTART-')
+_REMEDY = "Write a word and its tag on each row."
 
 
-def read_columns(
+def read_tagged_rows(
     path: Path, lines: list[str], column: Column, key: str
 ) -> tuple[list[Sentence], list[str]]:
-    """The tag is in `column`, else in the last that a header names as one, else last."""
-    lines = ["" if _is_metadata(line) else line for line in lines]
+    """Return the sentences, and notes on how they were read. `column` is that of the tags."""
 
     def is_header(row: Row) -> object:
-        """`word POS` looks like a header, unless POS is the tag of other rows too."""
-        is_named = row.named(_WORDS) and (row.named(_TAGS) or row.called(column))
-        return is_named and sum(line.endswith(row.filled[-1]) for line in set(lines)) < 2
+        """Take `word POS` for a header, unless POS is the tag of other rows too."""
+        has_names = matching(row, _WORD) and (matching(row, _TAG) or row.named(column))
+        return has_names and sum(line.endswith(row.filled[-1]) for line in set(lines)) < 2
 
-    table, rows = read_words(path, lines, is_header)
-    if table.format != "text" or not _wide(rows):
-        raise no_data(table, rows, "Write a word and its tag a row.")
-    rows = _without_comments(rows)
-    header, width = table.header, first_width(_wide(rows) or rows)
-    start = 0 if header.cells else next(i for i, r in enumerate(rows) if len(r.filled) >= width)
-    body = rows[start:]
-    end = len(header.cells) or next(row.end for row in body if len(row.filled) == width)
-    unnumbered = (i for i in table.columns(body[0]) if not all(r.at(i).isdigit() for r in body))
-    word = next(iter(header.named(_WORDS)), next(unnumbered, 0))
-    tag = table.column(f"{key}.column", column, header.named(_TAGS)[-1:], [end - 1])
-    for row in body:
-        fits = row.end <= end if header.cells else row.end == end
-        if not (fits and word != tag and row.at(word) and row.at(tag)):
-            cause = f"{end} columns, a word in {word + 1} and its tag in {tag + 1}"
-            raise table.error(row, f"expected {cause}. Mend the row or delete it.")
-    blocks = _blocks(body, header.named("sent.*"))
-    sentences = [Sentence([r.at(word) for r in b], [r.at(tag) for r in b]) for b in blocks]
-    return sentences, skipped_heading(table, rows[:start])
+    def is_comment(row: Row) -> bool:
+        """Take a row that starts with `#` for a comment, unless it looks like a tagged token."""
+        first, last = row.filled[0], row.filled[-1]
+        if not first.startswith("#") or last in known_tags:
+            return False
+        is_prose = first.split()[0] == "#" and (last != last.upper() or last.isdigit())
+        return is_prose or len(row.filled) != len(typical.filled)
 
+    lines = ["" if _CONLL_METADATA.match(line) else line for line in lines]
+    table = word_table(path, lines, is_header, key)
+    if table.format != "text":
+        raise SynvecError(f"{path} is JSON Lines, which tagging does not read. {_REMEDY}")
+    rows = list(table.rows())
+    typical = typical_row(table, rows, _REMEDY)
+    known_tags = {row.filled[-1] for row in without_comments(rows)}
+    id_columns = matching(table.header, "sent(?!iment).*")
+    blocks = _sentence_blocks(rows, id_columns)
+    rows = [row for block in blocks for row in dropwhile(is_comment, block)]
+    rows, notes = skip_titles(table, rows, lambda row: len(row.filled) < len(typical.filled))
 
-def _wide(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if len(row.filled) > 1]
-
-
-def _without_comments(rows: list[Row]) -> list[Row]:
-    """Above a sentence, a row that starts with `#` is a token only if it looks like the others."""
-    plain = _wide([row for row in rows if row.filled[0][0] != "#"]) or rows
-    width, tags = first_width(plain), {row.filled[-1] for row in plain}
-    kept: list[Row] = []
+    width = table_width(table, typical)
+    last_tag = matching(table.header, _TAG)[-1:] or [width - 1]
+    tag = find_column(table, "column", column, [], last_tag)
+    columns = table.header.data_columns() or typical.data_columns()
+    unnumbered = [i for i in columns if i != tag and not all(row.at(i).isdigit() for row in rows)]
+    word = [*matching(table.header, _WORD), *unnumbered, 0][0]
     for row in rows:
-        first, tag = row.filled[0], row.filled[-1]
-        is_remark = first.split()[0] == "#" and (tag != tag.upper() or tag.isdigit())
-        is_token = tag in tags or (len(row.filled) == width and not is_remark)
-        is_inside = bool(kept) and kept[-1].line == row.line - 1
-        if first[0] != "#" or is_inside or is_token:
-            kept.append(row)
-    return kept
+        fits = not any(row.cells[width:]) and (table.header.cells or row.at(width - 1))
+        if not (fits and word != tag and row.at(word) and row.at(tag)):
+            raise table.error(
+                row,
+                f"expected {width} columns, a word in {word + 1} and its tag in {tag + 1}. Mend "
+                "the row or delete it.",
+            )
+    is_assumed = column is None and not table.header.cells
+    if is_assumed and len({row.at(tag) for row in rows}) > len({row.at(word) for row in rows}):
+        raise SynvecError(
+            f"{path}: column {tag + 1} has more different tags than column {word + 1} has words. "
+            f"Set {key}.column to the number of the column that holds the tags."
+        )
+    if width > 2:
+        notes.append(f"Words are from column {word + 1} and tags from column {tag + 1}.")
+    sentences = [
+        Sentence([row.at(word) for row in block], [row.at(tag) for row in block])
+        for block in _sentence_blocks(rows, id_columns)
+    ]
+    return sentences, notes
 
 
-def _blocks(rows: list[Row], ids: list[int]) -> list[list[Row]]:
-    """A skipped line starts a sentence, and so does a new value in the column of sentence ids."""
+def _sentence_blocks(rows: list[Row], id_columns: list[int]) -> list[list[Row]]:
+    """Split the rows at each blank line, and at each new value in a column of sentence ids."""
     blocks = [rows[:1]]
     for previous, row in pairwise(rows):
-        same = not ids or row.at(ids[0]) in ("", previous.at(ids[0]))
-        if row.line > previous.line + 1 or not same:
+        has_new_id = any(row.at(i) not in ("", previous.at(i)) for i in id_columns[:1])
+        if has_new_id or row.line > previous.line + 1:
             blocks.append([])
         blocks[-1].append(row)
     return blocks

@@ -1,4 +1,4 @@
-"""Labelled texts: a table, a file for each class, or a folder for each class, perhaps archived."""
+"""Reading labelled texts from tables, or from a file or a folder for each class."""
 
 import lzma
 import re
@@ -6,8 +6,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePath
 
 from synvec.disk.text import read_lines
 from synvec.errors import SynvecError
@@ -15,71 +14,79 @@ from synvec.tasks.datasets.data_files import UTF8, Encoding, is_data, split_name
 from synvec.tasks.datasets.text_table import Text, TextTable
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_ARCHIVE_ERRORS = (
+    OSError,
+    EOFError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+)
 _UNLABELLED = "unsup"  # IMDB's folder of reviews without a rating
-_DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
-Files = dict[PurePath, Iterable[str]]  # each file's lines, by its name in the folder or archive
+Files = dict[Path, Iterable[str]]  # each file's lines; a member's path begins with its archive's
 
 
 def read_texts(
     path: Path, encoding: Encoding = UTF8, table: TextTable | None = None
 ) -> tuple[list[Text], list[str]]:
-    """The texts, and notes on how they were read."""
-    files, table = _files(path, encoding), table or TextTable()
+    """Return the texts in a file, a folder or an archive, and notes on how they were read."""
+    table = table or TextTable()
+    files: Files
+    if path.is_file() and path.name.lower().endswith(_ARCHIVES):
+        files = dict(sorted(_archived_files(path, encoding)))
+    else:
+        files = {f: read_lines(f, encoding.name, encoding.key) for f in visible_files(path)}
     if len(files) == 1:
-        [(name, lines)] = files.items()
-        return table.read(path if path.name == name.name else path / name, lines)
-    if len({name.parent for name in files}) > 1:
-        return _documents(files), []
-    splits = {name: split_named(PurePath(name.name)) for name in files}
+        return table.read(*files.popitem())
+    if len({file.parent for file in files}) > 1:
+        return _read_class_folders(path, files), []
+    splits = {file: split_named(PurePath(file.name)) for file in files}
     if set(splits.values()) - {None} > {"train"}:
-        return _tables(path, files, splits, table)
+        return _read_split_tables(files, splits, table)
     return [Text.of(f.name, line) for f in files for line in files[f] if line.strip()], []
 
 
-def _files(path: Path, encoding: Encoding) -> Files:
-    if path.is_file() and path.name.lower().endswith(_ARCHIVES):
-        return dict(sorted(_unpacked(path, encoding)))
-    root = path if path.is_dir() else path.parent
-    return {
-        file.relative_to(root): read_lines(file, encoding.name, encoding.key)
-        for file in visible_files(path)
-    }
-
-
-def _tables(
-    path: Path, files: Files, splits: dict[PurePath, str | None], table: TextTable
+def _read_split_tables(
+    files: Files, splits: dict[Path, str | None], table: TextTable
 ) -> tuple[list[Text], list[str]]:
-    """The training tables are read first: their labels tell a test table's rows from a header."""
-    found, notes, labels = {}, [], set[str]()
-    for name in sorted(filter(splits.get, files), key=lambda name: splits[name] != "train"):
-        reader = table if splits[name] == "train" else replace(table, known=labels)
-        found[name], guesses = reader.read(path / name, files[name])
-        labels |= {text.label for text in found[name]}
-        notes += guesses
-    texts = [text._replace(split=splits[name]) for name in sorted(found) for text in found[name]]
+    """Read the training tables first, since their labels tell another's rows from its header."""
+    found = {file: table.read(file, files[file]) for file in files if splits[file] == "train"}
+    labels = {text.label for texts, _ in found.values() for text in texts}
+    texts, notes = [], []
+    for file in filter(splits.get, files):
+        file_texts, file_notes = found.get(file) or table.read(file, files[file], labels)
+        texts += [text._replace(split=splits[file]) for text in file_texts]
+        notes += file_notes
     return texts, notes
 
 
-def _documents(files: Files) -> list[Text]:
-    """One text a file, labelled by its folder. Files higher up, such as lists of URLs, are not."""
-    depth = max(len(name.parts) for name in files)
+def _read_class_folders(root: Path, files: Files) -> list[Text]:
+    """Label each of the deepest files by its folder. Skip those higher up, such as word lists."""
+    depth = max(len(file.parts) for file in files)
     texts = (
-        Text.of(name.parent.name, " ".join(lines), split_named(name.parent.parent))
-        for name, lines in files.items()
-        if len(name.parts) == depth and name.parent.name != _UNLABELLED
+        Text.of(
+            file.parent.name, " ".join(lines), split_named(file.relative_to(root).parent.parent)
+        )
+        for file, lines in files.items()
+        if len(file.parts) == depth and file.parent.name != _UNLABELLED
     )
     return [text for text in texts if text.text]
 
 
-def _unpacked(path: Path, encoding: Encoding) -> Iterator[tuple[PurePath, list[str]]]:
-    """The archive's text files. They are read in memory, and nothing is written."""
+def _archived_files(path: Path, encoding: Encoding) -> Iterator[tuple[Path, list[str]]]:
+    """Yield the lines of each data file in an archive. Nothing is written to disk."""
     try:
         for name, content in _members(path):
-            if is_data(PurePosixPath(name)):
-                text = encoding.decode(content, f"{name} in {path}")
-                yield PurePosixPath(name), re.split(r"\r\n?|\n", text)
-    except _DAMAGE as error:
+            if is_data(PurePath(name)):
+                text = content.decode(encoding.name or "utf-8-sig")
+                yield path / name.lstrip("/"), re.split(r"\r\n?|\n", text)
+    except UnicodeError as error:
+        raise SynvecError(
+            f"{name} in {path} is not valid {encoding.name or 'UTF-8'}. Name its encoding, such "
+            f"as {encoding.key}=cp1252."
+        ) from error
+    except _ARCHIVE_ERRORS as error:
         raise SynvecError(f"The archive {path} is cut off or damaged. Replace it.") from error
 
 

@@ -1,0 +1,85 @@
+"""The cells of a table: numbers, dates, text, lists and missing values."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pyarrow
+
+# pyarrow would also take the words `nan`, `inf` and `0x10` for numbers.
+NUMBER = re.compile(r"[-+−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+
+_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_TUPLE_START = rf"\((?=[][()]|{_STRING},)"  # without a comma, ("Hello") is prose
+_SAVED_LIST = re.compile(rf"(?:\[|{_TUPLE_START})(?:[][(),\s]|{_STRING})*+(?<=[])])")
+_STRING_OR_LIST_END = re.compile(rf"{_STRING}|[])]")
+
+
+def value_at(value: Any, name: str) -> Any:
+    """Return a record's field. A dot in the name leads into a nested record, or a list of them."""
+    if isinstance(value, list):
+        return [[value_at(item, name)] for item in value]
+    if not isinstance(value, dict):
+        return None
+    if name in value:
+        return value[name]
+    outer, _, inner = name.partition(".")
+    return value_at(value.get(outer), inner)
+
+
+def as_text(value: Any, encoding: str | None = None) -> str:
+    """Return a value as text. A list of tokens gives a line, and a list of lists several lines."""
+    if isinstance(value, list):
+        separator = "\n" if value and isinstance(value[0], list) else " "
+        value = separator.join(as_text(item, encoding) for item in value)
+    if isinstance(value, bytes):
+        value = value.decode(encoding or "utf-8")
+    return "" if isinstance(value, dict | None) else str(value).strip()
+
+
+def join_saved_list(cell: str) -> str:
+    """Turn `['a', 'b']`, as pandas saves a list, tuple or array, into `a b`. Keep other text."""
+    if not _SAVED_LIST.fullmatch(cell):
+        return cell
+    pieces = _STRING_OR_LIST_END.findall(cell)
+    return _unescape(" ".join("\n" if piece in "])" else piece[1:-1] for piece in pieces)).strip()
+
+
+def typed_column(values: Sequence[Any], decimal_comma: bool = False) -> "pyarrow.Array":
+    """Return the values as lists, integers, floats, dates or times if all of them are, or as text.
+
+    An empty cell is missing. The type depends on the values alone, not on the file's format.
+    Since 1,200 may also be a whole number, it is text unless the caller sets `decimal_comma`.
+    """
+    import pyarrow.compute
+
+    cells = [as_text(value) or None for value in values]
+    lists = list(map(_as_list, values))
+    if any(cells) and None not in compress(lists, cells):
+        return pyarrow.array(lists)
+    types = ["date32", "timestamp[us]", pyarrow.timestamp("us", "UTC")]
+    written = pyarrow.array(cells, "string")
+    if all(map(NUMBER.fullmatch, filter(None, cells))):
+        types = ["int64", "float64"]
+        written = pyarrow.compute.replace_substring(written, "−", "-")
+        if decimal_comma:
+            written = pyarrow.compute.replace_substring(written, ",", ".")
+    for column_type in types:
+        with suppress(pyarrow.ArrowInvalid):
+            return written.cast(column_type)
+    return pyarrow.array(cells, "string")
+
+
+def _as_list(value: Any) -> list[str] | None:
+    if isinstance(value, list):
+        return list(map(as_text, value))
+    if _SAVED_LIST.fullmatch(str(value)):
+        return [_unescape(item[1:-1]) for item in re.findall(_STRING, value)]
+    return None
+
+
+def _unescape(text: str) -> str:
+    return text.encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
