@@ -10,6 +10,7 @@ from synvec.errors import SynvecError
 from tests.corpus.making import corpus, written
 
 TEXTS = ["Owls can't sleep. They hunt", "Half an emoji \ud83d"]
+FRAME = pd.DataFrame({"text": ["the owl sleeps", "a fox runs by"], "label": ["good", "bad"]})
 
 
 def read(sentences, folder):
@@ -26,6 +27,15 @@ def test_strings_are_prose(tmp_path):
 def test_tokens_stay_as_they_are(tmp_path):
     sentences = [("New York", "can't", "<unk>"), [], np.array(["é", "\n"]), iter(["\ud83d"])]
     assert read(sentences, tmp_path) == [["New York", "can't", "<unk>"], ["é"], ["�"]]
+
+
+@pytest.mark.parametrize("saved_as", [list, tuple, np.array])
+def test_token_lists_saved_by_to_csv_give_what_the_table_gives(tmp_path, saved_as):
+    path = tmp_path / "saved.csv"
+    cells = [saved_as(["blue", "owl"]), saved_as(["fox"]), saved_as([])]
+    pd.DataFrame({"text": cells}).to_csv(path)
+    found = read(pd.read_csv(path)["text"], tmp_path)
+    assert found == list(corpus("table", path).sentences()) == [["blue", "owl"], ["fox"]]
 
 
 def test_the_content_names_the_file_whatever_holds_it(tmp_path, caplog):
@@ -57,6 +67,10 @@ def test_the_content_names_the_file_whatever_holds_it(tmp_path, caplog):
         ([b"a b"], "item 0 is b'a b'"),
         (["a", ["b"]], "one kind.*item 1"),
         ([["a"], "b"], "one kind.*item 1"),
+        (["blue", "owl"] * 5, "single words"),
+        (FRAME.to_numpy(), "whole sentences, as a table's rows do"),
+        (list(FRAME.itertuples(index=False)), "whole sentences, as a table's rows do"),
+        (list(FRAME.itertuples()), "only the column that holds the text"),
     ],
 )
 def test_a_wrong_type_is_named_and_leaves_nothing(tmp_path, sentences, message):

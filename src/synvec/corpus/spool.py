@@ -1,4 +1,4 @@
-"""Sentences from Python, written to a file that is named by its content."""
+"""Saving sentences from Python in a file that is named after its content."""
 
 import hashlib
 import json
@@ -13,39 +13,32 @@ import regex
 from filelock import FileLock
 
 from synvec.corpus.tokenize.any_script import UNSPACED
+from synvec.disk.cells import join_saved_list
 from synvec.disk.files import scratch
 from synvec.errors import SynvecError
 
 log = logging.getLogger(__name__)
 
-_SAMPLE = 1000
-_UNSPACED = regex.compile(rf"[{UNSPACED}]{{5}}")
-_WANTED = "sentences must be an iterable of strings, or of lists of tokens"
+_SAMPLE_SIZE = 1000
+_SEVERAL_WORDS = regex.compile(rf"\S\s+\S|[{UNSPACED}]{{5}}")
+_WHOLE_SENTENCE = regex.compile(rf"\S\s+\S+\s+\S|[{UNSPACED}]{{20}}")
+_EXPECTED = "sentences must be an iterable of strings, or of lists of tokens"
+
+Sentence = str | list[str]
 
 
 def spool(sentences: Iterable[Any], folder: Path) -> tuple[str, Path]:
-    """Read the iterable once, into `folder`. Returns the kind of corpus, and its file."""
+    """Read the iterable once, into `folder`. Return the kind of corpus, and its file."""
     _check_container(sentences)
-    items = _items(sentences)
-    if (first := next(items, None)) is None:
-        raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
-    is_prose = isinstance(first[1], str)
-    start = [first, *islice(items, _SAMPLE)]
-    if sum(_is_one_word(item) for _, item in start) >= max(10, 0.9 * len(start)):
-        raise SynvecError(
-            f"{_WANTED}, and these are single words, such as {first[1]!r:.40}. Give each "
-            "sentence as a list, or as one string."
-        )
-    path = _store((_line(*item, is_prose) for item in chain(start, items)), folder.absolute())
-    return "jsonl" if is_prose else "tokens", path
-
-
-def _is_one_word(item: object) -> bool:
-    return isinstance(item, str) and len(item.split()) == 1 and not _UNSPACED.search(item)
+    items = _checked_items(sentences)
+    sample = list(islice(items, _SAMPLE_SIZE))
+    _check_sample(sample)
+    path = _save(chain(sample, items), folder.absolute())
+    return "jsonl" if isinstance(sample[0], str) else "tokens", path
 
 
 def _check_container(sentences: object) -> None:
-    """Python would iterate over most of these, and give letters or the names of columns."""
+    """Refuse what is not iterable, or would give letters or the names of columns."""
     if isinstance(sentences, str | bytes | Path):
         remedy = "For a file, set corpus=text corpus.path=FILE; put a single text in a list."
     elif isinstance(sentences, Mapping) or hasattr(type(sentences), "columns"):
@@ -56,19 +49,31 @@ def _check_container(sentences: object) -> None:
         remedy = "Give a list, a generator or a column."
     else:
         return
-    raise SynvecError(f"{_WANTED}; got the type {type(sentences).__name__}. {remedy}")
+    raise SynvecError(f"{_EXPECTED}; got the type {type(sentences).__name__}. {remedy}")
 
 
-def _items(sentences: Iterable[Any]) -> Iterator[tuple[int, Any]]:
-    """Numbered, and without missing values. A record, as of a data set, gives its `text`."""
+def _checked_items(sentences: Iterable[Any]) -> Iterator[Sentence]:
+    """Yield only strings or only lists of tokens, and skip missing values."""
     n_missing = 0
+    kinds = set()
     for number, item in enumerate(sentences):
         if isinstance(item, Mapping):
             item = _text_of(item)
-        if not isinstance(item, Iterable) and str(item) in ("None", "nan", "<NA>"):
+        if isinstance(item, str):
+            item = join_saved_list(item)
+        elif isinstance(item, Iterable) and not isinstance(item, bytes | Set):
+            item = list(item)
+        elif str(item) in ("None", "nan", "<NA>"):
             n_missing += 1
-        else:
-            yield number, item
+            continue
+        kinds.add(isinstance(item, list))
+        strings = item if isinstance(item, list) else [item]
+        if len(kinds) > 1 or not all(isinstance(string, str) for string in strings):
+            raise SynvecError(
+                f"{_EXPECTED}, all of one kind and with strings as tokens; item {number} is "
+                f"{item!r:.80}. Of a table, give only the column that holds the text."
+            )
+        yield item
     if n_missing:
         log.warning("Missing values among the sentences, skipped: %d.", n_missing)
 
@@ -77,39 +82,48 @@ def _text_of(record: Mapping[Any, Any]) -> Any:
     if "text" not in record:
         keys = ", ".join(map(repr, record))[:200]
         raise SynvecError(
-            f"{_WANTED}; got records without 'text' (their keys are {keys}). Give one column, "
+            f"{_EXPECTED}; got records without 'text' (their keys are {keys}). Give one column, "
             "as in (record[KEY] for record in sentences)."
         )
     return record["text"]
 
 
-def _line(number: int, item: Any, is_prose: bool) -> bytes:
-    is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes | Set)
-    tokens = list(item) if is_list else None
-    if is_prose and isinstance(item, str):
-        content: Any = {"text": item}
-    elif not is_prose and tokens is not None and all(isinstance(token, str) for token in tokens):
-        content = tokens
-    else:
+def _check_sample(sample: list[Any]) -> None:
+    """Refuse strings that are only words, and tokens that are whole sentences."""
+    if not sample:
+        raise SynvecError("sentences is empty. If it is a generator, it may have been used up.")
+    if isinstance(sample[0], str):
+        words = [text for text in sample if text.strip() and not _SEVERAL_WORDS.search(text)]
+        if len(words) >= max(10, 0.9 * len(sample)):
+            raise SynvecError(
+                f"{_EXPECTED}, and these are single words, such as {words[0]!r:.40}. Give each "
+                "sentence as a list, or as one string."
+            )
+        return
+    rows = [tokens for tokens in sample if any(map(_WHOLE_SENTENCE.search, tokens))]
+    if 2 * len(rows) > len(sample):
         raise SynvecError(
-            f"{_WANTED}, all of one kind and with strings as tokens; item {number} is {item!r:.80}."
+            f"{_EXPECTED}, and these lists hold whole sentences, as a table's rows do: "
+            f"{rows[0]!r:.80}. Give only the texts, as in (row[0] for row in rows). If these are "
+            "your tokens, save each list as a line of JSON, for corpus=tokens."
         )
-    return json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
-def _store(lines: Iterable[bytes], folder: Path) -> Path:
-    """A file that is there already is left alone, since another job may be reading it."""
+def _save(sentences: Iterable[Sentence], folder: Path) -> Path:
     content = hashlib.sha256()
     with scratch(folder / "sentences") as draft:
         with draft.open("wb") as stream:
-            for line in lines:
+            for sentence in sentences:
+                record = {"text": sentence} if isinstance(sentence, str) else sentence
+                text = json.dumps(record, ensure_ascii=False) + "\n"
+                line = text.encode(errors="backslashreplace")
                 content.update(line)
                 stream.write(line)
             stream.flush()
             os.fsync(stream.fileno())
         path = folder / f"sentences-{content.hexdigest()[:16]}" / "sentences.jsonl"
         with FileLock(folder / f".{path.parent.name}.lock"):
-            if not path.exists():
+            if not path.exists():  # or else another job may be reading it
                 path.parent.mkdir(exist_ok=True)
                 draft.replace(path)
     return path
