@@ -217,7 +217,8 @@ def test_unused_buckets_take_no_disk(tmp_path, with_subwords):
 
 @pytest.mark.parametrize("name", ["v.bin", "v.bin.gz"])
 @pytest.mark.parametrize(
-    ("buckets", "message"), [(2**31 - 1, "fastText can hold"), (10**9, "16,000 MB .* 5 MB free")]
+    ("buckets", "message"),
+    [(2**31 - 1, "fastText can hold"), (10**9, "16,000.0 MB .* 5.0 MB free")],
 )
 def test_a_model_that_cannot_fit_is_refused(
     tmp_path, with_subwords, monkeypatch, buckets, message, name

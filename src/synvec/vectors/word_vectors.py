@@ -117,7 +117,7 @@ class WordVectors:
             return self
         new = sorted({self.normalization(word) for word in set(words) if word not in self})
         composed = self.subwords.compose(new)
-        has_vector = composed.any(axis=1)
+        has_vector = np.count_nonzero(composed, axis=1) > 0
         counts = np.pad(self.vocabulary.counts, (0, has_vector.sum()))
         vocabulary = Vocabulary([*self.words, *compress(new, has_vector)], counts)
         matrix = np.vstack([self.matrix, composed[has_vector]])

@@ -1,5 +1,6 @@
 """fastText's `.bin`: a header, the dictionary, rows for words and buckets, and output rows."""
 
+import errno
 import os
 import struct
 from collections.abc import Iterator
@@ -203,9 +204,10 @@ def write_fasttext(
         stream.write(rows.astype("<f4").tobytes())
     next_bucket = 0
     if subwords is not None:
-        for bucket, row in zip(subwords.buckets.tolist(), subwords.matrix, strict=True):
+        rows = subwords.matrix.astype("<f4", copy=False)
+        for bucket, row in zip(subwords.buckets.tolist(), rows, strict=True):
             write_zeros(bucket - next_bucket)
-            stream.write(row.astype("<f4").tobytes())
+            stream.write(row.tobytes())
             next_bucket = bucket + 1
     write_zeros(header.buckets - next_bucket)
     stream.write(_SHAPE.pack(n_words, dim))
@@ -223,8 +225,8 @@ def _check_fits(header: Header, free_bytes: int) -> None:
         )
     size = 4 * header.dim * (2 * header.words + header.buckets)
     if size > free_bytes:
-        raise SynvecError(
-            f"A .bin holds all {header.buckets:,} buckets, so this one would have "
-            f"{size / 1e6:,.0f} MB uncompressed, and the disk has {free_bytes / 1e6:,.0f} MB free. "
-            "Write to another disk, train with fewer model.buckets, or set format=native."
+        raise OSError(
+            errno.ENOSPC,
+            f"No space for the {size / 1e6:,.1f} MB of a .bin with all of its model.buckets, since "
+            f"the disk has {free_bytes / 1e6:,.1f} MB free",
         )
