@@ -4,5 +4,5 @@ entity: null
 tags: []
 group: null # null groups the runs that differ only by seed, or the trials of a `tune`
 mode: auto # what WANDB_MODE or `wandb offline` says, else online when logged in, else offline
-timeout: 20 # seconds to wait for the server at a run's start, and at its end
+timeout: 20 # seconds to wait for the server at a run's start, and at its end unless it uploads an artifact
 artifact: false # true also uploads the vectors

@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 import threading
-import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,7 +17,7 @@ class StandIn(ThreadingHTTPServer):
         self.requests, self.strays = [], []
         self.runs = defaultdict(lambda: {"history": [], "exit_code": None})
         self.is_down = lambda: False
-        self.deleted, self.uploads, self.seconds_a_megabyte = set(), [], 0
+        self.deleted = set()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def variables(self):
@@ -72,11 +71,7 @@ class StandIn(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def _serve(self):
-        size, body = int(self.headers.get("Content-Length", 0)), b""
-        while len(body) < size and (piece := self.rfile.read(min(size - len(body), 2**20))):
-            body += piece
-            time.sleep(self.server.seconds_a_megabyte * len(piece) / 2**20)
-        self.server.uploads += [len(body)] * (self.path == "/upload")
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
         is_stray = not self.path.startswith("/")

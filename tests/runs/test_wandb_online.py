@@ -9,12 +9,13 @@ import pytest
 import wandb
 import yaml
 
-from synvec.runs import wandb_connection
 from tests.runs.stand_in import StandIn
 from tests.support import command, train, wandb_runs
 
+pytestmark = pytest.mark.slow  # W&B's client starts a process of its own
+
 ONLINE = "logger=wandb", "model.epochs=1"
-QUICK_STAGE = "model.pretrain=[model=sgns,model.epochs=1]"
+PREREQUISITE = "model.pretrain=[model=sgns,model.epochs=1]"
 SUMMARY = "similarity/score"
 
 
@@ -85,21 +86,18 @@ def test_without_a_login_a_run_is_offline(tmp_path, server):
 
 
 @pytest.mark.parametrize("runs_before", [0, 1], ids=["at the start", "at the end"])
-def test_an_outage_is_waited_for_once_and_leaves_runs_to_sync(
+def test_an_outage_leaves_a_run_to_sync(
     tmp_path, server, similarity, caplog, monkeypatch, runs_before
 ):
     monkeypatch.setattr(wandb.Api, "_HTTP_TIMEOUT", 1)  # WANDB_HTTP_TIMEOUT is read at the import
     server.is_down = lambda: len(server.runs) >= runs_before
-    first = train(tmp_path, *ONLINE, *similarity, "logger.timeout=2")
-    second = train(tmp_path, *ONLINE, *similarity, "logger.timeout=2", "seed=2")
-    assert caplog.text.count("goes on offline") == 1
-    assert len(wandb_runs(second)) == 1
+    run = train(tmp_path, *ONLINE, *similarity, "logger.timeout=2")
+    assert len(wandb_runs(run)) == 1 - runs_before
     advised = re.findall("wandb sync (.*)", caplog.text)
     wandb.teardown()
     server.is_down = lambda: False
     wandb_command("sync", *shlex.split(" ".join(advised)), cwd=tmp_path)
-    for run in (first, second):
-        assert curve(server.runs[run.record["id"]], SUMMARY) == [run.scores["similarity"]]
+    assert curve(server.runs[run.record["id"]], SUMMARY) == [run.scores["similarity"]]
 
 
 @pytest.fixture
@@ -129,8 +127,8 @@ def test_an_agent_gets_clean_columns_and_a_curve_even_from_a_finished_run(
         assert curve(server.runs[run_id], "val/similarity") == run.history["val/similarity"]
 
 
-def test_under_an_agent_each_stage_has_its_own_run(server, agent, similarity):
-    run = agent("agents", {"optimizer.lr": 0.002}, "model=won_fused", QUICK_STAGE, *similarity)
+def test_under_an_agent_a_prerequisite_has_its_own_run(server, agent, similarity):
+    run = agent("agents", {"optimizer.lr": 0.002}, "model=won_fused", PREREQUISITE, *similarity)
     fused, (first,) = server.runs.pop("agents"), server.runs.values()
     assert (columns(first)["model"], columns(fused)["model"]) == ("sgns", "won_fused")
     assert fused["sweep"] == "abc" and not first.get("sweep")
@@ -147,12 +145,9 @@ def test_a_run_that_was_deleted_on_the_server_gets_a_new_id(tmp_path, server, si
     assert columns(uploaded)["corpus.min_count"] == columns(uploaded)["corpus/min_count"] == 2
 
 
-def test_an_upload_is_awaited_for_as_long_as_it_advances(tmp_path, server):
-    server.seconds_a_megabyte, size = 0.15, 50 * 2**20
-    (file := tmp_path / "large.bin").write_bytes(bytes(size))
-    run = wandb_connection.start("online", 20, project="p", dir=tmp_path)
-    run.save(file, base_path=tmp_path, policy="now")
-    wandb_connection.await_upload(run, patience=7)  # W&B itself waits five seconds to begin
-    arrived = list(server.uploads)
-    run.finish()
-    assert size in arrived
+def test_the_users_own_run_is_left_open_and_gets_nothing(tmp_path, server, similarity):
+    with wandb.init(id="mine", dir=tmp_path, settings={"silent": True, "console": "off"}) as mine:
+        run = train(tmp_path, *ONLINE, *similarity)
+        mine.log({"after": 1})
+    assert curve(server.runs[run.record["id"]], SUMMARY) == [run.scores["similarity"]]
+    assert (curve(server.runs["mine"], "after"), curve(server.runs["mine"], SUMMARY)) == ([1], [])

@@ -19,7 +19,10 @@ class History(Logger):
     """Writes `history.csv`, one row for each step and metric."""
 
     def open(self, run: Run, invocation: Invocation) -> None:
-        self.run, self._file, self._invocation = run, run.history_file, invocation
+        """Begin to log for a run."""
+        self.run = run
+        self._file = run.history_file
+        self._invocation = invocation
 
     def rewind(self, step: int) -> None:
         """Forget what a killed job logged after its last checkpoint."""
@@ -36,13 +39,13 @@ class History(Logger):
             csv.writer(stream, lineterminator="\n").writerows(rows)
 
     def report(self, vectors: WordVectors, is_new: bool) -> None:
-        """Called when the vectors and results are on disk; `is_new` if this job added to them."""
+        """Pass on the stored vectors and results. `is_new` tells whether this job added any."""
 
     def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
-        """Called, with no run open, when a comparison's tables are in `folder`."""
+        """Pass on the tables of a comparison, which is in `folder`. No run is open."""
 
     def close(self, succeeded: bool) -> None:
-        pass
+        """End the logging for this run."""
 
     def log_hyperparams(self, *args: Any, **kwargs: Any) -> None:
         pass
