@@ -1,49 +1,50 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.tuning.attempt import Attempt
-from synvec.tuning.halving import SearchPlan, promotions, ranking, wants_short_trial, winner
+from synvec.tuning.halving import SearchPlan, Trial, promotions, ranking, wants_short_trial, winner
 
 
-def scored(name, score, stage="long", seed=1, **more):
-    run = f"{name}-{stage}-{seed}"
-    return Attempt([name], stage, seed, outcome="scored", score=score, run=run, **more)
+def scored(name, score, rung="long", seed=1, **more):
+    run = f"{name}-{rung}-{seed}"
+    return Trial([name], rung, seed, outcome="scored", score=score, run=run, **more)
 
 
 def played(scores, plan):
     """A whole search, in which a setting scores the same at any length."""
-    attempts, waiting = [], list(enumerate(scores))
+    trials, waiting = [], list(enumerate(scores))
     while True:
-        if due := next(promotions(plan, attempts), None):
-            attempts.append(scored(*due.setting, scores[due.setting[0]], seed=due.seed))
-        elif waiting and wants_short_trial(plan, attempts):
+        if due := next(promotions(plan, trials), None):
+            trials.append(scored(*due.setting, scores[due.setting[0]], seed=due.seed))
+        elif waiting and wants_short_trial(plan, trials):
             number, score = waiting.pop(0)
-            attempts.append(scored(number, score, "short", number=number))
+            trials.append(scored(number, score, "short", number=number))
         else:
-            return attempts
+            return trials
 
 
 @given(st.lists(st.floats(0, 1), min_size=4, max_size=40, unique=True))
 def test_the_best_quarter_run_in_full_and_the_finalists_on_every_seed(scores):
-    attempts = played(scores, SearchPlan(1, len(scores), 2, range(1, 4)))
+    trials = played(scores, SearchPlan(1, len(scores), 2, range(1, 4)))
     by_score = sorted(range(len(scores)), key=lambda number: -scores[number])
-    long = [(a.setting[0], a.seed) for a in attempts if a.stage == "long"]
+    long = [(a.setting[0], a.seed) for a in trials if a.rung == "long"]
     assert {(number, 1) for number in by_score[: len(scores) // 4]} <= set(long)
     assert {(number, seed) for number in by_score[:2] for seed in (1, 2, 3)} <= set(long)
     assert len(long) == len(set(long))
 
 
 def test_falling_scores_promote_only_a_quarter():
-    attempts = played([1 - n / 20 for n in range(16)], SearchPlan(1, None, 3, range(1, 3)))
-    assert [(a.setting[0], a.seed) for a in attempts if a.stage == "long"] == [
+    trials = played([1 - n / 20 for n in range(16)], SearchPlan(1, None, 3, range(1, 3)))
+    assert [(a.setting[0], a.seed) for a in trials if a.rung == "long"] == [
         *((n, 1) for n in range(4)),
         (0, 2),
     ]
 
 
-def test_only_a_proven_gain_at_full_length_beats_the_best_start():
-    starts = [scored("recipe", 0.5, is_start=True), scored("earlier", 0.6, is_start=True)]
-    ranked = ranking([*starts, scored("short", 0.9, "short"), scored("a", 0.8), scored("b", 0.7)])
+def test_only_a_proven_gain_at_full_length_beats_the_best_baseline():
+    baselines = [scored("recipe", 0.5, is_baseline=True), scored("earlier", 0.6, is_baseline=True)]
+    ranked = ranking(
+        [*baselines, scored("short", 0.9, "short"), scored("a", 0.8), scored("b", 0.7)]
+    )
     for proven, expected in [("", "earlier"), ("b", "b"), ("ab", "a")]:
         won = winner(ranked, lambda new, old, proven=proven: new.best.setting[0] in proven)
         assert won.best.setting == [expected]

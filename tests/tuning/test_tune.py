@@ -1,5 +1,7 @@
 import errno
+import json
 import shlex
+import shutil
 import signal
 import time
 from itertools import combinations
@@ -10,14 +12,14 @@ import torch
 import yaml
 
 import synvec
-from synvec.config.composing import CONF, invoke
+from synvec.config.composing import invoke
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.disk.files import writing_to
 from synvec.models.gbow import GBOW
 from synvec.report.comparison import Comparison
 from synvec.runs.best import resolve_run
-from synvec.tuning.attempt import Attempt
-from synvec.tuning.space import Space
+from synvec.tuning.halving import Trial
+from synvec.tuning.space import search_space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
 from tests.forking import Forked
@@ -45,13 +47,13 @@ def search(tmp_path):
     return overrides
 
 
-def attempts_in(folder):
+def trials_in(folder):
     (study,) = folder.glob("studies/*")
-    return Study(study, time.time()).attempts()
+    return Study(study, time.time()).trials()
 
 
-def outcomes(folder, stage):
-    return [attempt.outcome for attempt in attempts_in(folder) if attempt.stage == stage]
+def outcomes(folder, rung):
+    return [trial.outcome for trial in trials_in(folder) if trial.rung == rung]
 
 
 def splits(run):
@@ -62,16 +64,16 @@ def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_pa
     overrides = search(None, "trials=7", "finalists=2", "seeds=2", "logger=wandb")
     winner = synvec.tune(*overrides)
     *_, path, command = capsys.readouterr().out.splitlines()
-    attempts, runs = attempts_in(tmp_path), runs_in(tmp_path)
-    (start,) = (attempt for attempt in attempts if attempt.is_start)
-    assert (start.setting, attempts[0].setting) == (
+    trials, runs = trials_in(tmp_path), runs_in(tmp_path)
+    (baseline,) = (trial for trial in trials if trial.is_baseline)
+    assert (baseline.setting, trials[0].setting) == (
         ["experiment=semantic"],
         ["experiment=syntactic"],
     )
     short = [run for run in runs if run.record["trial"] == "short trial"]
     assert len(short) > 2 and {run.record["settings"]["model.epochs"] for run in short} == {1}
-    assert sum(a.seed == 2 for a in attempts) == 2 and path.endswith(str(winner.path))
-    assert next(a.score for a in attempts if a.run == winner.path.name) >= start.score
+    assert sum(a.seed == 2 for a in trials) == 2 and path.endswith(str(winner.path))
+    assert next(a.score for a in trials if a.run == winner.path.name) >= baseline.score
     assert splits(winner) == ["dev", "test"]
     assert all(splits(run) == ["dev"] for run in runs if run.path != winner.path)
 
@@ -84,14 +86,14 @@ def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_pa
         assert synvec.train(*shlex.split(best.command)[2:], "logger=csv").path == winner.path
     (study,) = tmp_path.glob("studies/*")
     assert {logged["group"] for run in runs for logged in wandb_runs(run)} == {study.name}
-    logged = [row for leg in wandb_runs(winner) for row in leg["history"]]
+    logged = [row for part in wandb_runs(winner) for row in part["history"]]
     assert not any("similarity/score" in row for row in logged)
     last = [row for row in logged if "search" in row][-1]
     assert last["search"] == "winner" and {"similarity/dev/score", "similarity/test/score"} < {
         *last
     }
 
-    assert synvec.tune(*overrides).path == winner.path and attempts_in(tmp_path) == attempts
+    assert synvec.tune(*overrides).path == winner.path and trials_in(tmp_path) == trials
     assert synvec.train(*shlex.split(command)[2:]).path == winner.path
 
 
@@ -104,7 +106,7 @@ def test_a_search_with_no_time_gives_the_recipe_that_suits_its_task(tmp_path):
     assert winner.record["labels"]["model"] == "syntactic" and len(runs_in(tmp_path)) == 1
 
 
-def test_a_better_finished_run_is_the_incumbent_unless_it_lacks_what_was_typed(
+def test_a_better_finished_run_is_the_baseline_unless_it_lacks_what_was_typed(
     tmp_path, search, capsys
 ):
     overrides = search({"recipes": ["optimizer.lr=1e-9"]}, "trials=1", "model.epochs=9")
@@ -116,7 +118,7 @@ def test_a_better_finished_run_is_the_incumbent_unless_it_lacks_what_was_typed(
     assert "on data that the search never saw" in capsys.readouterr().out
 
 
-def test_a_clear_gain_takes_the_incumbents_place(tmp_path, search):
+def test_a_clear_gain_takes_the_baselines_place(tmp_path, search):
     space = {"recipes": ["model=random", "context.window=2"]}
     winner = synvec.tune(*search(space, "trials=1", "model.epochs=20", "seeds=3", "finalists=2"))
     assert winner.record["labels"]["model"] == "gsg"
@@ -130,10 +132,10 @@ def test_the_default_space_serves_any_model(tmp_path, search, typed):
     winner = synvec.tune(*search(None, typed, "trials=2"))
     assert winner.record["labels"]["model"] == typed.partition("=")[2]
     assert outcomes(tmp_path, "short") == ["scored"] * 2
-    assert ("optimizer.lr" in str(attempts_in(tmp_path)[0].setting)) == (typed != "model=won")
+    assert ("optimizer.lr" in str(trials_in(tmp_path)[0].setting)) == (typed != "model=won")
 
 
-def test_another_fixed_key_or_another_start_is_another_study(tmp_path, search):
+def test_another_fixed_key_or_other_initial_vectors_make_another_study(tmp_path, search):
     def studies(*more):
         synvec.tune(*search(RATES, "minutes=1e-6", *more))
         return len(list(tmp_path.glob("studies/*")))
@@ -198,6 +200,7 @@ def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypa
     assert outcomes(tmp_path, "short") == ["too slow"]
 
 
+@pytest.mark.slow
 def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
     overrides = search(RATES, "trials=6", "model.epochs=16")
 
@@ -211,10 +214,53 @@ def test_a_killed_search_goes_on_and_processes_share_it(tmp_path, search):
     other = started(3)
     winner = synvec.tune(*overrides)
     assert f"The winner is {winner.path}" in other.finish().stdout
-    attempts = attempts_in(tmp_path)
-    short = [attempt for attempt in attempts if attempt.stage == "short"]
-    assert sorted(attempt.starts for attempt in short) == [1, 1, 1, 1, 1, 2]
-    assert {attempt.outcome for attempt in attempts} == {"scored"}
+    trials = trials_in(tmp_path)
+    short = [trial for trial in trials if trial.rung == "short"]
+    assert sorted(trial.tries for trial in short) == [1, 1, 1, 1, 1, 2]
+    assert {trial.outcome for trial in trials} == {"scored"}
+
+
+def test_a_search_says_that_it_begins_anew_beside_a_study_of_version_1(tmp_path, search, caplog):
+    shutil.copytree(REPOSITORY / "tests/released/cb1b1f1/searched/studies", tmp_path / "studies")
+    (old,) = (tmp_path / "studies").iterdir()
+    journal = (old / "journal.log").read_bytes()
+    for _ in range(2):
+        synvec.tune(*search({"recipes": ["model=svd"]}, "minutes=1e-6"))
+    assert caplog.text.count(f"begins anew. An earlier release made {old}") == 1
+    assert (old / "journal.log").read_bytes() == journal
+
+
+def test_a_trial_is_stored_under_the_keys_of_version_2(tmp_path):
+    trial = Trial(["model=svd"], "long", 1, "model=svd", is_baseline=True, tries=2, score=0.5)
+    study = Study(tmp_path, time.time())
+    study.begin(trial)
+    trial.outcome = "scored"
+    study.end(trial)
+    (stored,) = json.loads((tmp_path / "attempts.json").read_text())["attempts"]
+    assert stored == {
+        "setting": ["model=svd"],
+        "stage": "long",
+        "seed": 1,
+        "recipe": "model=svd",
+        "is_start": True,
+        "number": 0,
+        "starts": 2,
+        "outcome": "scored",
+        "error": None,
+        "score": 0.5,
+        "run": None,
+        "full_seconds": 0,
+    }
+    assert Study(tmp_path, time.time()).trials() == [trial]
+
+
+def test_a_space_has_the_text_by_which_stored_studies_are_named(tmp_path):
+    (tmp_path / "space.yaml").write_text("params: {model.dim: [4, 8], model.name: '2_0'}")
+    compose = Command(invoke("tune", [])[1]).config
+    assert repr(search_space(tmp_path / "space.yaml", set(), compose)) == (
+        "Space(recipes=[[]], ranges={'model.dim': CategoricalDistribution(choices=(4, 8))}, "
+        "fixed=['model.name=\"2_0\"'], is_strict=True)"
+    )
 
 
 def test_processes_that_work_at_once_spend_the_time_once(tmp_path, monkeypatch):
@@ -222,8 +268,8 @@ def test_processes_that_work_at_once_spend_the_time_once(tmp_path, monkeypatch):
     monkeypatch.setattr("synvec.tuning.study.time", clock)
     for start, now in [(0, 10), (5, 12), (100, 103)]:  # noqa: B007
         study = Study(tmp_path, start)
-        study.begin(attempt := Attempt([], "long", 1))
-        study.end(attempt)
+        study.begin(trial := Trial([], "long", 1))
+        study.end(trial)
     assert study.seconds() == 15
 
 
@@ -233,7 +279,7 @@ def test_processes_that_work_at_once_spend_the_time_once(tmp_path, monkeypatch):
         ({"params": {"model.windw": "1,2"}}, "seed=1", "key model.windw, which none"),
         ({"params": {"model.windw": 2}}, "seed=1", "key model.windw, which none"),
         ({"params": {"windw": "1,2"}}, "seed=1", "windw"),
-        ({"recipes": ["model.windw=2"]}, "seed=1", "no key model.windw"),
+        ({"recipes": ["model.windw=2"]}, "seed=1", "Could not override .model.windw"),
         ({"params": {"model": "gsg,gbwo"}}, "seed=1", "gbwo"),
         ({"params": {"task.similarity.unknown": "skip,wrong"}}, "seed=1", "cannot hold task"),
         ({"params": {"optimizer.lr": "tag(log, interval(0, 1))"}}, "seed=1", "no range to search"),
@@ -259,10 +305,10 @@ def test_a_search_with_no_score_names_the_cause(search):
 
 
 def test_what_the_user_types_is_held_fixed_and_the_rest_of_the_default_space_draws():
-    space = Space.read(CONF / "space.yaml").without(["model=gbow", "context.window=2"])
+    compose = Command(invoke("tune", ["model=gbow"])[1]).config
+    space = search_space(None, {"model", "context.window"}, compose)
     assert not any("model=" in o or "experiment=" in o for r in space.recipes for o in r)
     assert "context.window" not in space.ranges
-    compose = Command(invoke("tune", ["model=gbow"])[1]).config
     params = space.params([], compose)
     assert params["optimizer.lr"] == compose([]).optimizer.lr
     assert compose(space.setting(params, compose)).model.epochs == "auto"

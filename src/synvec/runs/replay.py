@@ -21,7 +21,7 @@ from synvec.runs.record import Flat, Record
 
 def command_for(run: Path, record: Record, scorings: list[Flat]) -> str:
     """Return the shell command that finds a run where it lies, and scores it as `scorings` did."""
-    overrides = overrides_for(record, scorings)
+    overrides = overrides_for(record, [scoring for scoring in scorings if "task" in scoring])
     if not overrides:
         return ""
     if record.choices.get("logger", "wandb") != "wandb":

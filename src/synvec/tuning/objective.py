@@ -21,6 +21,8 @@ _OF_EVERY_TASK = ("score", "low", "high", "coverage")
 
 
 class Objective:
+    """The mean of the figures in `names`, such as men/score, on their tasks' dev splits."""
+
     def __init__(
         self, config: DictConfig, compose: Callable[[list[str]], DictConfig], typed_keys: set[str]
     ) -> None:
@@ -35,25 +37,25 @@ class Objective:
                 f"No task gives objective={config.objective}. Choose one of {', '.join(scores)}, "
                 "or add its task to task=[...]."
             )
+        self.on_dev = [f"task.{task}.split=dev" for task in self.tasks]
+        self.on_test = [f"task.{task}.split=test" for task in self.tasks]
         for task in self.tasks:
             if "split" not in nodes[task]:
                 raise SynvecError(f"The task {task} has no dev split to tune on. Set objective=...")
-        # Skipping unknown words would score each trial on other items, and reward knowing few.
-        skipping = [f"task.{task}.unknown" for task in self.tasks if "unknown" in nodes[task]]
-        self.on_dev = [f"task.{task}.split=dev" for task in self.tasks]
-        self.on_dev += [f"{key}=wrong" for key in skipping if key not in typed_keys]
-        self.on_test = [f"task.{task}.split=test" for task in self.tasks]
+            # Skipping unknown words would score each trial on other items, and reward knowing few.
+            if "unknown" in nodes[task] and f"task.{task}.unknown" not in typed_keys:
+                self.on_dev.append(f"task.{task}.unknown=wrong")
         assembly.scoring(compose(self.on_test))  # so that a fault in that data shows now
         self._dev = assembly.scoring(compose(self.on_dev))
-        self._tests = {name: self._dev.tasks[name].fingerprint() for name in self.tasks}
-        self.digest = digest([self.names, self._tests, self._dev.shared])
+        self._fingerprints = {name: self._dev.tasks[name].fingerprint() for name in self.tasks}
+        self.digest = digest([self.names, self._fingerprints, self._dev.shared])
         self.suitable_recipes = [[f"experiment={self._dev.tasks[t].recipe}"] for t in self.tasks]
 
     def __str__(self) -> str:
         return self.names[0] if len(self.names) == 1 else f"the mean of {', '.join(self.names)}"
 
     def check(self, corpus: EncodedCorpus) -> None:
-        """A task's further figures show only when it runs, so it runs on random vectors."""
+        """Refuse a figure that its task does not give. To learn those, score random vectors."""
         task, _, figure = self.names[0].partition("/")
         if figure in _OF_EVERY_TASK:
             return
@@ -65,6 +67,7 @@ class Objective:
             raise SynvecError(f"No task gives objective={self}. Choose one of {names}.")
 
     def of(self, run: Run) -> float:
+        """Return the objective's value for a run that has been scored on the dev splits."""
         results = self._results(run, with_items=False).items()
         figures = {k: x for task, result in results for k, x in scalars(task, result).items()}
         if missing := [name for name in self.names if name not in figures]:
@@ -74,7 +77,7 @@ class Objective:
         return fmean(figures[name] for name in self.names)
 
     def gain(self, new: list[Run], old: list[Run]) -> Estimate:
-        """Of one setting's seeds over another's, paired on the dev items as in the report."""
+        """Estimate the gain of one setting's runs over another's, paired on the dev items."""
         results = [self._results(run, with_items=True) for run in (*new, *old)]
         resampled = np.zeros((len(results), RESAMPLES))
         for task, name in zip(self.tasks, self.names, strict=True):
@@ -85,10 +88,10 @@ class Objective:
         return Evidence(scores, np.split(resampled, [len(new)])).estimate(np.array([1, -1]))
 
     def _results(self, run: Run, with_items: bool) -> dict[str, Any]:
-        """Those on the dev splits, whatever the run was scored on since."""
+        """Return a run's results on the dev splits, whatever it has been scored on since."""
         return {
             task: result
             for task, result in reversed(run.all_results(with_items))
-            if task in self._tests and self._tests[task].items() <= result.items()
+            if task in self._fingerprints and self._fingerprints[task].items() <= result.items()
             if (result["shared_digest"] is None) == (self._dev.shared is None)
         }

@@ -1,11 +1,9 @@
 """Asking Optuna for trials, for `tune` and for `-m` alike. Ranges are in Hydra's sweep syntax."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any
 
 import optuna
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import IntervalSweep, Override, RangeSweep, Transformer
 from optuna.distributions import (
     BaseDistribution,
@@ -14,7 +12,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from synvec.config.quoting import key_of
+from synvec.config.quoting import key_of, parsed
 from synvec.errors import SynvecError
 
 Ranges = dict[str, BaseDistribution]
@@ -30,29 +28,30 @@ def open_study(storage: Any, name: str | None, direction: Any) -> optuna.Study:
 def ask(
     study: optuna.Study, ranges: Ranges, sampler: Callable[..., Any], seed: int | None
 ) -> optuna.Trial:
-    """Seeded by the trial's number too, so that no restart or other process draws it again."""
-    number = len(study.get_trials(deepcopy=False))
+    """Draw a trial. Its number enters the seed, so no restart or other process draws it again."""
     is_grid = getattr(sampler, "func", None) is optuna.samplers.GridSampler  # its seed is its order
-    study.sampler = sampler(seed=seed if seed is None or is_grid else hash((seed, number)) % 2**32)
+    if seed is not None and not is_grid:
+        seed = hash((seed, len(study.get_trials(deepcopy=False)))) % 2**32
+    study.sampler = sampler(seed=seed)
     return study.ask(ranges)
 
 
-@cache
-def parsed(override: str) -> Override:
-    return OverridesParser.create().parse_overrides([override])[0]
-
-
 def each_key_once(overrides: Iterable[str]) -> list[str]:
-    """The last override of a key stands for the earlier ones."""
+    """Keep only the last override of each key."""
     return list({key_of(override): override for override in overrides}.values())
 
 
 def split_ranges(overrides: Iterable[str]) -> tuple[Ranges, list[str]]:
-    """The overrides that sweep, by key, and those that give one value."""
-    lines = {line: parsed(line) for line in each_key_once(overrides)}
-    swept = (override for override in lines.values() if override.is_sweep_override())
-    ranges = {override.get_key_element(): _distribution(override) for override in swept}
-    return ranges, [line for line, override in lines.items() if not override.is_sweep_override()]
+    """Split overrides into the ranges of those that sweep, and those that give one value."""
+    ranges = {}
+    fixed = []
+    for line in each_key_once(overrides):
+        override = parsed(line)
+        if override.is_sweep_override():
+            ranges[override.get_key_element()] = _distribution(override)
+        else:
+            fixed.append(line)
+    return ranges, fixed
 
 
 def _distribution(override: Override) -> BaseDistribution:
@@ -69,7 +68,7 @@ def _distribution(override: Override) -> BaseDistribution:
 
 
 def _numbers(low: Any, high: Any, *, log: bool = False, step: Any = None) -> BaseDistribution:
-    """Whole numbers if all that is given is whole. Both ends are included."""
+    """Return a range with both of its ends, of whole numbers if all that is given is whole."""
     if all(isinstance(number, int) for number in (low, high, step or 1)):
         return IntDistribution(low, high, log=log, step=step or 1)
     return FloatDistribution(low, high, log=log, step=step)

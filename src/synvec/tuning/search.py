@@ -1,27 +1,28 @@
-"""A search from its checks to its winner."""
+"""A search, from its checks to its winner."""
 
 import time
+from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec import migration
 from synvec.config.building import target_of
-from synvec.config.composing import CONF, Invocation
+from synvec.config.composing import Invocation
 from synvec.config.quoting import key_of
 from synvec.disk.files import writing_to
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_integer, check_number
-from synvec.jobs.job import Job, run_of
+from synvec.jobs import steps
+from synvec.jobs.job import Job
 from synvec.runs.directory import Run
 from synvec.runs.finding import find_runs
 from synvec.tuning import halving, messages
-from synvec.tuning.attempt import Attempt
+from synvec.tuning.halving import Contender, SearchPlan, Trial
 from synvec.tuning.objective import Objective
-from synvec.tuning.space import RECIPE, Setting, Space
+from synvec.tuning.sampling import each_key_once
+from synvec.tuning.space import RECIPE, Setting, Space, search_space
 from synvec.tuning.study import Study
-from synvec.tuning.trials import Command, Trials
+from synvec.tuning.trials import Command, TrialRunner
 
 
 class Search:
@@ -29,161 +30,169 @@ class Search:
 
     def __init__(self, config: DictConfig, invocation: Invocation, started: float) -> None:
         command = Command(invocation)
-        self._command, self._plan, self._started = command, _plan(config), started
-        self._objective = Objective(config, command.config, set(map(key_of, command.typed)))
-        file = CONF / "space.yaml" if config.space is None else Path(str(config.space)).expanduser()
-        space = Space.read(file, is_strict=config.space is not None).without(command.typed)
-        (space := space.suited(command.config)).check(command.config)
-        self._first = first = _first_job(space, command)
+        self._command = command
+        self._plan = _plan(config)
+        self._started = started
+        self._objective = Objective(config, command.config, command.keys)
+        space = search_space(config.space, command.keys, command.config)
+        first = _first_job(space, command)
         first.read_corpus()
         self._objective.check(first.encoded)
+        self._first = first
         self._space = space if first.encoded.has_trees else space.without_trees()
-        self._folder = self._find_study()
-        self._trials = Trials(command, self._objective, first, self._folder.name)
+        self._folder = first.runs.with_name("studies") / self._study_name()
+        self._runner = TrialRunner(command, self._objective, first, self._folder.name)
 
     def run(self) -> Run:
+        """Run trials until the budget or the space is used up, and return the winner."""
         with writing_to(self._folder):
-            self._study = study = Study(self._folder, self._started)
-            messages.announce(self._objective, study, self._plan)
-            self._starts = self._suitable_recipes() + self._earlier_runs()
+            study = Study(self._folder, self._started)
+            self._study = study
+            messages.announce_search(self._objective, study, self._plan)
+            self._baselines = self._suitable_recipes() + self._earlier_runs()
             while self._step():
                 pass
-        if not (ranked := self._ranking()):
-            causes = "\n".join(dict.fromkeys(f"  {a.error}" for a in study.attempts()[:5]))
+        ranked = self._ranking()
+        if not ranked:
+            causes = "\n".join(dict.fromkeys(f"  {trial.error}" for trial in study.trials()[:5]))
             raise SynvecError(f"No trial gave a score. The first ones ended so:\n{causes}")
-        with study.deciding:
-            winner = self._crown()
-            messages.print_ranking(ranked, winner, study.attempts(), self._objective)
-            self._trials.score(run := self._run_of(winner.best), self._objective.on_test, True)
+        with study.lock:
+            winner = self._choose_winner(ranked)
+            messages.print_ranking(ranked, winner, study.trials(), self._objective)
+            run = self._runner.run_of(winner.best)
+            self._runner.test(run)
         messages.print_winner(run, study)
         return run
 
     def _step(self) -> bool:
-        """Make one attempt, or wait for those of other processes. False when all is done."""
+        """Run one trial, or wait for those of other processes. Return False when all is done."""
         study = self._study
-        with study.deciding:
+        with study.lock:
             left = self._plan.seconds - study.seconds()
-            attempt, is_busy = self._next(left), study.is_busy()
-            if attempt is not None:
-                study.begin(attempt)
-        if attempt is None:
-            time.sleep(0.5 * is_busy)
-            return is_busy
-        most = self._plan.seconds / halving.REDUCTION if attempt.stage == "short" else left
+            trial = self._next_trial(left)
+            if trial:
+                study.begin(trial)
+            elif not study.is_busy():
+                return False
+        if not trial:
+            time.sleep(0.5)
+            return True
+        limit = min(left, self._plan.seconds / halving.REDUCTION) if trial.rung == "short" else left
         try:
-            self._trials.run(attempt, None if attempt.is_start else min(left, most))
+            self._runner.run(trial, None if trial.is_baseline else limit)
+            if trial.outcome == "stopped" and limit < left:
+                trial.outcome = "too slow"
         except BaseException:
-            attempt.outcome = "stopped"
+            trial.outcome = "stopped"
             raise
         finally:
-            if attempt.outcome == "stopped" and attempt.error and most < left:
-                attempt.outcome = "too slow"
-            study.end(attempt)
-        if attempt.stage == "long" and self._ranking():
-            with study.deciding:
-                self._crown()
-        messages.announce_attempt(attempt, study.seconds())
+            study.end(trial)
+        with study.lock:
+            if trial.rung == "long" and (ranked := self._ranking()):
+                self._choose_winner(ranked)
+        messages.announce_trial(trial, study.seconds())
         return True
 
-    def _next(self, left: float) -> Attempt | None:
-        """The starts run whatever the budget, and if none gives a score, the other recipes do."""
-        attempts, unfinished = self._study.attempts(), self._study.unfinished()
-        if unfinished and (left > 0 or unfinished.is_start):
+    def _next_trial(self, left: float) -> Trial | None:
+        """Choose the next trial, with `left` seconds to go. Baselines run whatever the budget."""
+        trials = self._study.trials()
+        unfinished = self._study.unfinished()
+        if unfinished and (left > 0 or unfinished.is_baseline):
             return unfinished
-        begun = [a.setting for a in attempts if a.is_start]
-        has_hope = any(a.is_start and a.outcome in ("running", "scored") for a in attempts)
-        for start in self._starts + ([] if has_hope else [*map(self._start, self._space.recipes)]):
-            if start.setting not in begun:
-                return start
-        due = (a for a in halving.promotions(self._plan, attempts) if a.full_seconds < left)
-        if promoted := next(due, None):
-            return promoted
-        if left > 0 and halving.wants_short_trial(self._plan, attempts):
-            return self._short_trial(attempts)
+        begun = [trial for trial in trials if trial.is_baseline]
+        baselines = list(self._baselines)
+        if not any(trial.outcome in ("running", "scored") for trial in begun):
+            baselines += map(self._baseline, self._space.recipes)  # so that some run has a score
+        for baseline in baselines:
+            if all(baseline.setting != trial.setting for trial in begun):
+                return baseline
+        for promoted in halving.promotions(self._plan, trials):
+            if promoted.full_seconds < left:
+                return promoted
+        if left > 0 and halving.wants_short_trial(self._plan, trials):
+            return self._short_trial([trial.setting for trial in trials])
         return None
 
-    def _short_trial(self, attempts: list[Attempt]) -> Attempt:
-        """Each recipe as it is, and then changes to the one that leads at full length."""
-        space, compose, seed = self._space, self._command.config, self._plan.seeds[0]
-        tried = [attempt.setting for attempt in attempts]
-        if (setting := next((r for r in space.recipes if r not in tried), None)) is not None:
-            trial = self._study.draw(space.distributions, space.params(setting, compose), seed)
+    def _short_trial(self, tried: list[Setting]) -> Trial:
+        """Take a recipe that has not been tried, or else draw a change to the leading one."""
+        space = self._space
+        seed = self._plan.seeds[0]
+        if untried := [recipe for recipe in space.recipes if recipe not in tried]:
+            setting = untried[0]
+            params = space.params(setting, self._command.config)
+            drawn = self._study.draw(space.distributions, params, seed)
         else:
             leaders = (each.best.recipe for each in self._ranking() if each.best.seed is not None)
             recipe = next(leaders, " ".join(space.recipes[0]))
-            trial = self._study.draw(space.distributions, {RECIPE: recipe}, seed)
-            setting = space.setting(trial.params, compose)
-        return Attempt(setting, "short", seed, trial.params[RECIPE], number=trial.number)
+            drawn = self._study.draw(space.distributions, {RECIPE: recipe}, seed)
+            setting = space.setting(drawn.params, self._command.config)
+        return Trial(setting, "short", seed, drawn.params[RECIPE], number=drawn.number)
 
-    def _start(self, recipe: Setting) -> Attempt:
-        return Attempt(recipe, "long", self._plan.seeds[0], " ".join(recipe), is_start=True)
+    def _baseline(self, recipe: Setting) -> Trial:
+        return Trial(recipe, "long", self._plan.seeds[0], " ".join(recipe), is_baseline=True)
 
-    def _suitable_recipes(self) -> list[Attempt]:
+    def _suitable_recipes(self) -> list[Trial]:
         suitable = [r for r in self._space.recipes if r in self._objective.suitable_recipes]
-        return [self._start(recipe) for recipe in suitable or self._space.recipes[:1]]
+        return list(map(self._baseline, suitable or self._space.recipes[:1]))
 
-    def _earlier_runs(self) -> list[Attempt]:
-        """For each test of the tasks, the best run on this corpus that has what the user fixed."""
+    def _earlier_runs(self) -> list[Trial]:
+        """Return, for each test, the best stored run on this corpus that has the typed settings."""
         if not any(self._first.runs.glob("*/run.json")):
             return []
-        ours, typed = self._first.record, set(map(key_of, self._command.typed))
-        typed |= {"model"} if "experiment" in typed else set()
+        ours = self._first.record
+        typed = {"model" if key == "experiment" else key for key in self._command.keys}
         fixed = {k: x for k, x in ours.columns.items() if k in typed and not k.startswith("corpus")}
-        known, best = {a.run for a in self._study.attempts()}, dict[object, tuple[float, str]]()
+        scores = defaultdict(list)
         for found in find_runs([self._first.runs]):
-            columns, name = found.record.columns, found.run.path.name
+            columns = found.record.columns
             is_alike = all(columns.get(key, value) == value for key, value in fixed.items())
-            is_alike &= ours.inputs.items() <= found.record.inputs.items()
-            for test, result in found.results.items() if is_alike and found.is_candidate else ():
-                if test.task in self._objective.tasks and result["score"] is not None:
-                    best[test] = max(best.get(test, (-9, "")), (result["score"], name))
-        names = sorted({name for _, name in best.values()} - known)
-        return [Attempt([name], "long", None, is_start=True, run=name) for name in names]
+            has_our_inputs = ours.inputs.items() <= found.record.inputs.items()
+            if is_alike and has_our_inputs and found.is_candidate:
+                for test, result in found.results.items():
+                    if test.task in self._objective.tasks and result["score"] is not None:
+                        scores[test].append((result["score"], found.run.path.name))
+        best = {max(own)[1] for own in scores.values()}
+        names = sorted(best - {trial.run for trial in self._study.trials()})
+        return [Trial([name], "long", None, is_baseline=True, run=name) for name in names]
 
-    def _ranking(self) -> list[halving.Contender]:
-        attempts = self._study.attempts()
-        return halving.ranking([a for a in attempts if not a.run or self._run_of(a).has_vectors])
+    def _ranking(self) -> list[Contender]:
+        """Rank the settings at full length, without the runs that have been deleted since."""
+        trials = self._study.trials()
+        return halving.ranking(
+            [t for t in trials if not t.run or self._runner.run_of(t).has_vectors]
+        )
 
-    def _crown(self) -> halving.Contender:
-        """Mark the leader's run as this search's winner, and no other."""
-        winner = halving.winner(self._ranking(), self._beats)
-        for run in {a.run: self._run_of(a) for a in self._study.attempts() if a.run}.values():
-            has_won = run.path.name == winner.best.run
+    def _choose_winner(self, ranked: list[Contender]) -> Contender:
+        """Choose the winner so far, and mark its best run, and no other, as having won."""
+        winner = halving.winner(ranked, self._beats)
+        for trial in self._study.trials():
+            run = self._runner.run_of(trial)
+            has_won = trial.run == winner.best.run
             if run.has_vectors and run.state.won.get(self._folder.name, False) != has_won:
                 with run.lock(wait=True), run.editing() as state:
                     state.won[self._folder.name] = has_won
-                self._trials.score(run, self._objective.on_dev)  # which tells W&B
+                self._runner.score(run)  # which tells W&B
         return winner
 
-    def _beats(self, challenger: halving.Contender, incumbent: halving.Contender) -> bool:
-        runs = ([self._run_of(a) for a in each.attempts] for each in (challenger, incumbent))
+    def _beats(self, challenger: Contender, baseline: Contender) -> bool:
+        runs = (list(map(self._runner.run_of, each.trials)) for each in (challenger, baseline))
         return self._objective.gain(*runs).low > 0
 
-    def _run_of(self, attempt: Attempt) -> Run:
-        return Run(self._first.runs / str(attempt.run))
-
-    def _find_study(self) -> Path:
-        """Named by the first recipe's record, and by what is fixed for trials that heed more."""
-        studies, record = self._first.runs.with_name("studies"), self._first.record
-        typed = {key_of(o): o for o in self._command.typed if o.startswith(("model.", "context."))}
-        idle = sorted(override for key, override in typed.items() if key not in record.settings)
-        name = digest(
-            [record.identity, record.seed, idle, repr(self._space), self._objective.digest]
+    def _study_name(self) -> str:
+        """Return a digest of all that makes two commands the same search."""
+        record = self._first.record
+        # The first job ignores these typed keys, but another model's trial may not.
+        ignored = sorted(
+            override
+            for override in each_key_once(self._command.typed)
+            if override.startswith(("model.", "context."))
+            and key_of(override) not in record.settings
         )
-        if (folder := studies / f"tune-{name[:10]}").exists():
-            return folder
-        return migration.adopted_study(studies, self._space.distributions, self._gives) or folder
-
-    def _gives(self, setting: Setting, name: str, score: float) -> bool:
-        """Whether this search's command comes to that stored run and score with the setting."""
-        with suppress(SynvecError):
-            (job := self._command.job(setting)).read_corpus()
-            run = run_of(job.record, job.runs)
-            return run.path.name == name and self._objective.of(run) == score
-        return False
+        parts = [record.identity, record.seed, ignored, repr(self._space), self._objective.digest]
+        return f"tune-{digest(parts)[:10]}"
 
 
-def _plan(config: DictConfig) -> halving.SearchPlan:
+def _plan(config: DictConfig) -> SearchPlan:
     check_number("minutes", config.minutes, positive=True)
     check_integer("finalists", config.finalists)
     check_integer("seeds", config.seeds)
@@ -191,15 +200,16 @@ def _plan(config: DictConfig) -> halving.SearchPlan:
     if config.trials is not None:
         check_integer("trials", config.trials)
     seeds = range(config.seed, config.seed + config.seeds)
-    return halving.SearchPlan(60 * config.minutes, config.trials, config.finalists, seeds)
+    return SearchPlan(60 * config.minutes, config.trials, config.finalists, seeds)
 
 
 def _first_job(space: Space, command: Command) -> Job:
-    """Of the first recipe that suits what was typed. A search space never has raw text parsed."""
+    """Assemble the first recipe that suits the typed keys, and parses raw text only if they do."""
     typed = command.config([])
     wants_trees = target_of(typed.context).needs != "words" or typed.corpus.get("form") == "lemma"
     for recipe in space.recipes:
         with suppress(SynvecError):
-            if (job := command.job(recipe)).parser is None or wants_trees:
+            job = steps.assemble(*command.invoke(recipe))
+            if job.parser is None or wants_trees:
                 return job
-    return command.job([])
+    return steps.assemble(*command.invoke([]))

@@ -4,7 +4,7 @@ import math
 import os
 import time
 import uuid
-from dataclasses import asdict
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,20 +14,34 @@ from filelock import FileLock, Timeout
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
-from synvec import migration
 from synvec.disk.files import write_json
 from synvec.errors import SynvecError
-from synvec.tuning.attempt import Attempt
+from synvec.tuning.halving import Trial
 from synvec.tuning.sampling import Ranges, ask, open_study
 
 FORMAT_VERSION = 2
-_MOST_STARTS = 3  # of one attempt, which may be what kills its process
+# The keys under which the fields of a `Trial` are stored, in the fields' order.
+_STORED_KEYS = (
+    "setting",
+    "stage",
+    "seed",
+    "recipe",
+    "is_start",
+    "number",
+    "starts",
+    "outcome",
+    "error",
+    "score",
+    "run",
+    "full_seconds",
+)
+_MOST_TRIES = 3  # of one trial, which may be what kills its process
 _SAMPLER = partial(optuna.samplers.TPESampler, n_startup_trials=5, multivariate=True)
 
 
 class _Journal(JournalFileBackend):
     def append_logs(self, logs: list[dict[str, Any]]) -> None:
-        """A full disk may have left half a line, which the next one must not be joined to."""
+        """Append entries, after cutting off the half line that a full disk may have left."""
         with self._lock, Path(self._file_path).open("rb+") as stream:  # type: ignore[attr-defined]
             stream.seek(max(stream.seek(0, os.SEEK_END) - 1, 0))
             if stream.read() not in (b"", b"\n"):
@@ -36,96 +50,112 @@ class _Journal(JournalFileBackend):
 
 
 class Study:
-    """Two of Optuna's studies: the sampler learns from `short`, and `long` is only a record.
+    """Keeps the trials in an Optuna study for each rung. The sampler learns from the short ones.
 
-    A process holds a lock on its running attempt, so a free lock tells that it was killed.
+    A process holds a lock on its running trial, so a free lock tells that it was killed.
     """
 
     def __init__(self, folder: Path, started: float) -> None:
-        self.folder, self._started, self._leg = folder, started, f"leg-{uuid.uuid4().hex[:8]}"
-        (folder / "locks").mkdir(parents=True, exist_ok=True)
-        self.deciding, file = FileLock(folder / "locks" / "deciding"), folder / "journal.log"
-        lock: Any = FileLock(folder / "locks" / "journal")  # Optuna's would outlive a kill
-        with self.deciding:
+        self.folder = folder
+        self._started = started
+        self._process = uuid.uuid4().hex  # the key under which this process's time is stored
+        self._locks = folder / "locks"
+        self._locks.mkdir(parents=True, exist_ok=True)
+        self.lock = FileLock(self._locks / "deciding")  # held while a process decides what is next
+        journal_lock: Any = FileLock(self._locks / "journal")  # Optuna's own would outlive a kill
+        file = folder / "journal.log"
+        with self.lock:
             try:
-                self._storage = JournalStorage(_Journal(str(file), lock))
-                self._stages = {
-                    s: open_study(self._storage, s, "maximize") for s in ("short", "long")
-                }
+                self._storage = JournalStorage(_Journal(str(file), journal_lock))
+                self._short = open_study(self._storage, "short", "maximize")
+                self._long = open_study(self._storage, "long", "maximize")
             except (ValueError, KeyError, TypeError) as error:
                 raise SynvecError(
                     f"{file} is damaged ({error}). Delete it to search anew; the runs are kept."
                 ) from error
-            if self._stages["short"].user_attrs.get("format_version", 0) > FORMAT_VERSION:
+            if self._short.user_attrs.get("format_version", 0) > FORMAT_VERSION:
                 raise SynvecError(f"A later release wrote the search in {folder}. Upgrade synvec.")
-            self._stages["short"].set_user_attr("format_version", FORMAT_VERSION)
+            self._short.set_user_attr("format_version", FORMAT_VERSION)
+
+    def outdated_neighbors(self) -> list[str]:
+        """Return the studies beside this one that are of version 1, which no command resumes."""
+        files = self.folder.parent.glob("*/journal.log")
+        return [str(file.parent) for file in files if b'"format_version":1}' in file.read_bytes()]
 
     def seconds(self) -> float:
-        """The time during which any process has worked on the search."""
-        legs = self._stages["long"].user_attrs | {self._leg: [self._started, time.time()]}
-        total, reached = 0.0, -math.inf
-        for start, end in sorted(legs.values()):
-            total, reached = total + max(0, end - max(start, reached)), max(reached, end)
+        """Return the time during which any process has worked on the search."""
+        total = 0.0
+        reached = -math.inf
+        for start, end in sorted([*self._long.user_attrs.values(), [self._started, time.time()]]):
+            total += max(0, end - max(start, reached))
+            reached = max(reached, end)
         return total
 
-    def attempts(self) -> list[Attempt]:
-        trials = (t for study in self._stages.values() for t in study.get_trials(deepcopy=False))
-        stored = (trial.user_attrs["attempt"] for trial in trials if "attempt" in trial.user_attrs)
-        return [Attempt(**migration.attempt(fields)) for fields in stored]
+    def trials(self) -> list[Trial]:
+        return [Trial(*(stored[key] for key in _STORED_KEYS)) for stored in self._stored_trials()]
 
     def draw(self, ranges: Ranges, given: dict[str, Any], seed: int) -> optuna.Trial:
-        """A short trial, for which the sampler draws what is not `given`."""
-        self._stages["short"].enqueue_trial(given)
-        return ask(self._stages["short"], ranges, _SAMPLER, seed)
+        """Add a short trial, for which the sampler draws the values that are not `given`."""
+        self._short.enqueue_trial(given)
+        return ask(self._short, ranges, _SAMPLER, seed)
 
-    def begin(self, attempt: Attempt) -> None:
-        if attempt.number < 0:
-            attempt.number = self._stages[attempt.stage].ask().number
-        attempt.outcome, self._held = "running", self._lock_of(attempt)
+    def begin(self, trial: Trial) -> None:
+        """Store a trial as running, and hold its lock until `end`."""
+        if trial.number < 0:
+            trial.number = self._long.ask().number
+        trial.outcome = "running"
+        self._held = self._lock_of(trial)
         self._held.acquire()
-        self._save(attempt)
+        self._save(trial)
 
-    def end(self, attempt: Attempt) -> None:
-        """To the sampler, a pruned trial is worse than any that has a score."""
-        with self.deciding:
+    def end(self, trial: Trial) -> None:
+        """Store a trial's outcome. To the sampler, one without a score is worse than any other."""
+        with self.lock:
             try:
-                self._save(attempt)
-                self._stages["long"].set_user_attr(self._leg, [self._started, time.time()])
-                if attempt.outcome != "stopped":
-                    state = TrialState.PRUNED if attempt.score is None else TrialState.COMPLETE
-                    self._stages[attempt.stage].tell(attempt.number, attempt.score, state)
-                attempts = list(map(asdict, self.attempts()))  # for the report, which has no Optuna
-                content = {"format_version": FORMAT_VERSION, "attempts": attempts}
-                write_json(self.folder / "attempts.json", content, indent=None)
+                self._save(trial)
+                self._long.set_user_attr(self._process, [self._started, time.time()])
+                if trial.outcome != "stopped":
+                    rung = self._short if trial.rung == "short" else self._long
+                    state = TrialState.PRUNED if trial.score is None else TrialState.COMPLETE
+                    rung.tell(trial.number, trial.score, state)
+                content = {"format_version": FORMAT_VERSION, "attempts": self._stored_trials()}
+                write_json(self.folder / "attempts.json", content, indent=None)  # for the report
             finally:
                 self._held.release()
 
-    def unfinished(self) -> Attempt | None:
-        """An attempt that was stopped, or whose process is gone."""
-        for attempt in self.attempts():
-            if attempt.outcome in ("running", "stopped") and not self._is_held(attempt):
-                attempt.starts += attempt.outcome == "running"
-                if attempt.starts <= _MOST_STARTS:
-                    return attempt
-                self.begin(attempt)
-                attempt.outcome, attempt.error = "failed", "Its process was killed again and again."
-                self.end(attempt)
+    def unfinished(self) -> Trial | None:
+        """Return a trial that was stopped, or whose process is gone."""
+        for trial in self.trials():
+            if trial.outcome in ("running", "stopped") and not self._is_held(trial):
+                if trial.outcome == "running":
+                    trial.tries += 1
+                if trial.tries <= _MOST_TRIES:
+                    return trial
+                self.begin(trial)
+                trial.outcome = "failed"
+                trial.error = "Its process was killed again and again."
+                self.end(trial)
         return None
 
     def is_busy(self) -> bool:
-        return any(a.outcome == "running" and self._is_held(a) for a in self.attempts())
+        return any(trial.outcome == "running" and self._is_held(trial) for trial in self.trials())
 
-    def _is_held(self, attempt: Attempt) -> bool:
+    def _is_held(self, trial: Trial) -> bool:
         try:
-            with self._lock_of(attempt).acquire(blocking=False):
+            with self._lock_of(trial).acquire(blocking=False):
                 return False
         except Timeout:
             return True
 
-    def _lock_of(self, attempt: Attempt) -> FileLock:
-        return FileLock(self.folder / "locks" / f"{attempt.stage}-{attempt.number}")
+    def _lock_of(self, trial: Trial) -> FileLock:
+        return FileLock(self._locks / f"{trial.rung}-{trial.number}")
 
-    def _save(self, attempt: Attempt) -> None:
-        study = self._storage.get_study_id_from_name(attempt.stage)
-        trial = self._storage.get_trial_id_from_study_id_trial_number(study, attempt.number)
-        self._storage.set_trial_user_attr(trial, "attempt", asdict(attempt))
+    def _stored_trials(self) -> list[dict[str, Any]]:
+        every = self._short.get_trials(deepcopy=False) + self._long.get_trials(deepcopy=False)
+        return [each.user_attrs["attempt"] for each in every if "attempt" in each.user_attrs]
+
+    def _save(self, trial: Trial) -> None:
+        study_id = self._storage.get_study_id_from_name(trial.rung)
+        trial_id = self._storage.get_trial_id_from_study_id_trial_number(study_id, trial.number)
+        stored = dict(zip(_STORED_KEYS, astuple(trial), strict=True))
+        self._storage.set_trial_user_attr(trial_id, "attempt", stored)

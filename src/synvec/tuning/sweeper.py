@@ -23,23 +23,30 @@ from synvec.tuning.sampling import ask, open_study, split_ranges
 
 
 def sweep(config: DictConfig, launcher: Launcher, arguments: list[str]) -> None:
+    """Draw the trials, launch them a few at a time, and print the best."""
     keys = config.hydra.sweeper
     _check(config)
-    params = [f"{key}={value}" for key, value in (keys.params or {}).items()]
-    ranges, fixed = split_ranges([*params, *arguments])
-    n_trials, sampler = keys.n_trials, build(settings(keys.sampler) | {"_partial_": True})
+    ranges, fixed = split_ranges(_overrides(keys.params or {}) + arguments)
+    n_trials = keys.n_trials
+    sampler = build(settings(keys.sampler) | {"_partial_": True})
     if sampler.func is optuna.samplers.GridSampler:
         grid = {key: _grid_values(key, values) for key, values in ranges.items()}
-        sampler, n_trials = partial(sampler, grid), min(n_trials, prod(map(len, grid.values())))
+        sampler = partial(sampler, grid)
+        n_trials = min(n_trials, prod(map(len, grid.values())))
     study = open_study(keys.storage, keys.study_name, keys.direction)
     for first in range(0, n_trials, keys.n_jobs):
         count = min(keys.n_jobs, n_trials - first)
         trials = [ask(study, ranges, sampler, keys.sampler.get("seed")) for _ in range(count)]
-        for trial in trials if keys.custom_search_space else ():
-            get_method(keys.custom_search_space)(config, trial)
-        jobs = [[*(f"{k}={x}" for k, x in trial.params.items()), *fixed] for trial in trials]
+        if keys.custom_search_space:
+            for trial in trials:
+                get_method(keys.custom_search_space)(config, trial)
+        jobs = [_overrides(trial.params) + fixed for trial in trials]
         _tell(study, trials, launcher.launch(jobs, initial_job_idx=first), keys.max_failure_rate)
-    _name_the_best(study, config)
+    _report_best(study, config)
+
+
+def _overrides(params: Any) -> list[str]:
+    return [f"{key}={value}" for key, value in params.items()]
 
 
 def _check(config: DictConfig) -> None:
@@ -64,6 +71,7 @@ def _grid_values(key: str, values: Any) -> Sequence[Any]:
 def _tell(
     study: optuna.Study, trials: list[optuna.Trial], jobs: Sequence[JobReturn], tolerated: float
 ) -> None:
+    """Give Optuna the jobs' results, and raise if more than the `tolerated` share failed."""
     for trial, job in zip(trials, jobs, strict=True):
         with suppress(RuntimeError):  # at its last point, a grid tries to stop `Study.optimize`
             if job.status == JobStatus.COMPLETED:
@@ -76,11 +84,11 @@ def _tell(
         _ = failed[0].return_value  # raises the job's error
 
 
-def _name_the_best(study: optuna.Study, config: DictConfig) -> None:
+def _report_best(study: optuna.Study, config: DictConfig) -> None:
     if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
         raise SynvecError("Every trial failed.")
     best = study.best_trial
     results = {"name": "optuna", "best_params": best.params, "best_value": best.value}
     OmegaConf.save(results, Path(config.hydra.sweep.dir) / "optimization_results.yaml")
-    chosen = printable(" ".join(f"{key}={value}" for key, value in best.params.items()))
+    chosen = printable(" ".join(_overrides(best.params)))
     print(f"\nThe best trial is #{best.number}, with {config.objective} {best.value:.3f}: {chosen}")
