@@ -35,6 +35,7 @@ def treebank(tmp_path):
     return f"task.pos.path={folder}", "task.pos.column=upos"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "cells"), [("contexts_grid", 12), ("won_grid", 7)])
 def test_the_papers_grids(tmp_path, name, cells):
     done = forked(*arguments(name, tmp_path, "seed=1", "model.epochs=1"), cwd=tmp_path)
@@ -42,6 +43,7 @@ def test_the_papers_grids(tmp_path, name, cells):
     assert done.returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "jobs", "runs"), [("contexts", 16, 13), ("won", 8, 8)])
 def test_the_studies(tmp_path, name, jobs, runs):
     write_conllu(sentences := list(toy_sentences(6000, 0)), tmp_path / "contexts")
@@ -53,6 +55,7 @@ def test_the_studies(tmp_path, name, jobs, runs):
     assert f"{jobs} finished in {runs} runs, 0 failed" in done.stderr, done.stderr
 
 
+@pytest.mark.slow
 def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(tmp_path):
     grid = arguments(
         "parallel", tmp_path, "model=won,ssg", "context=linear,deps", without="threads"
@@ -68,12 +71,14 @@ def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(t
     assert forked(*grid, cwd=tmp_path).stderr.count("Training ") == 1
 
 
+@pytest.mark.slow
 def test_the_slurm_file_composes(tmp_path):
     done = forked(*arguments("slurm", tmp_path), "--cfg", "hydra", cwd=tmp_path)
     launcher = yaml.safe_load(done.stdout)["hydra"]["launcher"]
     assert launcher["_target_"].endswith("SlurmLauncher") and launcher["max_num_timeout"] > 0
 
 
+@pytest.mark.slow
 def test_a_submitit_job_is_requeued_and_goes_on(tmp_path):
     slurm_only = ("max_num_timeout", "signal_delay_s", "additional_parameters")
     config = yaml.safe_load((SWEEPS / "slurm.yaml").read_text())
@@ -91,6 +96,7 @@ def test_a_submitit_job_is_requeued_and_goes_on(tmp_path):
     assert runs_in(tmp_path)[0].record["status"] == "finished"
 
 
+@pytest.mark.slow
 def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
     search = arguments("optuna_search", tmp_path, *treebank, without="task=")
     done = forked(*search, "hydra.sweeper.n_trials=3", cwd=tmp_path)
@@ -105,6 +111,7 @@ def test_optuna_returns_the_best_dev_score(tmp_path, treebank):
     )
 
 
+@pytest.mark.slow
 def test_a_copy_of_the_optuna_file_runs(tmp_path, similarity):
     """With a grid, a database, a custom range and a trial that diverges."""
     (tmp_path / "own.py").write_text("def dim(_, trial): trial.suggest_int('model.dim', 7, 7)")
@@ -129,6 +136,7 @@ def test_a_copy_of_the_optuna_file_runs(tmp_path, similarity):
     assert f"The best trial is #{study.best_trial.number}," in done.stdout
 
 
+@pytest.mark.slow
 def test_a_stored_optuna_study_draws_new_trials_when_it_goes_on(tmp_path, similarity):
     keys = ["n_trials=2", "sampler.seed=1", "storage=sqlite:///study.db", "study_name=mine"]
     job = toy_overrides(tmp_path, *similarity, "model=svd", "model.power=interval(0.0,1.0)")
@@ -149,6 +157,7 @@ def test_each_sampler_draws(name):
     assert 1 <= study.best_value < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wandb_grid", "wandb_bayes", "wandb_hyperband"])
 def test_the_command_of_a_wandb_agent_runs_and_logs_the_metric(tmp_path, name, treebank):
     sweep = yaml.safe_load((SWEEPS / f"{name}.yaml").read_text())

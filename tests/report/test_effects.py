@@ -8,9 +8,8 @@ import pytest
 import synvec
 from benchmarks.imitations import imitate, imitate_search
 from synvec.report.comparison import Comparison
-from synvec.report.effects import factors_of
 from synvec.report.regression import Regression, importances
-from tests.support import train
+from synvec.report.rows import factors_of
 
 
 def by_change(comparison):
@@ -99,8 +98,9 @@ def test_a_small_search_has_importances_and_a_large_one_no_chance_pairs(real, tm
     assert [(e["method"], len(e["change"]) < 45) for e in effects] == [("regression", True)] * 2
 
 
-def test_a_short_trial_is_matched_with_no_whole_run(tmp_path, tasks):
-    train(tmp_path, *tasks, "model=svd")
-    train(tmp_path, *tasks, "model.epochs=1").update(trial="short trial")
+def test_a_short_trial_is_matched_with_no_whole_run(real, tmp_path):
+    imitate(real, tmp_path, {"model.epochs": 8}, 1, 0.9)
+    with synvec.Run(imitate(real, tmp_path, {"model.epochs": 2}, 1, 0.1)).editing() as state:
+        state.trial = "short trial"
     effects = Comparison.of([tmp_path]).effect_records()
     assert effects and {(e["method"], e["clear"]) for e in effects} == {("confounded", False)}

@@ -10,6 +10,7 @@ import synvec
 from benchmarks.imitations import imitate_search
 from tests.support import toy_overrides
 
+pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)><b>and a name that goes on for long"
 # The labels that leave their figure, or that cover another label of it.
 FAULTS = """() => [...document.querySelectorAll("figure svg")].flatMap((plot) => {

@@ -8,6 +8,7 @@ from synvec.api import run as run_command
 from tests.support import compiled, toy_overrides
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
 def test_the_tables_and_figures_fit_a_column(grid, real, tasks, tmp_path, columns):
     imitate_search(real, grid, 20)

@@ -114,7 +114,8 @@ def test_a_key_that_a_run_predates_has_its_default_and_one_that_it_ignores_has_n
 
 
 def test_a_run_that_was_cut_short_says_so(gsg, capsys):
-    Run(gsg).update(cut_short={"step": 3, "of": 64})
+    with Run(gsg).editing() as state:
+        state.cut_short = {"step": 3, "of": 64}
     run("runs")
     assert "cut short at step 3 of 64" in capsys.readouterr().out
 

@@ -1,8 +1,11 @@
+import pytest
+
 from synvec.runs.summary import print_summary
 from tests.forking import forked
 from tests.support import runs_in, toy_overrides, train
 
 
+@pytest.mark.slow
 def test_a_multirun_says_little_about_each_job_and_ends_with_a_ranking(tmp_path, similarity):
     grid = toy_overrides(tmp_path, *similarity, "context.window=1,2,3", "model.epochs=4")
     done = forked("train", "-m", *grid, cwd=tmp_path)

@@ -1,6 +1,5 @@
 """What `shift`, `axis` and `passages` share: their text, their groups, and how they answer."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,6 @@ from synvec.runs.printing import aligned, as_csv
 from synvec.runs.replay import corpus_overrides
 from synvec.vectors.loading import load_vectors
 
-log = logging.getLogger(__name__)
 Lines = list[dict[str, Any]]
 
 
@@ -97,8 +95,7 @@ class Question:
     def answer(self, lines: Lines, table: Lines, chart: charts.Chart, prints: bool) -> Lines:
         """Save the chart if `out` is set, and print `lines` as CSV or `table` for a terminal."""
         if self._out:
-            charts.save(charts.as_svg(chart), self._out)
-            log.info(f"The figure is {self._out}")
+            charts.save(chart, self._out)
         if prints and self._format == "csv":
             print(as_csv(lines, first=list(lines[0])), end="")
         elif prints:

@@ -9,8 +9,8 @@ from synvec.config.building import build
 from synvec.config.composing import as_texts
 from synvec.disk.files import read_json, replacing, write_json
 from synvec.errors import check_number
-from synvec.report.charts import converted
-from synvec.report.comparison import EFFECT_FIELDS, Comparison
+from synvec.report.charts import write_figure
+from synvec.report.comparison import Comparison
 from synvec.report.figures import Figure, task_figures, training_curves
 from synvec.report.latex import as_latex
 from synvec.report.page import as_html
@@ -20,13 +20,26 @@ from synvec.runs.directory import refuse_overwriting
 from synvec.runs.printing import as_csv
 
 log = logging.getLogger(__name__)
+_EFFECT_FIELDS = (
+    "factor",
+    "change",
+    "task",
+    "value",
+    "low",
+    "high",
+    "p",
+    "pairs",
+    "clear",
+    "method",
+)
 
 
 def run(config: DictConfig) -> Path:
     check_number("margin", config.margin)
     # Only W&B takes the tables, and building a logger imports Lightning.
     logger = build(config.logger) if "wandb" in config.logger._target_ else None
-    refuse_overwriting(out := Path(str(config.out)).expanduser())
+    out = Path(str(config.out)).expanduser()
+    refuse_overwriting(out)
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     comparison = Comparison.of(paths, config.margin, as_texts(config.where))
     print_comparison(comparison)
@@ -35,7 +48,7 @@ def run(config: DictConfig) -> Path:
     curves = list(training_curves(comparison))
     files = {
         "results.csv": as_csv(tables["results"]),
-        "effects.csv": as_csv(tables["effects"], first=EFFECT_FIELDS),
+        "effects.csv": as_csv(tables["effects"], first=_EFFECT_FIELDS),
         "results.md": as_markdown(comparison),
         "results.tex": as_latex(comparison),
         "index.html": as_html(comparison, plots, curves, as_texts(config.words)),
@@ -51,16 +64,12 @@ def run(config: DictConfig) -> Path:
 
 
 def _write_figures(figures: list[Figure], folder: Path) -> None:
-    """Those of the last report go, or a paper could show one beside a table that it contradicts."""
-    index, files = folder / ".figures.json", dict[str, bytes]()
-    for figure in (figure for figure in figures if figure.svg):
-        files |= {
-            figure.name + suffix: converted(figure.svg, suffix) for suffix in (".pdf", ".svg")
-        }
+    """Write the figures, and delete the last report's, which could contradict the new tables."""
+    files = {f.name + suffix: f.svg for f in figures if f.svg for suffix in (".pdf", ".svg")}
+    index = folder / ".figures.json"
     earlier = read_json(index, 1)["files"] if index.exists() else []
-    for name, content in files.items():
-        with replacing(folder / name) as draft:
-            draft.write_bytes(content)
+    for name, svg in files.items():
+        write_figure(svg, folder / name)
     for file in folder.glob("*"):
         if file.name in earlier and file.name not in files:
             file.unlink(missing_ok=True)

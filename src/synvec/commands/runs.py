@@ -23,10 +23,8 @@ def run(config: DictConfig) -> None:
     check_choice("format", config.format, ("table", "json", "csv"))
     listing = _listing(config)
     if config.format == "table":
-        metric = [
-            key for key in [str(config.sort).lstrip("-")] if key.startswith(("train/", "val/"))
-        ]
-        print(listing.table(config.top, also=metric))
+        key = str(config.sort).lstrip("-")
+        print(listing.table(config.top, also=[key] if key.startswith(("train/", "val/")) else []))
     elif config.format == "json":
         print(json.dumps(listing.lines[: config.top], indent=1))
     else:
@@ -34,7 +32,7 @@ def run(config: DictConfig) -> None:
 
 
 def results(config: DictConfig) -> "DataFrame":
-    """What `synvec.results` returns."""
+    """Return the listing as the table that `synvec.results` gives."""
     from pandas import DataFrame
 
     return DataFrame(_listing(config).lines[: config.top])
@@ -44,7 +42,8 @@ def _listing(config: DictConfig) -> Listing:
     if config.top is not None:
         check_integer("top", config.top)
     listing = Listing(find_runs(Path(path).expanduser() for path in as_texts(config.runs)))
-    listing.filter(conditions := as_texts(config.where))
+    conditions = as_texts(config.where)
+    listing.filter(conditions)
     if conditions and not listing.lines:
         log.info(no_run_meets(conditions))
     if key := config.sort or next(iter(listing.titles), None):

@@ -1,16 +1,17 @@
 """What to use for a task: the best row, and the cheapest that is known to be close to it."""
 
-from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 from synvec.errors import counted
 from synvec.report.columns import Column
-from synvec.report.rows import EDITED, TEACHER_NOTE, Row
+from synvec.report.rows import TEACHER_NOTE, Row
 from synvec.runs.replay import command_for
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(NamedTuple):
+    """A row that is recommended."""
+
     reason: str
     name: str
     figures: str
@@ -18,8 +19,7 @@ class Pick:
     command: str  # empty for vectors from elsewhere
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     title: str
     picks: list[Pick]
     remark: str
@@ -27,38 +27,34 @@ class Answer:
 
 def answer(column: Column, margin: float) -> Answer:
     best = column.ranked[0]
-    if best.search == "short trial":
+    if best.is_short_trial:
         return Answer(column.title, [], "Only short trials of a search have this score.")
-    whole = [row for row in column.standings if row.search != "short trial"]
-    cheaper = [row for row in whole if _cost(row) < _cost(best)]
     reason = "Best, and the search's winner" if best.search == "winner" else "Best"
-    picks, remarks = [_pick(reason, best, column)], []
-    if best.has_teacher:
-        remarks.append(TEACHER_NOTE)
+    picks = [_pick(reason, best, column)]
+    remarks = [TEACHER_NOTE] if best.has_teacher else []
     if column.shared:
         remarks.append(f"The rows are judged on the {column.shared:,} items that they share.")
-    if close := [row for row in cheaper if column.standings[row].verdict == "close"]:
-        picks.append(_pick(f"Cheapest within {margin:g}", min(close, key=_cost), column))
-    elif len(column.standings) > 1:
+    verdicts = {row: standing.verdict for row, standing in column.standings.items()}
+    close = [row for row in verdicts if verdicts[row] == "close" and not row.is_short_trial]
+    cheapest = min([best, *close], key=lambda row: inf if row.seconds is None else row.seconds)
+    if cheapest is not best:
+        picks.append(_pick(f"Cheapest within {margin:g}", cheapest, column))
+    elif len(verdicts) > 1:
         remarks.append(f"No cheaper row is known to be within {margin:g} of it.")
-    if unsure := sum(standing.verdict == "unsure" for standing in column.standings.values()):
+    if unsure := list(verdicts.values()).count("unsure"):
         remarks.append(f"There is too little evidence on {counted(unsure, 'other row')}.")
     return Answer(column.title, picks, " ".join(remarks))
-
-
-def _cost(row: Row) -> float:
-    return inf if row.seconds is None else row.seconds
 
 
 def _pick(reason: str, row: Row, column: Column) -> Pick:
     standing = column.standings[row]
     found = standing.runs[0]
-    figures = [f"{standing.mean.value:.3f} {standing.margin}".strip()]
-    figures += [counted(len(standing.runs), "run"), row.status, EDITED * row.is_edited]
-    figures += [] if row.seconds is None else [f"{row.seconds:,.1f} s of training"]
     result = found.results[column.test]
+    mean = f"{standing.mean.value:.3f} {standing.margin}".strip()
+    figures = [mean, counted(len(standing.runs), "run"), *row.warnings]
+    if row.seconds is not None:
+        figures.append(f"{row.seconds:,.1f} s of training")
     if result["score"] != standing.mean.value:
         figures.append(f"the run below scores {result['score']:.3f} on all that it covers")
-    scorings = [result["scoring"]] if "task" in result["scoring"] else []
-    command = command_for(found.run.path, found.record, scorings)
-    return Pick(reason, row.name, ", ".join(filter(None, figures)), str(found.run.path), command)
+    command = command_for(found.run.path, found.record, [result["scoring"]])
+    return Pick(reason, row.name, ", ".join(figures), str(found.run.path), command)

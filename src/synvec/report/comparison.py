@@ -1,106 +1,95 @@
 """All that a report says, and its two tables in a form that every format can write."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from synvec.disk.files import read_json
 from synvec.errors import SynvecError, counted
 from synvec.report.answers import Answer, answer
 from synvec.report.columns import Column, make_columns
-from synvec.report.effects import Difference, Effect, factors_of, find_effects
+from synvec.report.effects import Difference, find_effects
 from synvec.report.rows import (
-    EDITED,
     LABELS,
     TEACHER_NOTE,
     Row,
+    factors_of,
     make_rows,
-    shell_overrides,
     unnamed_differences,
 )
 from synvec.runs.listing import runs_where
+from synvec.runs.replay import overrides_for
 
 MARGIN = 0.02
-EFFECT_FIELDS = (
-    "factor",
-    "change",
-    "task",
-    "value",
-    "low",
-    "high",
-    "p",
-    "pairs",
-    "clear",
-    "method",
-)
 
 
-@dataclass(frozen=True)
-class TableEntry:
+class Cell(NamedTuple):
     text: str = ""
-    detail: str = ""
-    value: float | None = None
+    detail: str = ""  # a smaller line below the text
+    value: float | None = None  # by which the page sorts
     mark: str = ""  # a score's verdict, or "clear" for an effect
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     title: str
     legend: str
-    header: list[str]
-    lines: list[list[TableEntry]]  # the first entry names the line
-    measures: list[str] = field(default_factory=list)  # of the columns after the first
+    header: list[Cell]
+    lines: list[list[Cell]]  # the first cell names the line
+
+    def parts(self, width: int) -> Iterator["Table"]:
+        """Split the table into tables of the first column and `width` others at most."""
+        for start in range(1, max(len(self.header), 2), width):
+            header, *lines = (x[:1] + x[start : start + width] for x in [self.header, *self.lines])
+            yield self._replace(header=header, lines=lines)
 
 
-@dataclass(frozen=True)
 class Comparison:
-    rows: list[Row]
-    columns: list[Column]
-    effects: list[Effect]
-    margin: float
+    def __init__(self, rows: list[Row], columns: list[Column], margin: float) -> None:
+        self.rows = rows
+        self.margin = margin
+        self.columns = columns
+        self.effects = find_effects(rows, self.columns)
+        # The rows are ranked, and numbered, by their best place in any column.
+        places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
+        self.ranked = sorted(rows, key=lambda row: sorted(x.get(row, len(rows)) for x in places))
+        self.numbers = {row: number for number, row in enumerate(self.ranked, 1)}
 
     @classmethod
     def of(
         cls, paths: Iterable[Path], margin: float = MARGIN, where: Iterable[str] = ()
     ) -> "Comparison":
-        if not (rows := make_rows(runs_where(paths, list(where)))):
-            raise SynvecError("None of the runs can be read. Repeat their commands to mend them.")
-        columns = make_columns(rows, margin)
-        return cls(rows, columns, find_effects(rows, columns), margin)
+        """Compare the runs in some folders that meet the conditions in `where`."""
+        if rows := make_rows(runs_where(paths, list(where))):
+            return cls(rows, make_columns(rows, margin), margin)
+        raise SynvecError("None of the runs can be read. Repeat their commands to mend them.")
 
     @cached_property
     def answers(self) -> list[Answer]:
         return [answer(column, self.margin) for column in self.columns]
 
-    @cached_property
-    def ranked(self) -> list[Row]:
-        """By their best place in any column."""
-        places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
-        last = len(self.rows)
-        return sorted(self.rows, key=lambda row: sorted(own.get(row, last) for own in places))
-
-    @cached_property
-    def numbers(self) -> dict[Row, int]:
-        return {row: number for number, row in enumerate(self.ranked, 1)}
-
-    @cached_property
-    def tables(self) -> list[Table]:
+    def tables(self, most_rows: int | None = None) -> list[Table]:
+        """Return the table of scores, of all rows or the leading ones, and that of any effects."""
+        scores = self.scores(self.rows)
+        if most_rows and len(self.rows) > most_rows:
+            title = f"Scores of the {most_rows} leading rows"
+            scores = self.scores(self.ranked[:most_rows])._replace(title=title)
         effects = self._effects()
-        return [self._scores(), effects] if effects.lines else [self._scores()]
+        return [scores, effects] if effects.lines else [scores]
 
-    def leading_tables(self, most: int) -> list[Table]:
-        """With the scores of so many rows at most."""
-        scores, *effects = self.tables
-        if len(self.rows) > most:
-            lines = dict(zip(self.rows, scores.lines, strict=True))
-            leading = [lines[row] for row in self.ranked[:most]]
-            scores = replace(scores, title=f"Scores of the {most} leading rows", lines=leading)
-        return [scores, *effects]
+    def scores(self, rows: list[Row]) -> Table:
+        legend = (
+            "Means over seeds on the items that all rows cover, with 95% intervals and coverage. "
+            "The best of each column is bold, "
+            f"and ≈ marks those that are known to be within {self.margin:g} of it. Those in "
+            "italics have too little evidence either way; the rest are known to be worse."
+        )
+        lines = [[_name_cell(row), *(_score_cell(row, c) for c in self.columns)] for row in rows]
+        return Table("Scores", legend, _header("vectors", self.columns), lines)
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         notes = [f"{row.name} failed: {row.error}" for row in self.rows if row.error]
         notes += self._trials_without_scores()
@@ -115,122 +104,120 @@ class Comparison:
         return notes
 
     def score_records(self) -> list[dict[str, Any]]:
-        """One for each row and column, and one for each row that has no score."""
+        """Return the lines of results.csv: one for each score, and for each row that has none."""
         records = []
         for row in self.rows:
-            about = {"row": row.name, "status": row.status or "finished"}
-            about |= {key: row.settings[key] for key in LABELS if key in row.settings}
-            more = {"seconds": row.seconds, "run": row.path, "overrides": row.overrides}
-            more |= {"error": row.error, "search": row.search, "teacher": row.has_teacher}
-            more |= row.runs[0].size | row.settings
-            columns = [column for column in self.columns if row in column.standings]
-            for column in columns:
-                records.append(about | _standing_record(column, row) | more)
-                if (first := column.standings[row].runs[0]) is not row.runs[0]:
-                    records[-1] |= {"run": str(first.run.path), "overrides": shell_overrides(first)}
-            if not columns:
-                records.append(about | more)
+            name = {"row": row.name, "status": row.status or "finished"}
+            name |= {key: row.settings[key] for key in LABELS if key in row.settings}
+            columns: list[Any] = [column for column in self.columns if row in column.standings]
+            for column in columns or [None]:
+                score = _score_record(row, column) if column else {}
+                found = column.standings[row].runs[0] if column else row.first
+                facts = {
+                    "seconds": row.seconds,
+                    "run": str(found.run.path),
+                    "overrides": shlex.join(overrides_for(found.record)),
+                    "error": row.error,
+                    "search": row.search,
+                    "teacher": row.has_teacher,
+                }
+                records.append(name | score | facts | row.first.size | row.settings)
         return records
 
     def effect_records(self) -> list[dict[str, Any]]:
+        """Return the lines of effects.csv."""
         return [
-            {"factor": effect.factor, "change": effect.name, "task": column.name}
+            {"factor": factor, "change": change, "task": column.name}
             | vars(found.estimate)
             | {"pairs": found.pairs, "clear": found.is_clear, "method": found.method}
-            for effect in self.effects
-            for column, found in effect.differences.items()
+            for (factor, change), differences in self.effects.items()
+            for column, found in differences.items()
         ]
 
     def _trials_without_scores(self) -> Iterator[str]:
-        """Many of them have no run that could say why."""
-        found = (found for row in self.rows for found in row.runs if found.state.study)
-        for folder in sorted(
-            {f.run.path.parent.with_name("studies") / str(f.state.study) for f in found}
-        ):
-            with suppress(SynvecError, KeyError):
-                for trial in read_json(folder / "attempts.json", 2)["attempts"]:
-                    if trial["error"]:
-                        name = f"{folder.name}, {trial['stage']} #{trial['number']}"
-                        setting = " ".join(trial["setting"])
-                        yield f"{name} ({setting}): {trial['outcome']}. {trial['error']}"
-
-    def _scores(self) -> Table:
-        lines = [
-            [
-                TableEntry(row.name, _seeds(row)),
-                *(_score(row, c) for c in self.columns),
-            ]
+        """Say why trials failed, from their studies, since many of them left no run."""
+        studies = {
+            found.run.path.parent.with_name("studies") / found.state.study
             for row in self.rows
-        ]
-        legend = (
-            "Means over seeds on the items that all rows cover, with 95% intervals and coverage. "
-            "The best of each column is bold, "
-            f"and ≈ marks those that are known to be within {self.margin:g} of it. Those in "
-            "italics have too little evidence either way; the rest are known to be worse."
-        )
-        return Table(
-            "Scores",
-            legend,
-            ["vectors", *(c.title for c in self.columns)],
-            lines,
-            [c.measure for c in self.columns],
-        )
+            for found in row.runs
+            if found.state.study
+        }
+        for study in sorted(studies):
+            with suppress(SynvecError, KeyError):
+                for trial in read_json(study / "attempts.json", 2)["attempts"]:
+                    if trial["error"]:
+                        text = "{0}, {stage} #{number} ({1}): {outcome}. {error}"
+                        yield text.format(study.name, " ".join(trial["setting"]), **trial)
 
     def _effects(self) -> Table:
         factors = factors_of(self.rows)
-        effects = [effect for effect in self.effects if effect.factor in factors]
-        columns = [c for c in self.columns if any(c in e.differences for e in effects)]
+        effects = {key: own for key, own in self.effects.items() if key[0] in factors}
+        columns = [c for c in self.columns if any(c in own for own in effects.values())]
         lines = [
-            [TableEntry(e.name, e.factor), *(_difference(e.differences.get(c)) for c in columns)]
-            for e in effects
+            [Cell(change, factor), *(_effect_cell(own.get(column)) for column in columns)]
+            for (factor, change), own in effects.items()
         ]
         legend = (
             "Mean differences between rows that are otherwise alike, or else from a regression on "
             "all settings, with 95% intervals. Those that stand after correcting for their number "
             "are bold."
         )
-        return Table(
-            "Effects",
-            legend,
-            ["change", *(c.title for c in columns)],
-            lines,
-            [c.measure for c in columns],
-        )
+        return Table("Effects", legend, _header("change", columns), lines)
 
 
-def _seeds(row: Row) -> str:
-    facts = [row.search, row.status, "pretrained teacher" * row.has_teacher]
-    facts.append(EDITED * row.is_edited)
-    return ", ".join(filter(None, [counted(len(row.trained), "run"), *facts]))
+def _header(first: str, columns: list[Column]) -> list[Cell]:
+    return [Cell(first), *(Cell(column.title, column.measure) for column in columns)]
 
 
-def _score(row: Row, column: Column) -> TableEntry:
-    if (standing := column.standings.get(row)) is None:
-        return TableEntry()
+def _name_cell(row: Row) -> Cell:
+    facts = [counted(len(row.trained), "run"), row.search, *row.warnings]
+    if row.has_teacher:
+        facts.append("pretrained teacher")
+    return Cell(row.name, ", ".join(filter(None, facts)))
+
+
+def _score_cell(row: Row, column: Column) -> Cell:
+    standing = column.standings.get(row)
+    if standing is None:
+        return Cell()
     details = [standing.margin, f"{standing.coverage:.0%}"]
     if len(standing.runs) < len(row.trained):
         details.append(counted(len(standing.runs), "run"))
     if column.shared:
         details.append(f"own {standing.own_score:.3f}")
-    text = f"{'≈' * (standing.verdict == 'close')}{standing.mean.value:.3f}"
-    return TableEntry(text, ", ".join(filter(None, details)), standing.mean.value, standing.verdict)
+    mean = standing.mean.value
+    sign = "≈" if standing.verdict == "close" else ""
+    return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), mean, standing.verdict)
 
 
-def _difference(difference: Difference | None) -> TableEntry:
+def _effect_cell(difference: Difference | None) -> Cell:
     if difference is None:
-        return TableEntry()
-    value, margin = difference.estimate.value, difference.estimate.high - difference.estimate.value
-    detail = f"±{margin:.3f}" + f", {difference.method}" * (difference.method != "matched")
-    return TableEntry(f"{value:+.3f}", detail, value, "clear" * difference.is_clear)
+        return Cell()
+    estimate = difference.estimate
+    detail = f"±{estimate.margin:.3f}"
+    if difference.method != "matched":
+        detail += f", {difference.method}"
+    mark = "clear" if difference.is_clear else ""
+    return Cell(f"{estimate.value:+.3f}", detail, estimate.value, mark)
 
 
-def _standing_record(column: Column, row: Row) -> dict[str, Any]:
-    """`score` is the runs' own. The interval is as wide as that on the shared items."""
+def _score_record(row: Row, column: Column) -> dict[str, Any]:
+    """Return a row's own score, in an interval as wide as that on the shared items."""
     standing = column.standings[row]
-    score, half = standing.own_score, standing.mean.high - standing.mean.value
-    low, high = (score - half, score + half) if standing.margin else (None, None)
-    figures = {"score": score, "low": low, "high": high, "seeds": len(standing.runs)}
-    figures |= {"shared_score": standing.mean.value, "shared_items": column.shared}
-    facts = ("coverage", "composed", "mark", "behind_at_most", "verdict")
-    figures |= {name: getattr(standing, name) for name in facts}
-    return {"task": column.name, "metric": column.metric, **figures, "split": column.split}
+    score = standing.own_score
+    return {
+        "task": column.name,
+        "metric": column.metric,
+        "score": score,
+        "low": score - standing.mean.margin if standing.margin else None,
+        "high": score + standing.mean.margin if standing.margin else None,
+        "seeds": len(standing.runs),
+        "shared_score": standing.mean.value,
+        "shared_items": column.shared,
+        "coverage": standing.coverage,
+        "composed": standing.composed,
+        "mark": standing.mark,
+        "behind_at_most": standing.behind_at_most,
+        "verdict": standing.verdict,
+        "split": column.split,
+    }

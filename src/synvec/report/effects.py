@@ -1,23 +1,22 @@
 """What changing one setting does to each task."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from synvec.report.columns import Column
 from synvec.report.estimates import Estimate, holm
-from synvec.report.regression import Levels, Regression, is_number, levels_of
-from synvec.report.rows import LABELS, Row, unnamed_differences
-from synvec.runs.finding import varying
+from synvec.report.regression import Levels, Regression, is_numeric, levels_of
+from synvec.report.rows import LABELS, Row, factors_of, unnamed_differences
 
 _MOST_GRID_VALUES = 8  # a number with more was drawn by a search, and its pairs are chance
 Pairs = list[tuple[Row, Row]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Difference:
     estimate: Estimate
     method: str  # "matched" pairs, "regression", or "confounded" with other settings
@@ -25,45 +24,37 @@ class Difference:
     is_clear: bool = False  # after Holm's correction over the task's effects
 
 
-@dataclass(frozen=True)
-class Effect:
-    factor: str
-    name: str
-    differences: dict[Column, Difference]
-
-
-def factors_of(rows: list[Row]) -> list[str]:
-    return varying(row.choices for row in rows)
-
-
-def find_effects(rows: list[Row], columns: list[Column]) -> list[Effect]:
-    factors, unnamed = factors_of(rows), unnamed_differences(rows)
-    effects: dict[tuple[str, str], Effect] = {}
+def find_effects(
+    rows: list[Row], columns: list[Column]
+) -> dict[tuple[str, str], dict[Column, Difference]]:
+    """Return the difference in each column, under a setting and its change, such as "5 - 2"."""
+    factors = factors_of(rows)
+    keys = factors + unnamed_differences(rows)
+    effects: dict = defaultdict(dict)
     for column in columns:
-        regression, pairs = Regression(column, factors), _pairs(list(column.standings), factors)
-        found = {
-            (key, name): difference
-            for key in [*factors, *unnamed]
-            for name, difference in _differences(column, key, pairs.get(key), regression)
-        }
-        tested = [change for change in found if found[change].method != "confounded"]
-        for change, is_clear in zip(
-            tested, holm([found[c].estimate.p for c in tested]), strict=True
-        ):
-            found[change] = replace(found[change], is_clear=is_clear)
-        for change, difference in found.items():
-            effects.setdefault(change, Effect(*change, {})).differences[column] = difference
-    return sorted(effects.values(), key=lambda effect: [*factors, *unnamed].index(effect.factor))
+        regression = Regression(column, factors)
+        pairs = _pairs(list(column.standings), factors)
+        tested = []
+        for key in keys:
+            for (new, old), found in _differences(
+                column, key, pairs.get(key, []), regression
+            ).items():
+                effects[key, f"{new} - {old}"][column] = found
+                if found.method != "confounded":
+                    tested.append(found)
+        for found, is_clear in zip(tested, holm([x.estimate.p for x in tested]), strict=True):
+            found.is_clear = is_clear
+    return dict(sorted(effects.items(), key=lambda item: keys.index(item[0][0])))
 
 
 def _pairs(rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
-    """For each factor, the pairs of rows that differ in it and agree on all else they share."""
+    """Return, for each factor, the pairs of rows that differ in it and agree on all the others."""
     differ = np.zeros((len(factors), len(rows), len(rows)), bool)
     for index, key in enumerate(factors):
         codes = {row: n for n, own in enumerate(levels_of(rows, key).values(), 1) for row in own}
-        code = np.array([codes.get(row, 0) for row in rows])
+        code = np.array([codes.get(row, 0) for row in rows])  # 0 if the row lacks the setting
         differ[index] = (code != code[:, None]) & (code * code[:, None] > 0)
-    kinds = np.array([_kind(row) for row in rows])
+    kinds = np.array(list(map(_kind, rows)))
     alone = differ & (differ.sum(axis=0) == 1) & (kinds == kinds[:, None])
     return {
         key: [(rows[a], rows[b]) for a, b in np.argwhere(own)]
@@ -72,60 +63,49 @@ def _pairs(rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
 
 
 def _kind(row: Row) -> str:
-    """Short runs are never matched with whole ones, nor those that had a teacher with others."""
-    is_short = row.search == "short trial" or "cut short" in row.status
-    if row.runs[0].record.command == "evaluate":
-        return f"file {id(row)}"
-    return f"short: {is_short}, taught: {row.has_teacher}"
+    """Return what two rows must share to be a pair. A file is paired with nothing."""
+    if row.first.record.command == "evaluate":
+        return row.path
+    return f"short: {row.is_short_trial or 'cut short' in row.status}, taught: {row.has_teacher}"
 
 
 def _differences(
-    column: Column, key: str, pairs: Pairs | None, regression: Regression
-) -> list[tuple[str, Difference]]:
-    """By pairs if most rows have one, as in a grid; else by the best method that the rows allow."""
-    levels = levels_of(list(column.standings), key)
-    is_drawn = len(levels) > _MOST_GRID_VALUES and is_number(list(column.standings), key)
-    matched = [] if is_drawn else list(_matched(column, key, levels, pairs or []))
-    if matched and 2 * len({new for new, _ in pairs or []}) >= sum(map(len, levels.values())):
+    column: Column, key: str, pairs: Pairs, regression: Regression
+) -> dict[tuple[str, str], Difference]:
+    """Compare a setting's values: by pairs if most rows have one, or else as the rows allow."""
+    rows = list(column.standings)
+    levels = levels_of(rows, key)
+    matched = {}
+    if len(levels) <= _MOST_GRID_VALUES or not is_numeric(rows, key):
+        level_of = {row: name for name, own in levels.items() for row in own}
+        by_change = defaultdict(list)
+        for new_row, old_row in pairs:
+            by_change[level_of[new_row], level_of[old_row]].append((new_row, old_row))
+        for change in _changes(key, levels):
+            if own := by_change[change]:
+                estimate = _contrast(column, *zip(*own, strict=True))
+                matched[change] = Difference(estimate, "matched", len(own))
+    if matched and 2 * len({row for row, _ in pairs}) >= sum(map(len, levels.values())):
         return matched
-    fitted = [] if pairs is None else list(_fitted(regression, key))
-    return fitted or matched or list(_confounded(column, key))
 
-
-def _matched(
-    column: Column, key: str, levels: Levels, pairs: Pairs
-) -> Iterator[tuple[str, Difference]]:
-    level, by_change = {row: name for name, own in levels.items() for row in own}, defaultdict(list)
-    for pair in pairs:
-        by_change[level[pair[0]], level[pair[1]]].append(pair)
-    for new, old in _changes(key, levels):
-        if own := by_change.get((new, old)):
-            estimate = _contrast(column, *map(list, zip(*own, strict=True)))
-            yield f"{new} - {old}", Difference(estimate, "matched", len(own))
-
-
-def _fitted(regression: Regression, key: str) -> Iterator[tuple[str, Difference]]:
-    for new, old in _changes(key, regression.levels[key]):
-        if estimate := regression.difference(key, new, old):
-            yield f"{new} - {old}", Difference(estimate, "regression")
-
-
-def _confounded(column: Column, key: str) -> Iterator[tuple[str, Difference]]:
-    levels = levels_of(list(column.standings), key, in_ranges=True)
-    for new, old in _changes(key, levels):
-        yield (
-            f"{new} - {old}",
-            Difference(_contrast(column, levels[new], levels[old]), "confounded"),
-        )
+    ranges = levels_of(rows, key, in_ranges=True)
+    fitted = {}
+    confounded = {}
+    for new, old in _changes(key, ranges):
+        if fit := regression.difference(key, new, old):
+            fitted[new, old] = Difference(fit, "regression")
+        confounded[new, old] = Difference(_contrast(column, ranges[new], ranges[old]), "confounded")
+    return fitted or matched or confounded
 
 
 def _changes(key: str, levels: Levels) -> list[tuple[str, str]]:
-    """Every two models, contexts and so on; any other setting's values against its lowest."""
+    """Pair every two models, contexts and so on, and any other setting's values with its lowest."""
     every = [(new, old) for old, new in combinations(levels, 2)]
     return every if key in LABELS else every[: len(levels) - 1]
 
 
-def _contrast(column: Column, new: list[Row], old: list[Row]) -> Estimate:
+def _contrast(column: Column, new: Sequence[Row], old: Sequence[Row]) -> Estimate:
+    """Estimate the mean score of the `new` rows less that of the `old` ones."""
     weights: dict[Row, float] = defaultdict(float)
     for sign, rows in ((1, new), (-1, old)):
         for row in rows:

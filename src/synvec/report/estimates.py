@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import stdtr, stdtrit
 
 ALPHA = 0.05
-_UNMEASURED = 2  # with no second seed, a difference's seed variance over its item variance
+_ASSUMED_SEED_NOISE = 2  # with one seed, a difference's seed variance over its item variance
 _PRIOR_FREEDOMS = (1, 2, 4, 8)  # a few seeds cannot show that rows are more alike than this
 _LEVEL = 0.01  # of the test against the best: under ALPHA, since its variances are estimates
 
@@ -25,8 +25,14 @@ class Estimate:
     @classmethod
     def of(cls, value: float, variance: float, freedom: float) -> "Estimate":
         error = max(variance, 1e-30) ** 0.5
-        margin, p = error * -stdtrit(freedom, ALPHA / 2), stdtr(freedom, -abs(value) / error)
-        return cls(*map(float, (value, value - margin, value + margin, 2 * p)))
+        margin = error * -stdtrit(freedom, ALPHA / 2)
+        p = 2 * stdtr(freedom, -abs(value) / error)
+        return cls(*map(float, (value, value - margin, value + margin, p)))
+
+    @property
+    def margin(self) -> float:
+        """Return half of the 95% interval."""
+        return self.high - self.value
 
 
 class Evidence:
@@ -38,7 +44,7 @@ class Evidence:
         resampled: Sequence[np.ndarray],
         has_seeds: Sequence[bool] | bool = True,
     ) -> None:
-        """For each setting, its seeds' scores, and those on each resample: `[seeds, resamples]`.
+        """Take each setting's scores by seed, and those on each resample, `[seeds, resamples]`.
 
         A file of vectors has no seeds, and so borrows no seed noise from the others.
         """
@@ -53,11 +59,13 @@ class Evidence:
         twice = np.array([(own - own.mean(axis=0)).var(axis=1).sum() for own in resampled])
         pooled = twice.sum() / max(self._freedom, 1)
         twice = np.where(seeds > 1, twice / np.maximum(seeds - 1, 1), pooled)
+        # For each setting's mean: the seeds' variance, the part of it that is counted twice, and
+        # its term in Satterthwaite's formula.
         self._seeds = np.array([variances, twice, variances**2 / seeds / freedoms]) / seeds
         self._seeds *= self._has_seeds
 
     def estimate(self, weights: np.ndarray) -> Estimate:
-        """A weighted sum of the settings' means."""
+        """Estimate a weighted sum of the settings' means."""
         seeds = (self._seeds * [weights**2, weights**2, weights**4]).sum(axis=1)
         is_difference = (abs(weights.sum()) < 1e-9) & self._has_seeds[weights != 0].any()
         variance, freedom = self._total(self.item_variance(weights), seeds, is_difference)
@@ -69,32 +77,34 @@ class Evidence:
 
     @cached_property
     def contenders(self) -> np.ndarray:
-        """Which settings may be the best: the model confidence set of Hansen, Lunde and Nason.
+        """Tell which settings may be the best: the model confidence set of Hansen et al. (2011).
 
         While the largest lead among those left is too large for that many equal settings, by
         Tukey's range, the setting that trails in it is dropped.
         """
         leads, errors, freedoms = self._pairs
         z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
-        left, rivals = np.ones(len(z), bool), z.argmax(axis=1)
+        left = np.ones(len(z), bool)
+        rivals = z.argmax(axis=1)  # for each setting, the one that leads it most clearly
         while left.sum() > 1:
             behind = np.where(left, z[np.arange(len(z)), rivals], -np.inf)
             if not _is_significant(behind.max(), left.sum()):
                 break
             dropped = np.lexsort([self.means, -behind])[0]
-            left[dropped], z[:, dropped] = False, -np.inf
+            left[dropped] = False
+            z[:, dropped] = -np.inf
             rivals[rivals == dropped] = z[rivals == dropped].argmax(axis=1)
         return left
 
     def behind_at_most(self) -> np.ndarray:
-        """How far each setting may trail the true best. The bounds hold together, as in Hsu's."""
+        """Return how far each setting may trail the true best, by Hsu's simultaneous bounds."""
         leads, errors, freedoms = (part[:, self.contenders] for part in self._pairs)
         bounds = leads + errors * stats.t.isf(ALPHA / max(len(leads) - 1, 1), freedoms)
         return np.maximum(bounds.max(axis=1), 0)
 
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """At `[i, j]`, the lead of j over i, its standard error and the degrees of freedom."""
+        """Return at `[i, j]` the lead of j over i, its standard error and degrees of freedom."""
         own = self._items.diagonal()
         items = np.maximum(own + own[:, None] - 2 * self._items, 0)
         variances, freedoms = self._total(
@@ -108,10 +118,10 @@ class Evidence:
     def _total(
         self, items: np.ndarray | float, seeds: np.ndarray, is_difference: Any
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The variance from both sources, with Satterthwaite's degrees of freedom."""
+        """Return the variance from items and seeds, with Satterthwaite's degrees of freedom."""
         seed, twice, spread = seeds
         if not self._freedom:
-            known = items * (1 + _UNMEASURED * is_difference)
+            known = items * (1 + _ASSUMED_SEED_NOISE * is_difference)
             no_items = is_difference & ~self._items.diagonal().any()  # then a gap could be anything
             return np.asarray(known + no_items), np.full_like(seed, np.inf)
         variance = items + np.maximum(seed - twice, 0)
@@ -120,7 +130,7 @@ class Evidence:
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
-    """Which hypotheses to reject, with a chance of `ALPHA` that any is rejected wrongly."""
+    """Tell which hypotheses to reject, with a chance of `ALPHA` that any is rejected wrongly."""
     order = np.argsort(p_values)
     passes = np.array(p_values)[order] <= ALPHA / np.arange(len(order), 0, -1)
     return np.logical_and.accumulate(passes)[np.argsort(order)].tolist()
@@ -131,14 +141,15 @@ def _is_significant(z: float, settings: int) -> bool:
 
 
 def _moderated(squares: np.ndarray, freedoms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each seed variance, drawn to the others as far as they are alike: Smyth's moderated t.
+    """Shrink each seed variance towards the others, as far as they are alike (Smyth 2004).
 
-    The prior's variance and degrees of freedom are those of a grid that fit the variances best.
+    The prior's variance and degrees of freedom are chosen from a grid, by their likelihood.
     """
     measured = squares > 1e-20
     if not measured.any():
         return np.zeros(len(squares)), np.ones(len(squares))
-    own, counts = squares[measured] / freedoms[measured], freedoms[measured]
+    counts = freedoms[measured]
+    own = squares[measured] / counts
     scales = np.geomspace(own.min(), own.max(), 100)[:, None, None]
     priors = np.array(_PRIOR_FREEDOMS)[:, None]
     fits = (stats.f.logpdf(own / scales, counts, priors) - np.log(scales)).sum(axis=2)

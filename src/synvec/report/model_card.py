@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from synvec.report.comparison import Table, TableEntry
+from synvec.report.comparison import Cell, Table
 from synvec.report.rows import TEACHER_NOTE
 from synvec.report.text_formats import markdown_table, plain_markdown
 from synvec.runs.finding import FoundRun, find_runs, titled_tests
@@ -23,13 +23,18 @@ vectors = SentenceTransformer("PATH_OR_NAME").encode(["A text.", "word"])
 
 
 def model_card(source: Path, vectors: WordVectors) -> str:
-    """For vectors that were read from `source`, a run or a file."""
+    """Write the card of vectors that were read from `source`, a run or a file."""
     tags = ["sentence-transformers", "model2vec", "static-embeddings", "synvec"]
     header = {"library_name": "sentence-transformers", "tags": tags}
-    size = f"Static vectors of {len(vectors):,} words in {vectors.dim} dimensions"
-    parts = [f"---\n{yaml.safe_dump(header)}---", f"# {plain_markdown(source.resolve().name)}"]
-    parts += [f"{size}. A text's vector is the mean of its words' vectors.", _USE]
-    if found := _run_at(source.resolve()):
+    source = source.resolve()
+    parts = [
+        f"---\n{yaml.safe_dump(header)}---",
+        f"# {plain_markdown(source.name)}",
+        f"Static vectors of {len(vectors):,} words in {vectors.dim} dimensions. "
+        "A text's vector is the mean of its words' vectors.",
+        _USE,
+    ]
+    if found := _run_at(source):
         parts += _origin(found)
         is_unchanged = digest_vectors(vectors) == found.state.vectors_digest
         parts += _scores(found) if is_unchanged else ["They were changed in the export."]
@@ -37,14 +42,15 @@ def model_card(source: Path, vectors: WordVectors) -> str:
 
 
 def _run_at(source: Path) -> FoundRun | None:
-    """With the results of later evaluations, which lie beside it."""
+    """Return the run at `source`, with the results of later evaluations, which lie beside it."""
     folder = source.parent if source.name == "vectors" else source
     runs = find_runs([folder.parent]) if (folder / "run.json").is_file() else []
     return next((found for found in runs if found.run.path == folder), None)
 
 
 def _origin(found: FoundRun) -> list[str]:
-    record, parts = found.record, ["## How they were made"]
+    record = found.record
+    parts = ["## How they were made"]
     if corpus := record.labels.get("corpus"):
         parts.append(
             f"The corpus is {plain_markdown(corpus)}, with {found.size['tokens']:,} tokens."
@@ -52,23 +58,22 @@ def _origin(found: FoundRun) -> list[str]:
     if overrides := [_FOLDERS.sub("", override) for override in overrides_for(record)]:
         parts.append(f"    {printable(shlex.join(['synvec', record.command, *overrides]))}")
     for name, teacher in found.teachers.items():
-        licence = teacher["licence"] or "not stated"
         about = (
-            f"{_FOLDERS.sub('', name)}, revision {teacher['revision']}. Its licence is {licence}"
+            f"The teacher is {_FOLDERS.sub('', name)}, revision {teacher['revision']}. "
+            f"Its licence is {teacher['licence'] or 'not stated'}. {TEACHER_NOTE}"
         )
-        parts.append(plain_markdown(f"The teacher is {about}. {TEACHER_NOTE}"))
+        parts.append(plain_markdown(about))
     return parts
 
 
 def _scores(found: FoundRun) -> list[str]:
     lines = []
     for test, title in titled_tests([found]).items():
-        if (result := found.results[test])["score"] is None:
-            continue
-        covered, score = f"{result['covered']:,} of {result['total']:,}", f"{result['score']:.3f}"
-        composed = f"{result.get('composed', 0):,}"
-        lines.append(list(map(TableEntry, [title, result["metric"], score, covered, composed])))
-    header = ["task", "metric", "score", "items covered", "of them with n-grams"]
+        result = {"composed": 0} | found.results[test]
+        if result["score"] is not None:
+            figures = ("{metric}", "{score:.3f}", "{covered:,} of {total:,}", "{composed:,}")
+            lines.append([Cell(title), *(Cell(text.format(**result)) for text in figures)])
+    header = list(map(Cell, ["task", "metric", "score", "items covered", "of them with n-grams"]))
     note = (
         "These are the scores of the run. Where items needed n-grams for their unknown words, "
         "this folder would score otherwise, since it holds whole words only."

@@ -1,8 +1,7 @@
-"""Gathering the runs that differ only by seed into rows, and naming the rows."""
+"""A report's rows: the runs that differ only by seed, named by the settings that set them apart."""
 
 import shlex
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
@@ -11,104 +10,90 @@ from synvec.runs.printing import brief
 from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
-LABELS = ("model", "context", "representation", "corpus")
-EDITED = "its class was edited since"
+LABELS = ("model", "context", "representation", "corpus")  # a name shows only their values
 TEACHER_NOTE = (
     "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
     "about which method learns best from equal data."
 )
 
 
-@dataclass(eq=False)
 class Row:
-    runs: list[FoundRun]  # one for each seed; the first stands for the row
-    settings: Flat
-    choices: Flat = field(default_factory=dict)  # the settings that set it apart from other rows
+    """One run for each seed. The first of them stands for the row."""
+
+    def __init__(self, runs: list[FoundRun], settings: Flat) -> None:
+        self.runs = runs
+        self.first = runs[0]
+        self.settings = settings
+        self.choices: Flat = {}  # the settings that set it apart from other rows
+        self.trained = [found for found in runs if found.run.has_vectors]
+        self.path = str(self.first.run.path)
+        self.has_seeds = self.first.record.seed is not None
+        self.has_teacher = bool(self.first.teachers)
+        self.error = " ".join(dict.fromkeys(f.state.error for f in runs if f.state.error))
+        times = [found.seconds for found in self.trained if found.seconds is not None]
+        self.seconds = fmean(times) if times else None
+        # Its part in a search. Unless it won, it has none if any of its runs is the user's own.
+        is_searched = self.first.search == "winner" or all(found.search for found in runs)
+        self.search = self.first.search if is_searched else None
+        self.is_short_trial = self.search == "short trial"
 
     @cached_property
     def name(self) -> str:
-        """It leaves out the callbacks that only other rows have."""
-        choices = self.choices.items()
-        parts = [(k, x) for k, x in choices if x is not None or not k.startswith("callbacks.")]
-        return " ".join(value if key in LABELS else f"{key}={brief(value)}" for key, value in parts)
-
-    @property
-    def has_seeds(self) -> bool:
-        return self.runs[0].record.seed is not None
-
-    @property
-    def has_teacher(self) -> bool:
-        return bool(self.runs[0].teachers)
-
-    @property
-    def is_edited(self) -> bool:
-        return self.runs[0].is_edited
-
-    @property
-    def search(self) -> str | None:
-        """Its part in a search. It has none if any of its runs is the user's own."""
-        parts = [found.search for found in self.runs]
-        return "winner" if "winner" in parts else parts[0] if all(parts) else None
-
-    @property
-    def may_be_best(self) -> bool:
-        return self.search in (None, "winner")
-
-    @cached_property
-    def trained(self) -> list[FoundRun]:
-        return [found for found in self.runs if found.run.has_vectors]
-
-    @property
-    def path(self) -> str:
-        return str(self.runs[0].run.path)
+        return " ".join(
+            value if key in LABELS else f"{key}={brief(value)}"
+            for key, value in self.choices.items()
+            if value is not None or not key.startswith("callbacks.")  # which only other rows have
+        )
 
     @cached_property
     def overrides(self) -> str:
-        return shell_overrides(self.runs[0])
-
-    @cached_property
-    def seconds(self) -> float | None:
-        times = [found.seconds for found in self.trained if found.seconds is not None]
-        return fmean(times) if times else None
+        return shlex.join(overrides_for(self.first.record))
 
     @property
     def status(self) -> str:
-        """Empty if all is well."""
-        unfinished = sum(found.state.status != "finished" for found in self.runs)
-        stops = {found.status for found in self.runs if found.status.startswith("cut short")}
-        return ", ".join(
-            [f"{unfinished} unfinished", *sorted(stops)] if unfinished else sorted(stops)
-        )
+        """Say how many runs are unfinished, and which were cut short. It is empty if none is."""
+        parts = sorted({f.status for f in self.runs if f.status.startswith("cut short")})
+        if unfinished := sum(found.state.status != "finished" for found in self.runs):
+            parts.insert(0, f"{unfinished} unfinished")
+        return ", ".join(parts)
 
     @property
-    def error(self) -> str:
-        return " ".join(dict.fromkeys(filter(None, (found.state.error for found in self.runs))))
-
-
-def shell_overrides(found: FoundRun) -> str:
-    """Empty for vectors from elsewhere."""
-    return shlex.join(overrides_for(found.record))
+    def warnings(self) -> list[str]:
+        """Return what a reader must know before trusting the row's scores."""
+        warnings = [self.status] if self.status else []
+        if self.first.is_edited:
+            warnings.append("its class was edited since")
+        return warnings
 
 
 def make_rows(runs: list[FoundRun]) -> list[Row]:
-    """A seed counts once, even if it was trained again in another folder."""
-    groups, settings = defaultdict[tuple[str, int], dict](dict), comparable_settings(runs)
+    """Gather runs into rows. A seed counts once, even if it was trained again in another folder."""
+    settings = comparable_settings(runs)
+    groups: dict[tuple, dict] = defaultdict(dict)
     for found in sorted(runs, key=lambda f: (f.record.seed or 0, -len(f.results))):
         record = found.record
         groups[record.identity, record.processes].setdefault(record.seed, found)
-    by_seed = (sorted(own.values(), key=_precedence) for own in groups.values())
-    rows = [Row(own, settings[own[0]]) for own in by_seed]
+    rows = []
+    for by_seed in groups.values():
+        own = sorted(by_seed.values(), key=lambda f: (f.search != "winner", not f.run.has_vectors))
+        rows.append(Row(own, settings[own[0]]))
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
 
 
+def factors_of(rows: list[Row]) -> list[str]:
+    """Return the settings by which the rows' names differ."""
+    return varying(row.choices for row in rows)
+
+
 def unnamed_differences(rows: list[Row]) -> list[str]:
-    """The settings that differ only together with a model, context or corpus."""
+    """Return the settings that differ only together with a model, context or corpus."""
     named = {key for row in rows for key in row.choices}
     return [key for key in varying(row.settings for row in rows) if key not in named]
 
 
 def _tell_apart(rows: list[Row]) -> None:
+    """Set each row's `choices`: its labels, and what varies among rows with the same labels."""
     alike = defaultdict(list)
     for row in rows:
         alike[tuple(map(row.settings.get, LABELS))].append(row.settings)
@@ -118,9 +103,6 @@ def _tell_apart(rows: list[Row]) -> None:
     for row in rows:
         row.choices = {key: row.settings[key] for key in keys if key in row.settings}
     uses = Counter(repr(row.choices) for row in rows)
-    for row in (row for row in rows if uses[repr(row.choices)] > 1):  # a file's content changed
-        row.choices["digest"] = row.runs[0].record.identity[:6]
-
-
-def _precedence(found: FoundRun) -> tuple[bool, bool]:
-    return found.search != "winner", not found.run.has_vectors
+    for row in rows:
+        if uses[repr(row.choices)] > 1:  # a file's content changed
+            row.choices["digest"] = row.first.record.identity[:6]

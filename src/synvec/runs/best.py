@@ -15,7 +15,7 @@ BEST = "best:"
 def resolve_run(
     text: str, output_dir: str | Path, is_eligible: Callable[[FoundRun], bool] = lambda _: True
 ) -> Path:
-    """The run that `best:TASK` names. Any other text is a path."""
+    """Return the eligible run that `best:TASK` names. Any other text is a path."""
     if not text.startswith(BEST):
         return Path(text).expanduser()
     runs = find_runs([Path(output_dir).expanduser()])
@@ -30,7 +30,8 @@ def resolve_run(
     listing.sort(task)
     best = listing.lines[0]
     score = f"{best[task]:.3f} on {listing.titles[task]}"
-    if (shared := best.get(f"{task} on shared items")) is not None:
+    shared = best.get(f"{task} on shared items")
+    if shared is not None:
         score = f"{shared:.3f} on the items that the runs share, and {score}"
     log.info(f"{text} is {best['run']}, with {score}.")
     return Path(best["run"])

@@ -10,8 +10,8 @@ from synvec.tasks.bootstrap import can_resample, spearman
 _LEAST_ITEMS = 30  # a row that would leave the others fewer, and under half of theirs, is left out
 
 
-def coverage(result: Result) -> np.ndarray | None:
-    """Which items a score rests on. None where the task scores all, whatever the vectors know."""
+def _covered(result: Result) -> np.ndarray | None:
+    """Tell which items a score rests on, or return None if the task always scores all."""
     items = result["items"]
     if not can_resample([items]):
         return None
@@ -22,24 +22,26 @@ def coverage(result: Result) -> np.ndarray | None:
 
 
 def shared_items(rows: list[list[Result]]) -> tuple[np.ndarray | None, list[int]]:
-    """The items that the rows share, or None if they cover the same; and the rows that count."""
-    masks: list[Any] = [[coverage(result) for result in own] for own in rows]
+    """Return the items that the rows share, or None if all cover the same, and the rows kept."""
+    masks: list[Any] = [[_covered(result) for result in own] for own in rows]
     kept = list(range(len(rows)))
     if any(mask is None for own in masks for mask in own):
         return None, kept
-    masks = [np.logical_and.reduce(own) for own in masks]
-    kept.sort(key=lambda row: -masks[row].sum())
-    least, shared = min(_LEAST_ITEMS, masks[kept[0]].sum() / 2), masks[kept[0]]
-    for row in list(kept):
-        if (shared & masks[row]).sum() >= least:
-            shared = shared & masks[row]
+    by_row = [np.all(own, axis=0) for own in masks]
+    widest_first = sorted(kept, key=lambda row: -by_row[row].sum())
+    shared = by_row[widest_first[0]]
+    least = min(_LEAST_ITEMS, shared.sum() / 2)
+    for row in widest_first:
+        if (shared & by_row[row]).sum() >= least:
+            shared = shared & by_row[row]
         else:
             kept.remove(row)
-    is_whole = all(np.array_equal(coverage(r), shared) for row in kept for r in rows[row])  # type: ignore[arg-type]
-    return None if is_whole else shared, sorted(kept)
+    is_whole = all((masks[row] == shared).all() for row in kept)
+    return None if is_whole else shared, kept
 
 
 def restricted(result: Result, shared: np.ndarray) -> Result:
+    """Return a result as it would be on only the `shared` items."""
     items = dict(result["items"])
     if items["statistic"] == "ratio":
         items["hits"], items["trials"] = (shared * items[key] for key in ("hits", "trials"))

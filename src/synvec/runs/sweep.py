@@ -22,14 +22,14 @@ _RANKED_JOBS = 20
 _watched: ContextVar[list["Multirun"]] = ContextVar("multiruns")
 
 
-def announce_job(news: str = "") -> None:
-    """One line: the job's number, the values that the sweep chose for it, and the `news`."""
+def announce_job(news: str) -> None:
+    """Print the job's number, the values that the sweep chose for it, and the `news`."""
     hydra = HydraConfig.get()
     # Hydra respells values, so an argument that cannot be a sweep is known by its key.
     fixed = {*sys.argv, *(x.partition("=")[0] for x in sys.argv if not {",", "("} & set(x))}
     chosen = [o for o in hydra.overrides.task if not {o, o.partition("=")[0]} & fixed]
-    line = " ".join([f"#{hydra.job.num}", *chosen]) + (f": {news}" if news else "")
-    print(printable(line), file=sys.stderr, flush=True)
+    name = " ".join([f"#{hydra.job.num}", *chosen])
+    print(printable(f"{name}: {news}"), file=sys.stderr, flush=True)
 
 
 def record_outcome(
@@ -65,16 +65,17 @@ class Multirun:
         return sum(bool(job["error"]) for job in jobs)
 
     def _print_ranking(self, outcomes: list[dict[str, Any]]) -> None:
-        """By the objective, or else by the first task."""
+        """Rank the runs by the objective, or else by the first task."""
         from synvec.runs.finding import find_runs
         from synvec.runs.listing import Listing
 
         jobs = {job["run"]: job for job in reversed(outcomes) if job["run"]}
-        if not (runs := find_runs(Path(run) for run in jobs if Path(run, "run.json").exists())):
+        runs = find_runs(Path(run) for run in jobs if Path(run, "run.json").exists())
+        if not runs:
             return
         listing = Listing(runs)
         for line in listing.lines:
-            line["job"], line["objective"] = (jobs[line["run"]][k] for k in ("job", "objective"))
+            line |= {key: jobs[line["run"]][key] for key in ("job", "objective")}
         tasks = (job["task"] for job in outcomes if job["task"] in listing.titles)
         by = self.objective or next(tasks, None)
         if self.objective:
@@ -82,8 +83,10 @@ class Multirun:
             listing.lines.sort(key=lambda line: sign * line["objective"])
         elif by:
             listing.sort(by)
-        top = f"The best {_RANKED_JOBS} of " if len(runs) > _RANKED_JOBS else ""
-        print(f"\n{top}{counted(len(runs), 'run')}{f', by {by}' if by else ''}:")
+        title = counted(len(runs), "run")
+        if len(runs) > _RANKED_JOBS:
+            title = f"The best {_RANKED_JOBS} of {title}"
+        print(f"\n{title}, by {by}:" if by else f"\n{title}:")
         print(listing.table(_RANKED_JOBS, ["objective", "job"] if self.objective else ["job"]))
         if by:
             best = listing.lines[0]
@@ -92,7 +95,7 @@ class Multirun:
 
 @contextmanager
 def watching_multiruns() -> Iterator[list[Multirun]]:
-    """The list gains any multirun that Hydra starts within the block."""
+    """Yield a list that gains each multirun that Hydra starts within the block."""
     token = _watched.set([])
     try:
         yield _watched.get()
@@ -101,7 +104,7 @@ def watching_multiruns() -> Iterator[list[Multirun]]:
 
 
 class Sweep(Callback):
-    """Hydra tells a callback where the sweep's folder is, and nobody else."""
+    """Notes each multirun. Hydra tells only a callback where its folder is."""
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         minimizes = "minimize" in str(config.hydra.sweeper.get("direction"))
@@ -110,9 +113,11 @@ class Sweep(Callback):
 
 
 def _print_summary(jobs: list[dict[str, Any]]) -> None:
-    failed, runs = [job for job in jobs if job["error"]], {job["run"] for job in jobs} - {None}
+    failed = [job for job in jobs if job["error"]]
+    runs = {job["run"] for job in jobs} - {None}
     finished = f"{len(jobs) - len(failed)} finished"
-    finished += f" in {counted(len(runs), 'run')}" if runs else ""
+    if runs:
+        finished += f" in {counted(len(runs), 'run')}"
     lines = [f"\nSweep of {counted(len(jobs), 'job')}: {finished}, {len(failed)} failed."]
     lines += [f"  #{j['job']} {' '.join(j['overrides'])}\n     {j['error']}" for j in failed]
     if offline := [run for run in runs if any(Path(run).glob("wandb/offline-run-*"))]:
