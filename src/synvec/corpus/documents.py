@@ -38,7 +38,7 @@ class Documents:
     @classmethod
     def of(cls, transcript: Entry, files: Sequence[Path]) -> "Documents":
         """Load the documents that were written beside the transcript of these files."""
-        starts = []
+        starts: list[int] = []
         columns: dict[str, list[str]] = {}
         with (transcript.path / _FILE).open("rb") as stream:
             for start, metadata in map(json.loads, stream):

@@ -53,6 +53,7 @@ def typed_column(values: Sequence[Any], decimal_comma: bool = False) -> "pyarrow
 
     An empty cell is missing. The type depends on the values alone, not on the file's format.
     Since 1,200 may also be a whole number, it is text unless the caller sets `decimal_comma`.
+    To keep a column as it is written, such as one of words or codes, take `Row.cells` instead.
     """
     import pyarrow.compute
 

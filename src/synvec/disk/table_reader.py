@@ -131,14 +131,18 @@ class Table:
         return 2 * alike >= len(rows) > 0
 
     def _find_header(self, delimiter: str) -> Row:
-        """Return the first header that is wider than the rows above it, which are titles."""
+        """Return the first header that has only titles above it: narrower rows, or prose."""
         rows = list(self._split(self._sample[:_HEADER_LINES], delimiter))
         widest_above = 0
         for row in rows:
             is_header = self.is_header(row) or _is_pandas_header(row, rows[-1])
             if is_header and len(row.filled) > widest_above:
                 return row
-            if f"{delimiter} " not in self._sample[row.line - 1]:  # as in a title with a comma
+            if delimiter == _SPACES:
+                is_prose = len(row.cells) != len(rows[-1].cells)
+            else:
+                is_prose = f"{delimiter} " in self._sample[row.line - 1]
+            if not is_prose:
                 widest_above = max(widest_above, len(row.filled))
         return Row(0, [], [])
 

@@ -25,6 +25,12 @@ def test_every_form_gives_the_same_questions(tmp_path, form):
     assert {relation.name: relation.questions() for relation in relations} == SECTIONS
 
 
+@pytest.mark.parametrize("heading", ["w1 w2\n", "Pairs of my own\nword answer\n"])
+def test_a_header_is_no_pair_and_a_smiley_no_section(tmp_path, heading):
+    [relation], _ = read_analogies(write(tmp_path / "p.txt", heading + ":-) :-(\nup down\n"))
+    assert relation.pairs() == [(":-)", (":-(",)), ("up", ("down",))]
+
+
 def test_msrs_two_files_are_aligned(tmp_path):
     write(tmp_path / "x.questions", "Athens Greece Oslo\na as cow\na as b\n")
     write(tmp_path / "x.answers", "cities Norway\nplurals cows/kine\nplurals bs\n")

@@ -14,6 +14,8 @@ SAVED = {
     "cat, dog, 7.5\nnan, 1990, 0\n"
     "café, #tea, -2.25\n#up, down, 3\n",
     "quotes": '"cat","dog","7,5"\nnan,1990,0\ncafé,#tea,"-2,25"\n#up,down,3\n',
+    "quotes in a title": 'My "best" pairs\n"cat","dog",7.5\n"nan","1990",0\n"café","#tea",-2.25\n'
+    '"#up","down",3\n',
     "index": ",word1,word2,sim\n0,cat,dog,7.5\n1,nan,1990,0\n2,café,#tea,-2.25\n3,#up,down,3\n",
     "score first": "7.5\tcat\tdog\n0\tnan\t1990\n-2.25\tcafé\t#tea\n3\t#up\tdown\n",
     "named": "word1,pos1,word2,pos2,score\ncat,n,dog,n,7.5\nnan,n,1990,n,0\ncafé,n,#tea,n,-2.25\n"

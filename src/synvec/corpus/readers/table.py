@@ -48,7 +48,7 @@ class TableCorpus(Records):
             if len(row.cells) <= column or any(row.cells[width:]):
                 problem = f"the row has {len(row.cells)} cells, and the header {width}"
                 flaws.malformed("row", place, problem)
-            elif text := join_saved_list(row.cells[column]):
-                yield place, text, {table.header.cells[other]: row.at(other) for other in others}
+            elif text := join_saved_list(row.at(column)):
+                yield place, text, {table.header.at(other): row.at(other) for other in others}
             else:
                 flaws.note("Rows without text", place)

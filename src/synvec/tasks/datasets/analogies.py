@@ -15,7 +15,7 @@ from synvec.tasks.datasets.table import skip_titles, typical_row, word_table
 _WIDTHS = (2, 4, 5)  # a pair, a question, or a section and a question
 _COLUMN_NAMES = [  # in the order of a question
     *("category", "section", "relation", "a", "a*", "a'", "b", "b*", "b'", "c", "d"),
-    *("word", "source", "question", "target", "answer", "answers", "expected"),
+    *("w", "word", "source", "question", "target", "answer", "answers", "expected"),
 ]
 _REMEDY = "Write four words on each row, or a word and its answer."
 
@@ -76,7 +76,8 @@ def read_analogies(path: Path, encoding: Encoding = UTF8) -> tuple[list[Relation
 
 def _read_msr(questions: Path, answers: Path, encoding: Encoding) -> list[Relation]:
     """Read MSR's two files: `a b c` in one, and `category d` on the same line of the other."""
-    asked, given = _rows_of_width(questions, 3, encoding), _rows_of_width(answers, 2, encoding)
+    asked = _rows_of_width(questions, 3, encoding)
+    given = _rows_of_width(answers, 2, encoding)
     if len(asked) != len(given):
         raise SynvecError(
             f"{questions} has {len(asked)} rows and {answers} has {len(given)}. "
@@ -127,7 +128,8 @@ def _read_table(
 
 def _section_name(row: Row) -> str:
     """Return the name on a `: name` line, and nothing for any other row."""
-    return " ".join(row.filled)[1:].strip() if row.filled[0].startswith(":") else ""
+    text = " ".join(row.filled)
+    return text[1:].strip() if re.match(r":[\s\w]", text) else ""
 
 
 def _named_columns(header: Row) -> list[int]:

@@ -11,7 +11,7 @@ from synvec.errors import SynvecError, check_integer
 
 Column = str | int | None  # a key's value: a name in the header, or a number counted from 1
 
-_OPENING_QUOTE = r'(?<![^\s;|,])"'
+_OPENING_QUOTE = r'(?<![^\t\n;|,]) *+"'
 # A quoted cell holds delimiters or line ends. With both, its marks are words of different rows.
 _QUOTED_CELL = rf'{_OPENING_QUOTE}((?!\t)(?:[^"\n]|"")*+|[^"\t;|,]*+)"(?![^\t\n;|,])'
 

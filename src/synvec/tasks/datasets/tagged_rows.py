@@ -35,7 +35,8 @@ def read_tagged_rows(
 
     def is_comment(row: Row) -> bool:
         """Take a row that starts with `#` for a comment, unless it looks like a tagged token."""
-        first, last = row.filled[0], row.filled[-1]
+        first = row.filled[0]
+        last = row.filled[-1]
         if not first.startswith("#") or last in known_tags:
             return False
         is_prose = first.split()[0] == "#" and (last != last.upper() or last.isdigit())
