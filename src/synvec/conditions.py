@@ -9,8 +9,14 @@ from typing import Any
 
 from synvec.errors import SynvecError
 
-_RELATIONS = {"!=": operator.ne, "<=": operator.le, ">=": operator.ge, "=": operator.eq}
-_RELATIONS |= {"<": operator.lt, ">": operator.gt}
+_RELATIONS = {
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,8 @@ class Condition:
 
     @classmethod
     def of(cls, text: str, example: str) -> "Condition":
-        if not (parts := re.fullmatch(rf"(.+?) *({'|'.join(_RELATIONS)}) *(.*)", text)):
+        parts = re.fullmatch(rf"(.+?) *({'|'.join(_RELATIONS)}) *(.*)", text)
+        if not parts:
             raise SynvecError(f"{text} is no condition. Write one such as {example}.")
         return cls(*parts.groups())
 
@@ -29,16 +36,17 @@ class Condition:
         return self.key + self.relation + self.wanted
 
     def holds(self, value: Any, tolerance: float = 0) -> bool:
-        """A number and a text are unequal, and in no order."""
-        (is_text, own), (wants_text, wanted) = sortable(value), sortable(self.wanted)
+        """Return whether a value meets the condition. A number and a text are in no order."""
+        is_text, actual = sortable(value)
+        wants_text, wanted = sortable(self.wanted)
         if is_text != wants_text:
             return self.relation == "!="
-        is_close = not is_text and math.isclose(own, wanted, rel_tol=tolerance)
-        return _RELATIONS[self.relation](wanted if is_close else own, wanted)
+        is_close = not is_text and math.isclose(actual, wanted, rel_tol=tolerance)
+        return _RELATIONS[self.relation](wanted if is_close else actual, wanted)
 
 
 def sortable(value: Any) -> tuple[bool, Any]:
-    """Numbers, also those that are typed, come before text."""
+    """Return whether a value is text, and its text or number. So numbers sort before text."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     try:
         number = float(text)

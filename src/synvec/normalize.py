@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,17 +14,16 @@ ENGLISH = "en"
 
 _DIGIT = re.compile(r"\d")
 _LANGUAGE_CODE = re.compile("[a-z]{2,3}")
-_WITH_DOTLESS_I = ("tr", "az")  # as in Unicode's special casing
 
 
 def language_of(code: str) -> str | None:
-    """`tr` for `tr`, `TR`, `tur` or `tr-TR`, and None for what is no language code."""
+    """Return `tr` for `tr`, `TR`, `tur` or `tr-TR`, and None for what is no language code."""
     language = Locale(code.replace("-", "_")).language
     return language if _LANGUAGE_CODE.fullmatch(language) else None
 
 
 def has_own_case_rule(language: str) -> bool:
-    return language in _WITH_DOTLESS_I
+    return language in ("tr", "az")  # which have a dotless i
 
 
 @dataclass(frozen=True)
@@ -50,24 +48,32 @@ class Normalization:
                 )
 
     def settings(self) -> dict[str, Any]:
-        """The rule for one word, as a corpus's digest has it. English, the default, is left out."""
+        """Return the rule for one word, as a corpus's digest has it. English is left out."""
         settings: dict[str, Any] = {"lowercase": self.lowercase, "digits": self.digits}
-        return settings if self.language == ENGLISH else settings | {"language": self.language}
+        if self.language != ENGLISH:
+            settings["language"] = self.language
+        return settings
 
     def to_json(self) -> dict[str, Any]:
-        """The whole rule, less the defaults that earlier formats lack."""
-        tokenizer = {} if self.tokenizer == "prose" else {"tokenizer": self.tokenizer}
-        return self.settings() | tokenizer | ({"phrases": [*self.phrases]} if self.phrases else {})
+        """Return the whole rule, less the defaults that the digests of stored vectors lack."""
+        content = self.settings()
+        if self.tokenizer != "prose":
+            content["tokenizer"] = self.tokenizer
+        if self.phrases:
+            content["phrases"] = list(self.phrases)
+        return content
 
     def joined(self, tokens: list[str]) -> list[str]:
-        """With each phrase as one word. From the left, the longest that fits is taken."""
+        """Join each phrase into one word. From the left, the longest that fits is taken."""
         if not self.phrases:
             return tokens
-        spelt, words, start = list(map(self, tokens)), [], 0
+        spelt = tuple(map(self, tokens))
+        words = []
+        start = 0
         while start < len(tokens):
-            ends = (start + size for size in self._sizes.get(spelt[start], ()))
-            fitting = (end for end in ends if " ".join(spelt[start:end]) in self._phrase_set)
-            end = next(fitting, start + 1)
+            end = start + self._longest.get(spelt[start], 1)
+            while end > start + 1 and " ".join(spelt[start:end]) not in self._phrase_set:
+                end -= 1
             words.append("_".join(tokens[start:end]))
             start = end
         return words
@@ -77,12 +83,9 @@ class Normalization:
         return frozenset(self.phrases)
 
     @cached_property
-    def _sizes(self) -> dict[str, list[int]]:
-        """Of the phrases that begin with each word, from the longest."""
-        sizes = defaultdict(set)
-        for words in map(str.split, self.phrases):
-            sizes[words[0]].add(len(words))
-        return {word: sorted(own, reverse=True) for word, own in sizes.items()}
+    def _longest(self) -> dict[str, int]:
+        """Return the length of the longest phrase that begins with each word."""
+        return {words[0]: len(words) for words in sorted(map(str.split, self.phrases), key=len)}
 
     def __call__(self, word: str) -> str:
         if self.lowercase and has_own_case_rule(self.language):

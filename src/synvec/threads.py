@@ -1,4 +1,4 @@
-"""Work in parallel: threads for what releases the GIL, and processes for what holds it."""
+"""Work in parallel, with threads for what releases the GIL, and processes for what holds it."""
 
 import multiprocessing
 import os
@@ -10,7 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
 
 from synvec.errors import SynvecError
 
@@ -18,21 +21,19 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 ITEMS_BEFORE_WORKERS = 4  # a small corpus is done before workers would have started
-_MOST_PROCESSES = 16  # one caller cannot feed more
+_MAX_PROCESSES = 16  # one caller cannot feed more
 _ITEMS_A_PROCESS = 4
 
 
 def usable_cores() -> int:
-    """As the affinity mask and a container's CPU quota allow."""
-    from joblib import cpu_count
-
+    """Return the number of cores that the affinity mask and a container's CPU quota allow."""
     return cpu_count()
 
 
 def map_ahead(
     function: Callable[[Item], Output], items: Iterable[Item], threads: int
 ) -> Iterator[Output]:
-    """Like `map`, but up to `threads` outputs are in the making while the caller works."""
+    """Map in order, with up to `threads` outputs in the making while the caller works."""
     with ThreadPoolExecutor(threads) as pool:
         yield from _map_in(pool, function, items, threads)
 
@@ -40,8 +41,9 @@ def map_ahead(
 def map_in_processes(
     function: Callable[[Item], Output], items: Iterable[Item], processes: int
 ) -> Iterator[Output]:
-    """Like `map`, with only a bounded number of items in memory."""
-    remaining, processes = iter(items), min(processes, _MOST_PROCESSES)
+    """Map in order on worker processes, with only a bounded number of items in memory."""
+    remaining = iter(items)
+    processes = min(processes, _MAX_PROCESSES)
     is_alone = processes == 1 or multiprocessing.current_process().daemon
     yield from map(function, islice(remaining, None if is_alone else ITEMS_BEFORE_WORKERS))
     if first := list(islice(remaining, 1)):
@@ -51,15 +53,10 @@ def map_in_processes(
 
 
 @contextmanager
-def process_pool(
-    processes: int, start: Callable[..., None] | None = None, *arguments: Any
-) -> Iterator[Executor]:
-    """Workers that end with the block, or with this process. Each calls `start(*arguments)`."""
-    # Unlike multiprocessing, loky neither forks (CUDA breaks) nor reruns the user's script.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    settings = os.getpid(), start, arguments
-    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=settings)
+def process_pool(processes: int) -> Iterator[Executor]:
+    """Yield a pool of workers that end with the block, or with this process."""
+    # Unlike multiprocessing, loky neither forks (which breaks CUDA) nor reruns the user's script.
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         yield pool
     finally:
@@ -81,7 +78,7 @@ def _map_in(
 def _submitted(
     pool: Executor, function: Callable[[Item], Output], items: Iterable[Item]
 ) -> Iterator[Future[Output]]:
-    """A flaw in the items comes in its turn, since the caller may stop before it."""
+    """Submit each item. Bad input is raised in its turn, since the caller may stop before it."""
     try:
         for item in items:
             yield pool.submit(function, item)
@@ -91,15 +88,13 @@ def _submitted(
         yield failed
 
 
-def _start_worker(parent: int, start: Callable[..., None] | None, arguments: tuple) -> None:
+def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    if start is not None:
-        start(*arguments)
 
 
 def _end_with(parent: int) -> None:
-    """A killed job must not leave workers that hold memory and locks."""
+    """End this worker once its job is gone, so that it holds no memory and no locks."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

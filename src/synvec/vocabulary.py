@@ -10,7 +10,8 @@ from synvec.disk.files import read_json, write_json
 
 FORMAT_VERSION = 1
 UNKNOWN = -1  # the id of any word outside the vocabulary
-UNK, EOS = "<UNK>", "<EOS>"
+UNK = "<UNK>"  # the word that stands for all rare words, under corpus.unk
+EOS = "<EOS>"  # the word that ends each sentence, under corpus.eos
 
 
 class Vocabulary:

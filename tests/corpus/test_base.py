@@ -56,7 +56,7 @@ def test_every_reader_setting_changes_the_source_key(tmp_path):
     ]
     sources = [corpus("jsonl", path, **change) for change in changes]
     sources += [corpus(kind, path) for kind in ("text", "conllu", "wikipedia")]
-    assert len({source.source_key() for source in sources}) == len(sources)
+    assert len({source.source_key(store.Store(tmp_path)) for source in sources}) == len(sources)
 
 
 def test_transcripts_may_be_deleted(tmp_path, readings):

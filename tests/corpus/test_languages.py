@@ -1,5 +1,6 @@
 import pytest
 
+from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 
@@ -32,7 +33,9 @@ def test_only_corpora_whose_words_change_get_new_names(tmp_path):
 
 def test_a_parser_that_splits_the_words_keeps_its_released_key(tmp_path):
     source = corpus("text", written(tmp_path, "Es regnet.\n"), language="de")
-    assert source.source_key(of_paragraphs=True) == "af53786c532e7568" != source.source_key()
+    store = Store(tmp_path)
+    assert source.source_key(store, of_paragraphs=True) == "af53786c532e7568"
+    assert source.source_key(store) != "af53786c532e7568"
 
 
 def test_every_corpus_has_a_language():

@@ -25,13 +25,15 @@ def run(config: DictConfig) -> None:
 
 
 def make_extractor(config: DictConfig) -> Extractor:
-    context, representation = build(config.context), build(config.representation)
-    least = config.context.min_pair_count
-    check_integer("context.min_pair_count", least, 0)
-    store, threads = open_store(config), thread_count(config)
+    context = build(config.context)
+    representation = build(config.representation)
+    min_count = config.context.min_pair_count
+    check_integer("context.min_pair_count", min_count, minimum=0)
+    store = open_store(config)
+    threads = thread_count(config)
     corpus = build(config.corpus).prepare(
         store, needs=context.needs, parser=build(config.parser), threads=threads
     )
     return Extractor(
-        corpus, context, representation, min_pair_count=least, store=store, threads=threads
+        corpus, context, representation, min_pair_count=min_count, store=store, threads=threads
     )

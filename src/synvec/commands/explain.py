@@ -14,7 +14,8 @@ log = logging.getLogger(__name__)
 
 def run(config: DictConfig) -> list[SharedContext]:
     check_integer("count", config.count)
-    if len(given := as_texts(config.words)) != 2:
+    given = as_texts(config.words)
+    if len(given) != 2:
         raise SynvecError("Give two words, as in 'words=[turing,hamming]'.")
     extractor = make_extractor(config)
     words = [extractor.corpus.normalization(word) for word in given]

@@ -11,13 +11,11 @@ from synvec.runs.directory import refuse_overwriting
 
 
 def run(config: DictConfig) -> None:
-    refuse_overwriting(out := Path(str(config.out)).expanduser())
-    corpus, parser = build(config.corpus), build(config.parser)
-    _check_outside_corpus(out, config.corpus.get("path"))
-    parser.parse(corpus, out, thread_count(config), config.part, config.parts)
-
-
-def _check_outside_corpus(out: Path, corpus_path: str | None) -> None:
-    """The shards would change the corpus, and the parse could never be resumed."""
-    if corpus_path and out.resolve().is_relative_to(Path(str(corpus_path)).expanduser().resolve()):
+    out = Path(str(config.out)).expanduser()
+    refuse_overwriting(out)
+    corpus = build(config.corpus)
+    source = config.corpus.get("path")
+    # The shards would change the corpus, and the parse could never be resumed.
+    if source and out.resolve().is_relative_to(Path(str(source)).expanduser().resolve()):
         raise SynvecError(f"out={out} lies inside corpus.path. Choose a folder outside the corpus.")
+    build(config.parser).parse(corpus, out, thread_count(config), config.part, config.parts)

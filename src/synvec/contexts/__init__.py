@@ -1,1 +1,1 @@
-"""What counts as a word's context, and the collections P, M and M-bar that follow."""
+"""What counts as a word's context, and the pairs and co-occurrence counts that follow."""

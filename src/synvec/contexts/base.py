@@ -6,11 +6,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from synvec.corpus.base import Needs
-from synvec.corpus.encoded import Block, EncodedCorpus
+from synvec.corpus.encoded import Block, EncodedCorpus, offsets_of
 
 
 class ContextBags(NamedTuple):
-    """The collection M: one bag for each token that has contexts. Flattened, it is P."""
+    """Word-context pairs in bags. A bag is one token with all its contexts."""
 
     words: np.ndarray  # int32 [bags]
     offsets: np.ndarray  # int64 [bags + 1]
@@ -26,32 +26,32 @@ class ContextBags(NamedTuple):
         return self._replace(words=self.pair_words, offsets=np.arange(len(self.contexts) + 1))
 
     def known(self) -> "ContextBags":
-        """Without the pairs that have an `UNKNOWN` word or no weight, and without empty bags."""
+        """Drop the pairs that have an `UNKNOWN` word or no weight, and the bags left empty."""
         keep = (self.pair_words >= 0) & (self.contexts >= 0)
         if self.weights is not None:
             keep &= self.weights > 0
-        offsets = np.concatenate([[0], np.cumsum(keep)])[self.offsets]
+        offsets = offsets_of(keep)[self.offsets]
         filled = np.diff(offsets) > 0
-        offsets = offsets[np.concatenate([[True], filled])]
+        offsets = offsets[np.append(True, filled)]
         weights = None if self.weights is None else self.weights[keep]
         return ContextBags(
             self.words[filled], offsets, self.contexts[keep], self.labels[keep], weights
         )
 
     def checked(self, n_words: int) -> "ContextBags":
-        """In the types that kernels take, which check no bounds. Raises `ValueError` if unsound."""
-        kinds = np.int32, np.int64, np.int32, np.int32, np.float32
-        arrays = (
-            x if x is None else np.ascontiguousarray(x, k) for x, k in zip(self, kinds, strict=True)
+        """Return the bags as kernels need them, which check no bounds, or raise `ValueError`."""
+        dtypes = "i4", "i8", "i4", "i4", "f4"
+        bags = ContextBags._make(
+            None if array is None else np.ascontiguousarray(array, dtype)
+            for array, dtype in zip(self, dtypes, strict=True)
         )
-        bags = ContextBags._make(arrays)
         words, offsets, contexts, labels, weights = bags
-        per_pair = [own for own in (contexts, labels, weights) if own is not None]
+        amounts = [labels] if weights is None else [labels, weights]
         if offsets.shape != (len(words) + 1,) or offsets[0] != 0 or (np.diff(offsets) < 0).any():
             raise ValueError("offsets must rise from 0, and be one longer than words")
-        if any(own.shape != (offsets[-1],) for own in per_pair):
+        if any(array.shape != (offsets[-1],) for array in [contexts, *amounts]):
             raise ValueError("contexts, labels and weights must be as long as the last offset")
-        if not all(0 <= own.min(initial=0) <= own.max(initial=0) < np.inf for own in per_pair[1:]):
+        if not all(((array >= 0) & (array < np.inf)).all() for array in amounts):
             raise ValueError("labels and weights must be finite, and not negative")
         if max(words.max(initial=0), contexts.max(initial=0)) >= n_words:
             raise ValueError("words and contexts must be ids of the vocabulary")
@@ -59,7 +59,7 @@ class ContextBags(NamedTuple):
 
 
 class ContextType(ABC):
-    """Finds each token's neighbours. A dataclass, whose fields key the prepared data."""
+    """Finds each token's neighbours. A subclass is a dataclass, whose fields are its settings."""
 
     needs: ClassVar[Needs] = "words"
 
@@ -71,7 +71,7 @@ class ContextType(ABC):
         visible: np.ndarray,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        """Bags whose contexts are the neighbours' word ids.
+        """Return bags whose contexts are the neighbours' word ids.
 
         `visible` is `block.tokens` with subsampled words made `UNKNOWN`; such a token is
         neither a word nor a context. A type with a window narrows it at random by `shrink`.
@@ -81,5 +81,5 @@ class ContextType(ABC):
     def label_name(self, corpus: EncodedCorpus, label: int) -> str: ...
 
     def distances(self, labels: np.ndarray) -> np.ndarray:
-        """How far each neighbour is from its word, for GloVe's 1/distance weights."""
+        """Return how far each neighbour is from its word, for GloVe's 1/distance weights."""
         return np.ones_like(labels)

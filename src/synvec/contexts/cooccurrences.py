@@ -1,6 +1,5 @@
-"""The collection M-bar: each distinct pair with its count, shuffled, on disk."""
+"""The co-occurrence matrix, shuffled on disk. A cell is a distinct pair with its count."""
 
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import pack
+from synvec.corpus.encoded import read_range
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.kernels import hashing
@@ -16,11 +16,7 @@ from synvec.kernels.counting import KeyCounter
 
 FORMAT_VERSION = 1
 WEIGHTINGS = ("flat", "harmonic")
-_COLUMNS: dict[str, np.dtype] = {
-    "words": np.dtype("<i4"),
-    "contexts": np.dtype("<i4"),
-    "counts": np.dtype("<f8"),
-}
+_COLUMNS = {"words.bin": "<i4", "contexts.bin": "<i4", "counts.bin": "<f8"}
 _ONE = 2**24  # counts add up in fixed point, so that no sum depends on its order
 
 
@@ -33,36 +29,37 @@ class CooccurrenceFile:
         settings = [FORMAT_VERSION, extractor.key, extractor.min_pair_count, weighting]
         count = partial(_count, extractor, weighting, memory_bytes)
         entry = store.get("cooccurrences", {"settings": settings}, count)
-        self.path, self.key, self.n_cells = entry.path, entry.key, entry.facts["cells"]
+        self.path = entry.path
+        self.key = entry.key
+        self.n_cells = entry.facts["cells"]
         if self.n_cells == 0:
             raise SynvecError("No word-context pair is left. Lower context.min_pair_count.")
 
     def read(self, start: int, stop: int) -> list[np.ndarray]:
-        """The words, contexts and counts of cells `start` to `stop`."""
+        """Return the words, contexts and counts of cells `start` to `stop`."""
         return [
-            np.fromfile(self.path / f"{name}.bin", kind, stop - start, offset=start * kind.itemsize)
-            for name, kind in _COLUMNS.items()
+            read_range(self.path / name, dtype, start, stop) for name, dtype in _COLUMNS.items()
         ]
 
 
 def _count(extractor: Extractor, weighting: str, memory_bytes: int, folder: Path) -> dict[str, Any]:
-    tally = KeyCounter(folder / "spill", memory_bytes)
+    counter = KeyCounter(folder / "spill", memory_bytes)
     for scrambled, amounts in extractor.scan(partial(_weighted_pairs, extractor, weighting)):
-        tally.add(scrambled, amounts)
+        counter.add(scrambled, amounts)
     cells = 0
-    with ExitStack() as stack:
-        streams = [stack.enter_context((folder / f"{name}.bin").open("wb")) for name in _COLUMNS]
-        for keys, amounts in tally.drain():
-            columns = keys >> 32, keys & (2**32 - 1), amounts / _ONE
-            for stream, column, kind in zip(streams, columns, _COLUMNS.values(), strict=True):
-                stream.write(column.astype(kind, copy=False).data)
-            cells += len(keys)
+    for keys, amounts in counter.drain():
+        columns = keys >> 32, keys & (2**32 - 1), amounts / _ONE
+        for column, (name, dtype) in zip(columns, _COLUMNS.items(), strict=True):
+            with (folder / name).open("ab") as stream:
+                stream.write(column.astype(dtype, copy=False).data)
+        cells += len(keys)
     return {"cells": cells}
 
 
 def _weighted_pairs(
     extractor: Extractor, weighting: str, start: int, stop: int
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Return the scrambled key of each pair, and the amount that it adds to its cell."""
     bags = extractor.bags(start, stop)
     if weighting == "flat":
         amounts = np.full(len(bags.contexts), _ONE)

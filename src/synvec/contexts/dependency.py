@@ -43,7 +43,8 @@ class Dependency(ContextType):
         visible: np.ndarray,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        heads, types = _absolute_heads(block.heads, block.offsets), np.array(block.relations)
+        heads = _absolute_heads(block.heads, block.offsets)
+        types = np.array(block.relations)
         if self.collapse_prepositions:
             roles = np.array([_role(name) for name in corpus.relation_names or []], np.int8)
             _collapse(block.tokens, heads, types, roles)
@@ -98,18 +99,24 @@ def _collapse(tokens: np.ndarray, heads: np.ndarray, types: np.ndarray, roles: n
 def _arcs_both_ways(
     tokens: np.ndarray, heads: np.ndarray, types: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    arcs, n_arcs = np.empty(len(tokens), np.int64), 0
-    cursors = np.zeros(len(tokens), np.int64)
+    """Return the arrays of `ContextBags`, with a pair at each end of each visible arc."""
+    arcs = np.empty(len(tokens), np.int64)
+    n_arcs = 0
+    cursors = np.zeros(len(tokens), np.int64)  # each token's number of pairs, then its next slot
     for child in range(len(tokens)):
         if heads[child] != NO_HEAD and tokens[child] >= 0 and tokens[heads[child]] >= 0:
             arcs[n_arcs] = child
             n_arcs += 1
             cursors[child] += 1
             cursors[heads[child]] += 1
-    words, offsets, bags = np.empty(len(tokens), np.int32), np.zeros(len(tokens) + 1, np.int64), 0
+    words = np.empty(len(tokens), np.int32)
+    offsets = np.zeros(len(tokens) + 1, np.int64)
+    bags = 0
     for i in range(len(tokens)):
-        degree, cursors[i] = cursors[i], offsets[bags]
-        words[bags], offsets[bags + 1] = tokens[i], offsets[bags] + degree
+        degree = cursors[i]
+        cursors[i] = offsets[bags]
+        words[bags] = tokens[i]
+        offsets[bags + 1] = offsets[bags] + degree
         bags += degree > 0
     contexts, labels = np.empty(2 * n_arcs, np.int32), np.empty(2 * n_arcs, np.int32)
     for child in arcs[:n_arcs]:

@@ -1,4 +1,4 @@
-"""From a corpus to the collection M, with words and contexts as rows of a model's tables."""
+"""Extract a corpus's word-context pairs, as rows of a model's tables."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -27,7 +27,7 @@ Output = TypeVar("Output")
 
 
 class Extractor:
-    """Counts P once, to number the contexts, and then makes bags on demand from any thread.
+    """Counts the pairs once, to number the contexts, and then makes bags on demand from any thread.
 
     With `min_pair_count` 0, the words are the corpus's vocabulary whatever the context type.
     """
@@ -44,31 +44,38 @@ class Extractor:
         store: Store,
         threads: int,
     ) -> None:
-        self.corpus, self.context, self.representation = corpus, context, representation
+        self.corpus = corpus
+        self.context = context
+        self.representation = representation
+        self.min_pair_count = min_pair_count
         self._threads = min(threads, _SCAN_THREADS)
-        settings = [FORMAT_VERSION, corpus.key, _settings(context), _settings(representation)]
-        stage = "contexts", {"settings": settings}
-        self.key, self.min_pair_count = store.key(*stage), min_pair_count
+        choices = [FORMAT_VERSION, corpus.key, _settings(context), _settings(representation)]
+        settings = {"settings": choices}
+        self.key = store.key("contexts", settings)
         if min_pair_count == 0 and contexts_are_words(context, representation):
             # The vocabulary numbers both sides, so the pairs need not be counted.
             self._choose_words(corpus.vocabulary.counts, 0)
-            self._context_keys, self._context_rows = self._word_ids, None
-            self._check_pairs(any(len(bags.contexts) for bags in self.scan(self.bags)))
-            return
-        # A pair file has one vocabulary for both columns: its words are those that have contexts.
-        least_pairs = max(min_pair_count, int(context.needs == "pairs"))
-        with np.load(store.get(*stage, self._count).path / "counts.npz") as counts:
-            self._choose_words(counts["words"], least_pairs)
-            self._choose_contexts(counts["keys"], counts["contexts"])
-            self._check_pairs(counts["words"].any())
-
-    @property
-    def n_contexts(self) -> int:
-        return len(self._context_keys)
+            self._use_words_as_contexts()
+            has_pairs = any(len(bags.contexts) for bags in self.scan(self.bags))
+        else:
+            with np.load(
+                store.get("contexts", settings, self._count).path / "counts.npz"
+            ) as counts:
+                # In a pair file's one vocabulary, the words are the entries that have contexts.
+                least = max(min_pair_count, 1) if context.needs == "pairs" else min_pair_count
+                self._choose_words(counts["words"], least)
+                if contexts_are_words(context, representation):
+                    self._use_words_as_contexts()
+                else:
+                    self._context_keys = counts["keys"][counts["contexts"] >= min_pair_count]
+                    self._context_rows = KeyIndex(self._context_keys)
+                has_pairs = counts["words"].any()
+        self.n_contexts = len(self._context_keys)
+        self._check_pairs(has_pairs)
 
     @cached_property
     def contexts(self) -> Vocabulary:
-        """The contexts' names, such as `star/+1` or `telescope/prep_with`."""
+        """Return the contexts' names, such as `star/+1` or `telescope/prep_with`."""
         words = self.corpus.vocabulary.words
         label_name = partial(self.context.label_name, self.corpus)
         keys = self._context_keys.tolist()
@@ -81,7 +88,7 @@ class Extractor:
         subsample: Callable[[np.ndarray], np.ndarray] | None = None,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        """The bags of sentences `start` to `stop`."""
+        """Return the bags of sentences `start` to `stop`."""
         block = self.corpus.block(start, stop)
         visible = np.array(block.tokens) if subsample is None else subsample(block.tokens)
         bags = self._neighbors(block, visible, shrink)
@@ -110,11 +117,11 @@ class Extractor:
 
     def _count(self, folder: Path) -> dict[str, Any]:
         word_counts = np.zeros(len(self.corpus.vocabulary), np.int64)
-        tally = KeyCounter(folder / "spill", _COUNTING_BYTES)
+        counter = KeyCounter(folder / "spill", _COUNTING_BYTES)
         for bags, scrambled in self.scan(self._neighbors_and_keys):
             np.add.at(word_counts, bags.words, np.diff(bags.offsets))
-            tally.add(scrambled, np.ones(len(scrambled), np.int64))
-        keys, counts = np.hstack([np.empty((2, 0), np.int64), *map(np.array, tally.drain())])
+            counter.add(scrambled, np.ones(len(scrambled), np.int64))
+        keys, counts = np.hstack([np.empty((2, 0), np.int64), *map(np.array, counter.drain())])
         order = np.lexsort((keys, -counts))
         np.savez(folder / "counts.npz", words=word_counts, keys=keys[order], contexts=counts[order])
         return {"pairs": int(word_counts.sum())}
@@ -125,6 +132,7 @@ class Extractor:
         return bags, hashing.scramble(self.representation.keys(bags.contexts, bags.labels))
 
     def _choose_words(self, counts: np.ndarray, least: int) -> None:
+        """Keep the words with at least this count. `_word_rows` is None if all keep their ids."""
         self._word_ids = np.flatnonzero(counts >= least)
         self.words = self.corpus.vocabulary.select(self._word_ids)
         self._word_rows = None
@@ -132,13 +140,9 @@ class Extractor:
             self._word_rows = np.full(len(counts), UNKNOWN, np.int32)
             self._word_rows[self._word_ids] = np.arange(len(self._word_ids))
 
-    def _choose_contexts(self, keys: np.ndarray, counts: np.ndarray) -> None:
-        if contexts_are_words(self.context, self.representation):
-            self._context_keys = self._word_ids
-            self._context_rows = None if self._word_rows is None else self._word_rows.take
-        else:
-            self._context_keys = keys[counts >= self.min_pair_count]
-            self._context_rows = KeyIndex(self._context_keys)
+    def _use_words_as_contexts(self) -> None:
+        self._context_keys = self._word_ids
+        self._context_rows = None if self._word_rows is None else self._word_rows.take
 
     def _check_pairs(self, has_pairs: bool) -> None:
         if not has_pairs:
@@ -155,16 +159,17 @@ class Extractor:
 
 
 def contexts_are_words(context: ContextType, representation: Representation) -> bool:
-    """Whether row i of the context table and row i of the word table are the same word."""
+    """Return whether each row of the context table is the same word as in the word table."""
     return representation.keys_are_words and context.needs != "pairs"
 
 
 def split_evenly(corpus: EncodedCorpus, parts: int) -> list[int]:
-    """The sentence numbers that cut a corpus into ranges of about equally many tokens."""
+    """Return the sentence numbers that cut a corpus into ranges of about equally many tokens."""
     cuts = [corpus.n_tokens * part // parts for part in range(parts + 1)]
     return np.searchsorted(corpus.offsets, cuts).tolist()
 
 
 def _settings(choice: object) -> list[Any]:
-    name, code = type(choice).__name__, code_digest(type(choice))
+    name = type(choice).__name__
+    code = code_digest(type(choice))
     return [f"{name} {code}" if code else name, vars(choice)]

@@ -14,10 +14,10 @@ class SharedContext(NamedTuple):
 
 
 def shared_contexts(extractor: Extractor, words: list[int]) -> list[SharedContext]:
-    """Weightiest first. A word's weight on a context c is P(c | word) log(P(c | word) / P(c)).
+    """Return the contexts that the words share, from the greatest weight.
 
-    A shared context has the smaller of the words' weights, so it must be both common with and
-    typical of each of them.
+    A word's weight on a context c is P(c | word) log(P(c | word) / P(c)). A shared context has the
+    smallest of the words' weights, so it must be both common with and typical of each of them.
     """
     counts, totals = _count(extractor, words)
     chances = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -32,7 +32,7 @@ def shared_contexts(extractor: Extractor, words: list[int]) -> list[SharedContex
 
 
 def _count(extractor: Extractor, words: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """How often each context occurs with each of the words, and with any word."""
+    """Count how often each context occurs with each of the words, and with any word."""
     counts = np.zeros((len(words), extractor.n_contexts), np.int64)
     totals = np.zeros(extractor.n_contexts, np.int64)
     for bags in extractor.scan(extractor.bags):

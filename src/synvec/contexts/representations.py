@@ -9,13 +9,13 @@ import numpy as np
 
 
 class Representation(ABC):
-    """Turns neighbours into contexts. A dataclass, whose fields key the prepared data."""
+    """Turns neighbours into contexts. A subclass is a dataclass, whose fields are its settings."""
 
     keys_are_words: ClassVar[bool] = False
 
     @abstractmethod
     def keys(self, neighbors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """A non-negative integer for each pair, equal where the context is the same."""
+        """Return a non-negative integer for each pair, equal where the context is the same."""
 
     @abstractmethod
     def name(self, key: int, words: list[str], label_name: Callable[[int], str]) -> str: ...
@@ -39,10 +39,11 @@ class Bound(Representation):
 
     def name(self, key: int, words: list[str], label_name: Callable[[int], str]) -> str:
         word, label = divmod(key, 2**32)
-        return f"{words[word]}/{name}" if (name := label_name(label)) else words[word]
+        name = label_name(label)
+        return f"{words[word]}/{name}" if name else words[word]
 
 
 def pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:
-    """Two arrays of non-negative int32 as one of int64, which `divmod(key, 2**32)` splits."""
+    """Join two arrays of non-negative int32 into int64 keys, which `divmod(key, 2**32)` splits."""
     keys = np.left_shift(high, 32, dtype=np.int64)
     return np.bitwise_or(keys, low, out=keys)

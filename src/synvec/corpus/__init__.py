@@ -1,1 +1,1 @@
-"""From users' text and treebanks to memory-mapped arrays of ids."""
+"""Turn users' text and treebanks into memory-mapped arrays of ids."""

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 class Flaws:
-    """Stops at malformed input or counts it, and tallies whatever else the user should know."""
+    """Stops at malformed input or counts it, and counts whatever else the user should know."""
 
     def __init__(self, skip_malformed: bool) -> None:
         self.skip_malformed = skip_malformed
@@ -23,7 +23,7 @@ class Flaws:
         self._first: dict[str, str] = {}
 
     def malformed(self, unit: str, place: str, problem: str) -> None:
-        """The caller leaves the unit (a sentence, a line, a token) out if this returns."""
+        """Refuse a malformed sentence, line or token. If this returns, the caller skips it."""
         if not self.skip_malformed:
             raise SynvecError(
                 f"{place}: {problem}. Mend the file, or set corpus.skip_malformed=true "
@@ -32,6 +32,7 @@ class Flaws:
         self.note(f"Malformed {unit}s skipped", f"{place}: {problem}")
 
     def note(self, what: str, place: str, count: int = 1) -> None:
+        """Count something that the user is to be warned of, and keep where it first occurred."""
         if count:
             self._counts[what] += int(count)
             self._first.setdefault(what, place)

@@ -1,4 +1,4 @@
-"""Writing files so that a reader sees the old one or the new one, never a part."""
+"""Write files so that a reader sees the old one or the new one, never a part."""
 
 import errno
 import json
@@ -42,7 +42,7 @@ def writing_to(path: Path) -> Iterator[None]:
 
 @contextmanager
 def scratch(beside: Path) -> Iterator[Path]:
-    """A free path for a file or a folder, which goes after the block.
+    """Yield a free path for a file or a folder, which is deleted after the block.
 
     It is locked meanwhile, so that what a killed process left can be told from work in hand.
     """
@@ -108,7 +108,7 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
 
 
 def _flush(path: Path) -> None:
-    """Reach the disk before the rename does, or a power cut could leave an empty file."""
+    """Write the content to the disk now, or a power cut could leave a renamed but empty file."""
     for file in path.rglob("*") if path.is_dir() else [path]:
         if file.is_file():
             with file.open("rb+") as stream:

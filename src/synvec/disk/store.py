@@ -1,4 +1,4 @@
-"""Prepared data, built once and found again by a digest of whatever determines it."""
+"""A cache of prepared data. Each entry is built once, and found by a digest of its settings."""
 
 import hashlib
 import json
@@ -19,12 +19,12 @@ SETTLED_SECONDS = 2  # a file system's clock may be too coarse to show a change 
 
 
 def digest(settings: Any) -> str:
-    """A short, stable name for plain data."""
+    """Return a short, stable name for plain data."""
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def digest_files(paths: Iterable[Path]) -> str:
-    """A digest of the files' contents, in order; names and dates play no part."""
+    """Return a digest of the files' contents, in order. Names and dates play no part."""
     digests = []
     for path in paths:
         try:
@@ -36,13 +36,13 @@ def digest_files(paths: Iterable[Path]) -> str:
 
 
 def stamp_files(paths: Iterable[Path]) -> str:
-    """A quick digest that changes whenever a file is written or replaced, even by its old self."""
+    """Return a quick digest that changes whenever a file is written or replaced."""
     return digest([[s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns] for s in map(_stat, paths)])
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One finished stage: its folder, and the facts that its builder returned."""
+    """A finished cache entry: its folder, and the facts that its builder returned."""
 
     path: Path
     key: str
@@ -64,35 +64,33 @@ class Entry:
 class Store:
     root: Path
 
-    def key(self, stage: str, settings: dict[str, Any]) -> str:
-        return digest([stage, settings])
+    def key(self, kind: str, settings: dict[str, Any]) -> str:
+        return digest([kind, settings])
 
     def get(
-        self, stage: str, settings: dict[str, Any], build: Callable[[Path], dict[str, Any]]
+        self, kind: str, settings: dict[str, Any], build: Callable[[Path], dict[str, Any]]
     ) -> Entry:
         """Return the entry for `settings`, calling `build(empty_folder)` if there is none.
 
-        `settings` must hold all that shapes the result: the parent's key, the stage's
+        `settings` must hold all that shapes the result: the parent's key, the entry's own
         parameters and its format version. Of several processes, one builds and the rest wait.
         """
-        key = self.key(stage, settings)
-        path = self.root / f"{stage}-{key}"
+        key = self.key(kind, settings)
+        path = self.root / f"{kind}-{key}"
         if not path.exists():
-            with writing_to(self.root):
-                self.root.mkdir(parents=True, exist_ok=True)
-                with FileLock(self.root / f".{path.name}.lock"):
-                    if not path.exists():
-                        _build_aside(path, {"key": key, "settings": settings}, build)
+            with writing_to(self.root), FileLock(self.root / f".{path.name}.lock"):
+                if not path.exists():
+                    _build(path, {"key": key, "settings": settings}, build)
         return Entry.open(path)
 
     def digest_files(self, paths: list[Path]) -> str:
-        """Like the function, but files that keep their stamp are read only once, by one job."""
-        if all(time.time() - _stat(path).st_ctime > SETTLED_SECONDS for path in paths) and paths:
-            places = digest([str(path.absolute()) for path in paths])
-            known = {"places": places, "stamp": stamp_files(paths)}
-            digests = Store(self.root / ".digests")
-            return digests.get("files", known, lambda _: {"of": digest_files(paths)}).facts["of"]
-        return digest_files(paths)
+        """Return the digest of the files' contents, which is cached while they keep their stamp."""
+        if not paths or any(time.time() - _stat(x).st_ctime <= SETTLED_SECONDS for x in paths):
+            return digest_files(paths)
+        places = digest([str(path.absolute()) for path in paths])
+        known = {"places": places, "stamp": stamp_files(paths)}
+        digests = Store(self.root / ".digests")
+        return digests.get("files", known, lambda _: {"of": digest_files(paths)}).facts["of"]
 
 
 def _stat(path: Path) -> os.stat_result:
@@ -102,9 +100,7 @@ def _stat(path: Path) -> os.stat_result:
         raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _build_aside(
-    path: Path, manifest: dict[str, Any], build: Callable[[Path], dict[str, Any]]
-) -> None:
+def _build(path: Path, manifest: dict[str, Any], build: Callable[[Path], dict[str, Any]]) -> None:
     with replacing(path) as draft:
         draft.mkdir()
         facts = build(draft)

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.corpus.encode.arrays import BlockWriter, read_blocks
 from synvec.corpus.encode.numbering import encode
 from synvec.corpus.encode.spans import SentenceSpans
-from synvec.corpus.encode.transcript import Transcriber
-from synvec.corpus.encoded import Block, EncodedCorpus
+from synvec.corpus.encode.transcript import Types, transcribe
+from synvec.corpus.encoded import Block, BlockWriter, EncodedCorpus, read_blocks
 from synvec.disk.store import Entry, Store
 from synvec.errors import SynvecError
 from synvec.vocabulary import EOS, UNK, Vocabulary
@@ -87,11 +86,11 @@ def test_offsets_are_right_past_two_to_the_31_tokens(tmp_path):
 
 
 def test_counts_are_exact_past_two_to_the_31(tmp_path):
-    transcriber = Transcriber(tmp_path)
-    transcriber.add(SentenceSpans.of([["the", "The", "a"]]))
-    transcriber.counts[:2] = 2**31 - 1, 2**53
-    transcriber.add(SentenceSpans.of([["the", "the", "The", "a"]]))
+    facts = transcribe([SentenceSpans.of([["the", "The", "a", "a"]])], tmp_path)
+    types = Types.load(tmp_path)
+    types.counts[:2] += 2**31, 2**53
+    types.save(tmp_path)
     rules, out = replace(corpus("toy").rules, min_count=2), tmp_path / "out"
     out.mkdir()
-    encode(Entry(tmp_path, "", transcriber.finish()), rules, str.lower, out)
+    encode(Entry(tmp_path, "", facts), rules, str.lower, out)
     assert Vocabulary.load(out / "vocabulary.json").counts.tolist() == [2**53 + 2**31 + 2, 2]

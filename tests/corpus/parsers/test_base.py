@@ -20,6 +20,7 @@ from tests.corpus.parsers.samples import (
 )
 from tests.corpus.parsers.tiny_models import as_prose
 
+pytestmark = pytest.mark.slow
 CORPUS = Listed(SENTENCES)
 
 
@@ -58,7 +59,7 @@ def test_one_long_sentence_is_set_aside_and_counted(stanza_parser, tmp_path, cap
     stanza_parser.parse(Listed([*short[:9], long, *short[9:]]), tmp_path, threads=1)
     assert read_words(tmp_path) == short
     assert ShardFolder(tmp_path).total_counts().set_aside == 1
-    assert ShardFolder(tmp_path).set_aside(0).read_text().split() == long
+    assert (tmp_path / "details/000000.set-aside.txt").read_text().split() == long
     assert "parser.max_length=200: 1" in caplog.text
 
 

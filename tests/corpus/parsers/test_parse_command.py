@@ -7,6 +7,8 @@ from synvec.vectors.word_vectors import WordVectors
 from tests.corpus.parsers.samples import SENTENCES, SHARD_WORDS, read_trees, read_words
 from tests.forking import forked
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def settings(tmp_path, stanza_parser):

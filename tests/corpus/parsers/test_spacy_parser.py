@@ -7,7 +7,7 @@ import pytest
 from synvec.errors import SynvecError
 from tests.corpus.parsers.samples import SENTENCES, Listed, is_tree, read_trees
 
-spacy = pytest.importorskip("spacy")
+pytestmark = pytest.mark.slow
 
 
 def test_what_looks_like_several_sentences_stays_one_tree(spacy_parser, tmp_path):
@@ -38,6 +38,8 @@ def test_other_weights_have_another_digest(spacy_parser, tmp_path):
 
 
 def test_a_missing_model_and_one_without_a_parser_are_named(spacy_parser, tmp_path):
+    import spacy
+
     with pytest.raises(SynvecError, match="spacy download"):
         replace(spacy_parser, model="xx_no_such_model").load()
     spacy.blank("en").to_disk(tmp_path)

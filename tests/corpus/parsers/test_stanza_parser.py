@@ -16,6 +16,8 @@ from synvec.corpus.parsers import stanza_parser as module
 from synvec.errors import SynvecError
 from tests.corpus.parsers.samples import SENTENCES, Listed, read_words
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def download_from(monkeypatch):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.corpus.encoded import NO_HEAD
-from synvec.corpus.parsers.shards import Plan, ShardFolder
+from synvec.corpus.parsers.shards import PLAN, Plan, ShardFolder, write_record
 from synvec.corpus.readers import conllu, conllu_rows
 from synvec.errors import SynvecError
 from synvec.vocabulary import EOS
@@ -20,9 +20,9 @@ GOOD = row(1, "Dogs", 2, "nsubj") + row(2, "café", 0, "root") + "\n"
 
 
 def trees(encoded):
-    relations = [encoded.relation_names[index] for index in encoded.annotations["relations"]]
+    relations = [encoded.relation_names[index] for index in encoded.columns["relations"]]
     columns = (
-        by_sentence(encoded, encoded.annotations["heads"] + 1),
+        by_sentence(encoded, encoded.columns["heads"] + 1),
         by_sentence(encoded, relations),
     )
     return [list(zip(*tree, strict=True)) for tree in zip(decoded(encoded), *columns, strict=True)]
@@ -133,7 +133,7 @@ def test_a_file_without_heads_gives_words_and_no_trees(tmp_path):
 
 def test_unparsed_sentences_among_parsed_ones_are_counted(tmp_path, caplog):
     path = written(tmp_path, GOOD + row(1, "a", "_") + row(2, "b", "_"))
-    assert prepare(corpus("conllu", path), tmp_path).annotations["heads"].tolist() == [
+    assert prepare(corpus("conllu", path), tmp_path).columns["heads"].tolist() == [
         1,
         *[NO_HEAD] * 3,
     ]
@@ -142,7 +142,7 @@ def test_unparsed_sentences_among_parsed_ones_are_counted(tmp_path, caplog):
 
 def test_an_unfinished_parse_is_refused(tmp_path):
     folder = ShardFolder(tmp_path)
-    folder.write_plan(Plan({}, "", shards=2))
+    write_record(tmp_path / PLAN, Plan({}, "", shards=2))
     folder.shard(0).write_text(GOOD)
     with pytest.raises(SynvecError, match="unfinished"):
         corpus("conllu", tmp_path).files()
@@ -157,4 +157,4 @@ def test_an_unfinished_parse_is_refused(tmp_path):
 def test_real_treebanks_have_their_published_sizes(tmp_path, real_data, treebank, sentences, words):
     encoded = prepare(corpus("conllu", real_data / "treebank" / treebank), tmp_path, needs="trees")
     assert (encoded.n_sentences, encoded.n_tokens) == (sentences, words)
-    assert (encoded.annotations["heads"] == NO_HEAD).sum() == sentences
+    assert (encoded.columns["heads"] == NO_HEAD).sum() == sentences

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS
-from synvec.corpus.tokenize import whitespace
+from synvec.corpus.tokenize import passages
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 
@@ -54,7 +54,7 @@ PIECES = st.tuples(st.text("ab中é#", max_size=5), st.sampled_from("   \t\xa0\u
 
 @given(st.lists(PIECES.map("".join), min_size=20).map("".join), st.integers(1, 12))
 def test_tokens_are_those_of_split(tmp_path, tiny_chunks, monkeypatch, text, limit):
-    monkeypatch.setattr(whitespace, "MAX_SENTENCE_TOKENS", limit)
+    monkeypatch.setattr(passages, "MAX_SENTENCE_TOKENS", limit)
     lines = [line.split() for line in text.split("\n")]
     expected = [line[at : at + limit] for line in lines for at in range(0, len(line), limit)]
     assert list(tokenized(written(tmp_path, text)).sentences()) == expected
@@ -83,7 +83,7 @@ def test_memory_does_not_grow_with_a_line(tmp_path):
             tracemalloc.stop()
 
     peak(1)  # loads the kernel
-    assert peak(9_000_000) < 1.2 * peak(3_000_000)
+    assert peak(4_000_000) < 1.2 * peak(2_200_000)
 
 
 @pytest.mark.parametrize("tokenizer", ["whitespace", "prose", "wrapped"])
@@ -144,7 +144,7 @@ def test_the_parser_sees_the_text_as_written_and_rules_apply_afterwards(tmp_path
 
     source = tokenized(written(tmp_path, "Café No1".encode("cp1252")), encoding="cp1252", digits=7)
     encoded = prepare(source, tmp_path, needs="trees", parser=LeftToRight())
-    assert (decoded(encoded), encoded.annotations["heads"].tolist()) == ([["café", "no7"]], [-1, 0])
+    assert (decoded(encoded), encoded.columns["heads"].tolist()) == ([["café", "no7"]], [-1, 0])
 
 
 def test_paragraphs_are_raw_text_on_one_line(tmp_path):

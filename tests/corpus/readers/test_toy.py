@@ -17,7 +17,7 @@ def test_the_corpus_equals_its_own_valid_conllu(tmp_path):
     assert 3000 <= toy.n_tokens < 3020
     assert (decoded(toy), toy.relation_names) == (decoded(read), read.relation_names)
     for name in ("heads", "relations", "tags"):
-        assert np.array_equal(toy.annotations[name], read.annotations[name])
+        assert np.array_equal(toy.columns[name], read.columns[name])
 
 
 def test_the_layers_agree():

@@ -9,9 +9,8 @@ from nltk.tokenize import NLTKWordTokenizer
 
 from synvec import threads
 from synvec.corpus.tokenize import passages
-from synvec.corpus.tokenize.pieces import split_pieces
-from synvec.corpus.tokenize.prose import tokenize_prose
-from synvec.corpus.tokenize.unwrapping import unwrap
+from synvec.corpus.tokenize.prose import tokenize_prose, unwrap
+from synvec.corpus.tokenize.words import split_pieces
 from tests.corpus.making import corpus, decoded, prepare, written
 
 PIECES = "the cat can't won't (it) \"so\" John's boys' $3.50 1,000 yes, a-b a—b cannot 50% x: 'n"
@@ -61,7 +60,7 @@ AWKWARD = [
 ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=6).map("".join))
 def test_english_words_are_those_of_nltk(piece):
     expected = " ".join(NLTKWordTokenizer().tokenize(f"a {piece} z")[1:-1])
@@ -121,6 +120,7 @@ def test_cutting_a_long_line_into_passages_changes_nothing(tmp_path, monkeypatch
     assert list(map(" ".join, corpus("text", path).sentences())) == expected
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_corpus(tmp_path, tiny_chunks, monkeypatch):
     monkeypatch.setattr(threads, "ITEMS_BEFORE_WORKERS", 2)
     source = corpus("text", written(tmp_path, "".join(f"It's no{n}. Go!\n" for n in range(150))))

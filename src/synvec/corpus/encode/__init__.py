@@ -1,1 +1,1 @@
-"""From tokens to the arrays of ids that training reads."""
+"""Turn tokens into the arrays of ids that training reads."""

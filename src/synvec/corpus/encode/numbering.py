@@ -1,4 +1,4 @@
-"""The last stage of preparation: from a transcript to a vocabulary and its ids."""
+"""Turn a transcript into a vocabulary and the ids of its words, which ends the preparation."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from synvec.corpus.encode.arrays import BlockWriter, read_blocks
 from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import Types
 from synvec.corpus.encode.type_table import TypeTable
-from synvec.corpus.encoded import ANNOTATIONS, NO_HEAD, Block
+from synvec.corpus.encoded import ANNOTATIONS, NO_HEAD, Block, BlockWriter, read_blocks
+from synvec.corpus.flaws import warn
 from synvec.disk.store import Entry
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
@@ -47,76 +47,72 @@ def encode(
 ) -> dict[str, Any]:
     """Write an `EncodedCorpus` into an empty folder. `spell` turns a type into its word."""
     words, word_of_type = merge_types(Types.load(transcript.path), spell)
-    kept = _frequent(words, rules)
-    vocabulary = _vocabulary(words, kept, rules, transcript.facts["n_sentences"])
-    vocabulary.save(folder / "vocabulary.json")
-
-    id_of_word = np.full(len(words.counts), vocabulary.id(UNK) if rules.unk else UNKNOWN, np.int32)
-    id_of_word[kept] = vocabulary.ids(words.spellings[kept].strings())
-    eos = vocabulary.id(EOS) if rules.eos else None
-    facts = _rewrite(transcript, id_of_word[word_of_type], eos, folder)
-    facts = transcript.facts | facts
-    rule = replace(rules.normalization, phrases=facts.pop("phrases", ()))
-    return facts | {"normalization": rule.to_json()}
-
-
-def merge_types(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
-    """The distinct words, and the word of each type."""
-    table, parts = TypeTable(), []
-    for start in range(0, len(types.counts), _TYPES_AT_ONCE):
-        strings = types.spellings[start : start + _TYPES_AT_ONCE].strings()
-        parts.append(table.ids(Spans.of(map(spell, strings))))
-    word_of_type, counts = np.concatenate(parts), np.zeros(len(table), np.int64)
-    np.add.at(counts, word_of_type, types.counts)
-    return Types(table.types(), counts), word_of_type
-
-
-def _frequent(words: Types, rules: WordRules) -> np.ndarray:
-    """The words that pass the minimum count and the cap."""
-    passing = np.flatnonzero(words.counts >= max(rules.min_count, 1))
-    if not len(passing):
+    kept = np.flatnonzero(words.counts >= max(rules.min_count, 1))
+    if not len(kept):
+        warn(transcript.facts["warnings"])  # they may say why
         raise SynvecError(
             f"No word occurs corpus.min_count={rules.min_count} times; the commonest occurs "
             f"{words.counts.max()}. Lower corpus.min_count, or give more text."
         )
-    if rules.max_words is None:
-        return passing
-    ranking = _rank(words.spellings[passing].strings(), words.counts[passing])
-    return passing[ranking[: rules.max_words]]
-
-
-def _vocabulary(words: Types, kept: np.ndarray, rules: WordRules, n_sentences: int) -> Vocabulary:
-    spellings, kept_counts = words.spellings[kept].strings(), words.counts[kept]
-    counts = Counter(dict(zip(spellings, kept_counts.tolist(), strict=True)))
-    if rules.unk and (n_rare := int(words.counts.sum() - kept_counts.sum())):
+    if rules.max_words is not None:
+        kept = kept[_rank(words.spellings[kept].strings(), words.counts[kept])[: rules.max_words]]
+    spellings = words.spellings[kept].strings()
+    counts = Counter(dict(zip(spellings, words.counts[kept].tolist(), strict=True)))
+    n_rare = int(words.counts.sum()) - counts.total()
+    if rules.unk and n_rare:
         counts[UNK] += n_rare
     if rules.eos:
-        counts[EOS] += n_sentences
+        counts[EOS] += transcript.facts["n_sentences"]
     unranked = Vocabulary(list(counts), list(counts.values()))
-    return unranked.select(_rank(unranked.words, unranked.counts))
+    vocabulary = unranked.select(_rank(unranked.words, unranked.counts))
+    vocabulary.save(folder / "vocabulary.json")
+
+    id_of_word = np.full(len(words.counts), vocabulary.id(UNK) if rules.unk else UNKNOWN, np.int32)
+    id_of_word[kept] = vocabulary.ids(spellings)
+    eos = vocabulary.id(EOS) if rules.eos else None
+    facts = _write_ids(transcript, id_of_word[word_of_type], eos, folder)
+    normalization = replace(rules.normalization, phrases=facts.pop("phrases", ()))
+    return facts | {"normalization": normalization.to_json()}
+
+
+def merge_types(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
+    """Return the distinct words that `spell` makes of the types, and the word of each type."""
+    table = TypeTable()
+    parts = []
+    for start in range(0, len(types.counts), _TYPES_AT_ONCE):
+        strings = types.spellings[start : start + _TYPES_AT_ONCE].strings()
+        parts.append(table.ids(Spans.of(map(spell, strings))))
+    word_of_type = np.concatenate(parts)
+    counts = np.zeros(len(table), np.int64)
+    np.add.at(counts, word_of_type, types.counts)
+    return Types(table.types(), counts), word_of_type
 
 
 def _rank(words: list[str], counts: np.ndarray) -> np.ndarray:
-    """Commonest first, and ties in alphabetical order."""
+    """Return the words' indexes from the commonest, with ties in alphabetical order."""
     alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__))
     return alphabetical[np.argsort(-counts[alphabetical], kind="stable")]
 
 
-def _rewrite(
+def _write_ids(
     transcript: Entry, id_of_type: np.ndarray, eos: int | None, folder: Path
 ) -> dict[str, Any]:
-    names = {key: transcript.facts[key] for key in ("relation_names", "tag_names")}
-    if eos is not None:
-        names = {key: own and [*own, EOS] for key, own in names.items()}
-    last = {name: len(names[key] or ()) - 1 for name, key in ANNOTATIONS.items()}
+    """Write the sentences as the vocabulary's ids, each with any `eos`, and return their facts."""
+    facts = dict(transcript.facts)
+    at_end: dict[str, Any] = {"tokens": eos, "heads": NO_HEAD}
+    for column in "relations", "tags":
+        names = facts[ANNOTATIONS[column]]
+        if names and eos is not None:
+            at_end[column] = len(names)
+            facts[ANNOTATIONS[column]] = [*names, EOS]
     writer = BlockWriter(folder)
     for block in read_blocks(transcript):
         block = replace(block, tokens=id_of_type[block.tokens])
-        writer.write(block if eos is None else _with_eos(block, eos, last | {"heads": NO_HEAD}))
-    return {"n_tokens": writer.n_tokens} | names
-
-
-def _with_eos(block: Block, eos: int, annotations: dict[str, int]) -> Block:
-    ends, offsets = block.offsets[1:], block.offsets + np.arange(len(block.offsets))
-    columns = {k: np.insert(own, ends, annotations[k]) for k, own in block.annotations.items()}
-    return Block(np.insert(block.tokens, ends, eos), offsets, **columns)
+        if eos is not None:
+            columns = {
+                name: np.insert(values, block.offsets[1:], at_end[name])
+                for name, values in block.columns.items()
+            }
+            block = Block(offsets=block.offsets + np.arange(len(block.offsets)), **columns)
+        writer.write(block)
+    return facts | {"n_tokens": writer.n_tokens}

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+
+from synvec.corpus.encoded import offsets_of
 
 NOT_A_NUMBER = -1
 _MAX_DIGITS = 9
@@ -21,13 +23,12 @@ class Spans:
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Spans":
         encoded = list(map(str.encode, strings))
-        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        ends = np.cumsum(sizes)
-        return cls(b"".join(encoded), ends - sizes, ends)
+        bounds = offsets_of(np.fromiter(map(len, encoded), np.int64))
+        return cls(b"".join(encoded), bounds[:-1], bounds[1:])
 
     @classmethod
     def where(cls, text: bytes, is_inside: np.ndarray) -> "Spans":
-        """The runs of bytes for which `is_inside` holds."""
+        """Return the runs of bytes for which `is_inside` holds."""
         edges = np.flatnonzero(np.diff(is_inside, prepend=False, append=False))
         return cls(text, edges[::2].copy(), edges[1::2].copy())
 
@@ -43,7 +44,7 @@ class Spans:
 
     @property
     def sizes(self) -> np.ndarray:
-        """In bytes."""
+        """Return the length of each span in bytes."""
         return self.ends - self.starts
 
     def string(self, index: int) -> str:
@@ -54,7 +55,7 @@ class Spans:
         return list(map(bytes.decode, map(self.text.__getitem__, slices)))
 
     def equal(self, character: str) -> np.ndarray:
-        """Which spans are just this ASCII character."""
+        """Return which spans are just this ASCII character."""
         return (self.sizes == 1) & (self.codes.take(self.starts, mode="clip") == ord(character))
 
     def longer_than(self, characters: int) -> np.ndarray:
@@ -63,8 +64,9 @@ class Spans:
         return is_longer
 
     def numbers(self) -> np.ndarray:
-        """The value of each span of decimal digits, and NOT_A_NUMBER for any other."""
-        sizes, values = self.sizes, np.zeros(len(self), np.int64)
+        """Return the value of each span of decimal digits, and NOT_A_NUMBER for any other."""
+        sizes = self.sizes
+        values = np.zeros(len(self), np.int64)
         is_number = (sizes > 0) & (sizes <= _MAX_DIGITS)
         for place in range(min(sizes.max(initial=0), _MAX_DIGITS)):
             digits = self.codes.take(self.starts + place, mode="clip") - np.uint8(ord("0"))
@@ -73,39 +75,47 @@ class Spans:
         return np.where(is_number, values, NOT_A_NUMBER)
 
 
+class Trees(NamedTuple):
+    """What a treebank says of each word."""
+
+    heads: np.ndarray  # as in `encoded.Block`
+    relations: Spans
+    tags: Spans
+
+
 @dataclass(frozen=True)
 class SentenceSpans:
     """Whole sentences as a reader found them, none of them empty."""
 
     words: Spans
     lengths: np.ndarray  # words in each sentence
-    heads: np.ndarray | None = None  # as in `encoded.Block`
-    relations: Spans | None = None
-    tags: Spans | None = None
-    documents: Sequence[tuple[int, dict[str, str]]] = ()  # that begin here: sentence and metadata
+    trees: Trees | None = None
+    # The first sentence and the metadata of each document that begins here.
+    documents: Sequence[tuple[int, dict[str, str]]] = ()
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]]) -> "SentenceSpans":
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        lengths = np.fromiter(map(len, sentences), np.int64)
         return cls(Spans.of(chain.from_iterable(sentences)), lengths)
 
     def first(self, n_sentences: int) -> "SentenceSpans":
         lengths = self.lengths[:n_sentences]
-        span, own = slice(lengths.sum()), (self.heads, self.relations, self.tags)
-        columns: list[Any] = [None if column is None else column[span] for column in own]
-        begun = [document for document in self.documents if document[0] < n_sentences]
-        return replace(SentenceSpans(self.words[span], lengths, *columns), documents=begun)
+        span = slice(lengths.sum())
+        trees = self.trees and Trees._make(column[span] for column in self.trees)
+        documents = [document for document in self.documents if document[0] < n_sentences]
+        return SentenceSpans(self.words[span], lengths, trees, documents)
 
     def sentences(self) -> Iterator[list[str]]:
         words = self.words.strings()
-        return (words[start:end] for start, end in pairwise([0, *np.cumsum(self.lengths)]))
+        return (words[start:end] for start, end in pairwise(offsets_of(self.lengths)))
 
 
 def first_sentences(
-    batches: Iterable[SentenceSpans], sentences: int | None, tokens: int | None = None
+    batches: Iterable[SentenceSpans], max_sentences: int | None, max_tokens: float | None
 ) -> Iterator[SentenceSpans]:
-    """As many whole sentences as both limits allow; the rest is never read."""
-    sentences_left, tokens_left = sentences or math.inf, math.inf if tokens is None else tokens
+    """Yield as many whole sentences as both limits allow. The rest is never read."""
+    sentences_left = max_sentences or math.inf
+    tokens_left = math.inf if max_tokens is None else max_tokens
     for batch in batches:
         fitting = int(min(sentences_left, (batch.lengths.cumsum() <= tokens_left).sum()))
         yield batch if fitting == len(batch.lengths) else batch.first(fitting)
@@ -113,8 +123,3 @@ def first_sentences(
         tokens_left -= batch.lengths.sum()
         if sentences_left <= 0 or tokens_left <= 0:
             return
-
-
-def positions_within(lengths: np.ndarray) -> np.ndarray:
-    """Each item's place in its group: lengths 2, 3 give 0, 1, 0, 1, 2."""
-    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)

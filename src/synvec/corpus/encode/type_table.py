@@ -1,4 +1,4 @@
-"""Numbers each distinct string (a type, as against a token) in order of first appearance.
+"""Number each distinct string (a type, as against a token) in order of first appearance.
 
 A dict would do the same at a fifth of the speed, and in four times the memory.
 """
@@ -13,7 +13,7 @@ _EMPTY = -1
 
 
 class TypeTable:
-    """Open addressing over one pool of bytes: type `i` is `pool[bounds[i] : bounds[i + 1]]`."""
+    """A hash table over one pool of bytes, where type `i` is `pool[bounds[i] : bounds[i + 1]]`."""
 
     def __init__(self) -> None:
         self._size = 0
@@ -25,6 +25,7 @@ class TypeTable:
         return self._size
 
     def ids(self, spans: Spans) -> np.ndarray:
+        """Return the id of each string. A new string gets the next free id."""
         self._make_room(len(spans), int(spans.sizes.sum()))
         return self._insert(spans)
 
@@ -39,17 +40,19 @@ class TypeTable:
         return ids
 
     def _make_room(self, n_types: int, n_bytes: int) -> None:
-        """The kernel checks no bounds, so allow for every string being new."""
+        """Grow the arrays as if every string were new, since the kernel checks no bounds."""
         self._pool = at_least(self._pool, self._bounds[self._size] + n_bytes)
         self._bounds = at_least(self._bounds, self._size + n_types + 1)
-        if len(self._slots) < (needed := 2 * (self._size + n_types)):
-            known, self._size = self.types(), 0
+        needed = 2 * (self._size + n_types)
+        if len(self._slots) < needed:
+            known = self.types()
+            self._size = 0
             self._slots = np.full(1 << needed.bit_length(), _EMPTY, np.int32)
             self._insert(known)
 
 
 def at_least(array: np.ndarray, size: int) -> np.ndarray:
-    """The array, or a copy that zeros have made amply longer than `size`."""
+    """Return the array if it has `size` items, or else a longer copy that ends in zeros."""
     return array if len(array) >= size else np.pad(array, (0, size + size // 2 - len(array)))
 
 
@@ -85,7 +88,7 @@ def _find_or_add(
 
 @numba.njit
 def _hash(text: np.ndarray, start: int, length: int) -> np.int64:
-    """The upper half of a multiplicative hash, where its bits are well mixed."""
+    """Return the upper half of a multiplicative hash, where its bits are well mixed."""
     state = np.uint64(length)
     for place in range(start, start + length):
         state = (state ^ text[place]) * np.uint64(0x9E3779B97F4A7C15)

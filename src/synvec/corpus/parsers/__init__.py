@@ -1,1 +1,1 @@
-"""Raw text to dependency trees. stanza and spaCy are imported only when there is work to do."""
+"""Parse raw text into trees. stanza and spaCy are imported only when there is work to do."""

@@ -24,7 +24,13 @@ class SpacyParser(TreeParser):
         return {"model": self.model if is_name else str(Path(self.model).expanduser().resolve())}
 
     def load(self) -> "SpacyPipeline":
-        spacy = _import_spacy()
+        try:
+            import spacy
+        except ImportError as error:
+            raise SynvecError(
+                "parser=spacy needs spaCy and a model. Run `pip install 'spacy>=3.8'` and "
+                "`python -m spacy download en_core_web_sm`."
+            ) from error
         self._choose_device(spacy)
         try:
             nlp = spacy.load(self._name_or_folder(), exclude=["ner"])
@@ -40,7 +46,7 @@ class SpacyParser(TreeParser):
         return SpacyPipeline(nlp)
 
     def _name_or_folder(self) -> str | Path:
-        """An unpacked model package keeps the pipeline one folder down."""
+        """Return what spaCy is to load. An unpacked model package keeps that one folder down."""
         folder = Path(self.model).expanduser()
         configs = [*folder.glob("config.cfg"), *sorted(folder.glob("*/config.cfg"))]
         return configs[0].parent if configs else self.model
@@ -59,14 +65,13 @@ class SpacyParser(TreeParser):
 
 @dataclass(frozen=True)
 class SpacyPipeline:
-    """Works inside `memory_zone`, or spaCy would remember every word that it ever saw."""
+    """A loaded spaCy model. It works in a `memory_zone`, or it would remember every word."""
 
     nlp: Any
 
     @property
     def model_digest(self) -> str:
-        files = sorted(self.nlp.path.glob("*/model"))  # the weights of each component
-        return digest_files(files)
+        return digest_files(sorted(self.nlp.path.glob("*/model")))  # each component's weights
 
     def tokenize(self, paragraphs: list[str]) -> list[Tokens]:
         from spacy.pipeline import Sentencizer
@@ -98,18 +103,7 @@ def _tree(document: Any) -> Tree:
 
 
 def _arc(token: Any, root: int) -> tuple[int, str]:
-    """CoNLL-U allows one root, so a word that the parser left unattached hangs from it."""
+    """Return a word's head and relation. CoNLL-U allows one root, so loose words hang from it."""
     if token.head.i != token.i:
         return token.head.i + 1, token.dep_
     return (0, "root") if token.i == root else (root + 1, "dep")
-
-
-def _import_spacy() -> Any:
-    try:
-        import spacy
-    except ImportError as error:
-        raise SynvecError(
-            "parser=spacy needs spaCy and a model. Run `pip install 'spacy>=3.8'` and "
-            "`python -m spacy download en_core_web_sm`."
-        ) from error
-    return spacy

@@ -29,7 +29,8 @@ class StanzaParser(TreeParser):
         super().__post_init__()
         check_flag("parser.download", self.download)
         for key in ("language", "package"):
-            if not isinstance(value := getattr(self, key), str) or not value:
+            value = getattr(self, key)
+            if not isinstance(value, str) or not value:
                 raise SynvecError(f"parser.{key} must be a name that stanza knows; got {value!r}.")
 
     def model_settings(self) -> dict[str, Any]:
@@ -138,7 +139,7 @@ class StanzaPipeline:
 
 
 def _check_reachable(url: str) -> None:
-    """stanza sets no time limit, and would wait for minutes behind a silent firewall."""
+    """Fail soon without a network. stanza would wait for minutes behind a silent firewall."""
     try:
         urllib.request.urlopen(url, timeout=_PATIENCE_SECONDS).close()
     except urllib.error.HTTPError as answer:

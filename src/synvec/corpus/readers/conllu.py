@@ -6,11 +6,8 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from synvec.corpus.documents import FILE_NUMBER
 from synvec.corpus.encode.spans import SentenceSpans
-from synvec.corpus.encoded import NO_HEAD
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, OVERLONG_SENTENCE, Flaws
 from synvec.corpus.parsers.shards import PLAN, finished_shards
 from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
@@ -25,25 +22,26 @@ class ConlluCorpus(FileCorpus):
     suffixes = (".conllu", ".conllx", ".conll")
 
     def reader_settings(self) -> dict[str, Any]:
-        form = {"form": self.form} if self.form != "word" else {}
-        return {"format": "conllu", "encoding": self.encoding} | form
+        settings = {"format": "conllu", "encoding": self.encoding}
+        if self.form != "word":
+            settings["form"] = self.form
+        return settings
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         for number, path in enumerate(self.files()):
             groups = read_line_groups(path, self.encoding, ENCODING_KEY)
             for first_line, lines in _whole_sentences(groups, path):
                 batch = parse_rows(lines, path, first_line, flaws, self.form)
-                flaws.note("Sentences without a tree", str(path), _count_unparsed(batch))
-                begun = [(0, dict[str, str]())] * (first_line == 1) + list(batch.documents)
+                documents = [(0, {}), *batch.documents] if first_line == 1 else batch.documents
                 file = {FILE_NUMBER: str(number)}
-                yield replace(batch, documents=[(start, file | own) for start, own in begun])
+                yield replace(batch, documents=[(at, file | fields) for at, fields in documents])
 
     def _files_in(self, path: Path) -> list[Path]:
         return finished_shards(path) if (path / PLAN).is_file() else super()._files_in(path)
 
 
 def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Regroup the lines to end at blank ones; each group comes with its first line's number."""
+    """Regroup the lines to end at blank ones, and yield each group with its first line's number."""
     first_line = 1
     waiting: list[str] = []
     for group in groups:
@@ -52,7 +50,8 @@ def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[
         cut = len(lines) - lines[::-1].index("") if "" in lines else 0
         if cut:
             yield first_line, waiting + lines[:cut]
-            first_line, waiting = first_line + len(waiting) + cut, []
+            first_line += len(waiting) + cut
+            waiting = []
         waiting += lines[cut:]
         if len(waiting) > _MAX_SENTENCE_LINES:
             raise SynvecError(
@@ -61,10 +60,3 @@ def _whole_sentences(groups: Iterable[list[str]], path: Path) -> Iterator[tuple[
             )
     if waiting:
         yield first_line, waiting
-
-
-def _count_unparsed(batch: SentenceSpans) -> int:
-    """A sentence of one word has no arcs even when parsed, so it is not counted."""
-    arcs_so_far = np.append(0, np.cumsum(batch.heads != NO_HEAD))
-    arcs = np.diff(arcs_so_far[np.append(0, np.cumsum(batch.lengths))])
-    return int(((arcs == 0) & (batch.lengths > 1)).sum())

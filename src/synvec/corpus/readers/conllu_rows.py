@@ -1,13 +1,13 @@
-"""Lines of CoNLL-U or CoNLL-X to checked sentences, thousands of rows at a time."""
+"""Turn lines of CoNLL-U or CoNLL-X into checked sentences, thousands of rows at a time."""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from synvec.corpus.encode.spans import NOT_A_NUMBER, SentenceSpans, Spans, positions_within
+from synvec.corpus.encode.spans import NOT_A_NUMBER, SentenceSpans, Spans, Trees
+from synvec.corpus.encoded import positions_within
 from synvec.corpus.flaws import (
     MAX_SENTENCE_TOKENS,
     MAX_TOKEN_CHARACTERS,
@@ -20,26 +20,31 @@ N_COLUMNS = 10
 ID, FORM, LEMMA, UPOS, XPOS, HEAD, DEPREL = 0, 1, 2, 3, 4, 6, 7
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+", re.ASCII)
 
-Check = tuple[np.ndarray, Callable[[int], str]]  # which rows fail, and what to say of one
-
 
 def parse_rows(
-    lines: list[str], path: Path, first_line: int, flaws: Flaws, form: str = "word"
+    lines: list[str], path: Path, first_line: int, flaws: Flaws, form: str
 ) -> SentenceSpans:
-    """The lines must hold whole sentences, and have no white space at their ends."""
+    """Return the sound sentences. The lines hold whole ones, without white space at their ends."""
     words = ConlluWords(lines)
     is_sound = np.ones(len(words.lengths), bool)
     for line, sentence, problem in words.problems():
         flaws.malformed("sentence", f"{path}, line {first_line + line}", problem)
         is_sound[sentence] = False
-    batch = words.batch(is_sound, words.lemmas() if form == "lemma" else words.forms)
-    first_lines = words.line[(words.position == 0) & is_sound[words.sentence]]
+    has_arcs = np.bincount(words.sentence, words.heads > 0, len(is_sound)) > 0
+    n_unparsed = (is_sound & ~has_arcs & (words.lengths > 1)).sum()  # one word never has an arc
+    flaws.note("Sentences without a tree", str(path), n_unparsed)
+
+    kept = is_sound[words.sentence]
+    first_lines = words.line[kept & (words.position == 0)]
     documents = [
         (int(first_lines.searchsorted(number)), {"id": line.partition("=")[2].strip()})
-        for number, line in enumerate(lines if b"# newdoc" in batch.words.text else [])
+        for number, line in enumerate(lines if b"# newdoc" in words.forms.text else [])
         if line.startswith("# newdoc")
     ]
-    return replace(batch, documents=documents)
+    spellings = words.lemmas() if form == "lemma" else words.forms
+    lengths = words.lengths[is_sound & (words.lengths > 0)]
+    trees = Trees(words.heads[kept] - 1, words.relations[kept], words.column(UPOS)[kept])
+    return SentenceSpans(spellings[kept], lengths, trees, documents)
 
 
 class _Rows:
@@ -58,7 +63,7 @@ class _Rows:
         self.n_columns = np.searchsorted(self._tabs, self._whole.ends) - self._first_tab + 1
 
     def column(self, index: int) -> Spans:
-        """Empty in a row that has too few columns."""
+        """Return one cell of each row, which is empty in a row with too few columns."""
         starts = self._tab(index - 1) + 1 if index else self._whole.starts
         ends = np.minimum(self._tab(index), self._whole.ends)
         return Spans(self._whole.text, np.minimum(starts, ends), ends)
@@ -68,21 +73,24 @@ class _Rows:
 
 
 class ConlluWords:
-    """The rows that are not multiword ranges or empty nodes.
+    """The rows that are words, and not multiword ranges or empty nodes, as arrays.
 
-    Tagged data comes in `loose` dialects: eight columns or more, perhaps with no blank lines or
-    with something else in place of the trees. A cycle is a fault there too.
+    `loose` accepts the dialects of tagged data: eight columns or more, perhaps without blank
+    lines, or with something else in place of the trees.
     """
 
     def __init__(self, lines: list[str], loose: bool = False) -> None:
         self._rows = rows = _Rows(lines)
+        self.loose = loose
         is_wide = rows.n_columns > DEPREL if loose else rows.n_columns == N_COLUMNS
         self._is_word = is_word = ~_are_extra(rows.column(ID)) | ~(is_wide | loose)
-        self.line, self.n_columns = rows.line[is_word], rows.n_columns[is_word]
-        self.loose, self._is_wide = loose, is_wide[is_word]
-        self.ids, self.forms, self.head_names, self.relations = map(
-            self.column, (ID, FORM, HEAD, DEPREL)
-        )
+        self._is_wide = is_wide[is_word]
+        self.line = rows.line[is_word]
+        self.n_columns = rows.n_columns[is_word]
+        self.ids = self.column(ID)
+        self.forms = self.column(FORM)
+        self.head_names = self.column(HEAD)
+        self.relations = self.column(DEPREL)
         self.sentence = self.ids.equal("1").cumsum() if loose else rows.sentence_of_line[self.line]
         self.lengths = np.bincount(self.sentence, minlength=1)
         self.position = positions_within(self.lengths)
@@ -94,19 +102,14 @@ class ConlluWords:
         return self._rows.column(index)[self._is_word]
 
     def lemmas(self) -> Spans:
-        """A word that has none stands for itself."""
+        """Return each word's lemma, or its form if it has none."""
         lemmas, forms = self.column(LEMMA), self.forms
         lacks = lemmas.equal("_") | (lemmas.sizes == 0)
         starts, ends = np.where(lacks, [forms.starts, forms.ends], [lemmas.starts, lemmas.ends])
         return Spans(forms.text, starts, ends)
 
-    def batch(self, is_sound: np.ndarray, words: Spans) -> SentenceSpans:
-        kept, lengths = is_sound[self.sentence], self.lengths[is_sound & (self.lengths > 0)]
-        annotations = self.heads[kept] - 1, self.relations[kept], self.column(UPOS)[kept]
-        return SentenceSpans(words[kept], lengths, *annotations)
-
     def problems(self) -> list[tuple[int, int, str]]:
-        """Line, sentence and description of each malformed sentence's most basic fault."""
+        """Return the line, sentence and description of each malformed sentence's first fault."""
         found: dict[int, tuple[int, int, str]] = {}
         for fails, describe in self._checks():
             failing = np.flatnonzero(fails)
@@ -115,7 +118,8 @@ class ConlluWords:
                 found.setdefault(sentence, (self.line[row], sentence, describe(row)))
         return sorted(found.values())
 
-    def _checks(self) -> Iterator[Check]:
+    def _checks(self) -> Iterator[tuple[np.ndarray, Callable[[int], str]]]:
+        """Yield which rows have each fault, from the most basic, and how to describe it."""
         yield ~self._is_wide, self._wrong_width
         yield self.ids.numbers() != self.position + 1, self._wrong_id
         yield self.position == MAX_SENTENCE_TOKENS, lambda _: OVERLONG_SENTENCE
@@ -127,7 +131,7 @@ class ConlluWords:
         yield self._on_cycle(), lambda row: f"word {self.position[row] + 1} is on a cycle"
 
     def _on_cycle(self) -> np.ndarray:
-        """Leap to ever further ancestors: each word comes to rest at the root or on a cycle."""
+        """Return which words are on a cycle. Leaps to ever further ancestors end on those."""
         root = len(self.heads)
         parents = np.arange(root) - self.position + self.heads - 1
         ancestors = np.append(np.where(~self.is_outside & (self.heads > 0), parents, root), root)
@@ -154,6 +158,7 @@ class ConlluWords:
 
 
 def _are_extra(ids: Spans) -> np.ndarray:
+    """Return which IDs are of multiword ranges or empty nodes."""
     is_extra = ids.numbers() == NOT_A_NUMBER
     is_extra[is_extra] = list(map(_is_range_or_empty_node, ids[is_extra].strings()))
     return is_extra

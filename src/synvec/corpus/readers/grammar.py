@@ -4,7 +4,9 @@ Verbs choose their nouns, and nouns their adjectives, by topic, so there are cla
 """
 
 import random
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 _NOUNS = {
     "person": "scientist teacher farmer doctor painter sailor baker student",
@@ -51,11 +53,10 @@ class _Word:
     relation: str
     chunk: str
     entity: str = "O"
-    head: "_Word | None" = field(default=None, repr=False)
+    head: "_Word | None" = None
 
 
-@dataclass(frozen=True)
-class ToySentence:
+class ToySentence(NamedTuple):
     words: list[str]
     tags: list[str]  # universal parts of speech
     heads: list[int]  # as in CoNLL-U: from 1, with 0 for the root
@@ -81,19 +82,21 @@ class Grammar:
         )
 
     def _clause(self) -> list[_Word]:
-        verbs, subject, thing = _FRAMES[self._below(len(_FRAMES))]
+        verbs, subject, thing = self._choose(_FRAMES)
         verb = _Word(self._one_of(verbs), "VERB", "root", "B-VP")
         words = self._noun_phrase(subject, "nsubj", verb)
         if self._random() < 0.2:
             adverb = self._one_of("often never rarely quickly")
             words.append(_Word(adverb, "ADV", "advmod", "B-ADVP", head=verb))
-        words += [verb, *(self._noun_phrase(thing, "obj", verb) if thing else [])]
+        words.append(verb)
+        if thing:
+            words += self._noun_phrase(thing, "obj", verb)
         if self._random() < 0.5:
             words += self._prepositional_phrase(verb)
         return [*words, _Word(".", "PUNCT", "punct", "O", head=verb)]
 
     def _prepositional_phrase(self, verb: _Word) -> list[_Word]:
-        prepositions, topic = _MODIFIERS[self._below(len(_MODIFIERS))]
+        prepositions, topic = self._choose(_MODIFIERS)
         phrase = self._noun_phrase(topic, "obl", verb)
         noun = next(word for word in phrase if word.head is verb)
         return [_Word(self._one_of(prepositions), "ADP", "case", "B-PP", head=noun), *phrase]
@@ -108,7 +111,7 @@ class Grammar:
         return [*words, noun]
 
     def _name(self, topic: str, relation: str, verb: _Word) -> list[_Word]:
-        kind, parts = _NAMES[topic][self._below(len(_NAMES[topic]))]
+        kind, parts = self._choose(_NAMES[topic])
         given, *others = map(self._one_of, parts)
         first = _Word(given, "PROPN", relation, "B-NP", f"B-{kind}", verb)
         return [
@@ -117,8 +120,7 @@ class Grammar:
         ]
 
     def _one_of(self, words: str) -> str:
-        choices = words.split()
-        return choices[self._below(len(choices))]
+        return self._choose(words.split())
 
-    def _below(self, limit: int) -> int:
-        return int(self._random() * limit)
+    def _choose(self, choices: Sequence[Any]) -> Any:
+        return choices[int(self._random() * len(choices))]

@@ -1,11 +1,13 @@
-"""Lines of a pair file to bags. Three forms are read:
+"""Read files of word-context pairs. Each bag, a word with its contexts, becomes a sentence.
+
+A line has one of three forms:
 
 star telescope            word2vecf
 star big telescope @      word2vecPM's P and M (its GloVe counts M-bar from P)
 new york<TAB>star/+1      `synvec contexts`; on a line with a tab, spaces are part of a name
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from synvec.corpus.encode.spans import SentenceSpans, Spans, positions_within
+from synvec.corpus.encode.spans import SentenceSpans, Spans
 from synvec.corpus.encode.type_table import TypeTable
-from synvec.corpus.encoded import EncodedCorpus
+from synvec.corpus.encoded import offsets_of, positions_within
 from synvec.corpus.flaws import (
     MAX_SENTENCE_TOKENS,
     MAX_TOKEN_CHARACTERS,
@@ -24,9 +26,7 @@ from synvec.corpus.flaws import (
     Flaws,
 )
 from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
-from synvec.disk.store import Store
 from synvec.disk.text import read_line_groups
-from synvec.errors import SynvecError
 
 MAX_JOINED_PAIRS = 64  # or a sorted file would give one giant bag for each word
 WORD_MARK = "\n"  # a word's span takes in the line end before it, which tells it from a context
@@ -46,19 +46,16 @@ class PairCorpus(FileCorpus):
         # The `word count` lines that word2vecPM keeps beside its pairs would pass for pairs.
         return [file for file in super()._files_in(path) if file == path or file.suffix != ".vocab"]
 
-    def _prepare_pairs(self, store: Store, threads: int) -> EncodedCorpus:
-        if self.rules.eos:
-            raise SynvecError("Pair files have no sentences to end. Set corpus.eos=false.")
-        return self._encode(store, threads, self._spell)
-
-    def _spell(self, name: str) -> str:
-        """Contexts keep their case and digits, or `star/+1` would become `star/+7`."""
-        return self.rules.normalization(name[1:]) if name.startswith(WORD_MARK) else name
+    def _speller(self) -> Callable[[str], str]:
+        """Normalise only the words, or the context `star/+1` could become `star/+7`."""
+        rule = self.rules.normalization
+        return lambda name: rule(name[1:]) if name.startswith(WORD_MARK) else name
 
 
 def read_bags(groups: Iterable[list[str]], path: Path, flaws: Flaws) -> Iterator[SentenceSpans]:
     last_bag: list[str] = []  # its lines wait, since the next group may continue it
-    next_line, has_terminators = 1, None
+    next_line = 1
+    has_terminators = None  # whether the lines end in `@`; not known yet
     for group in groups:
         stripped = map(str.strip, group, repeat(" \t\ufeff"))
         lines = _Lines([*last_bag, *stripped], has_terminators)
@@ -66,7 +63,8 @@ def read_bags(groups: Iterable[list[str]], path: Path, flaws: Flaws) -> Iterator
             flaws.malformed("line", f"{path}, line {next_line - len(last_bag) + line}", problem)
         bags, last_bag = lines.bags()
         yield bags.first(len(bags.lengths) - 1)
-        next_line, has_terminators = next_line + len(group), lines.has_terminators
+        next_line += len(group)
+        has_terminators = lines.has_terminators
     yield _Lines(last_bag, has_terminators).bags()[0]
 
 
@@ -76,49 +74,49 @@ class _Lines:
     def __init__(self, lines: list[str], has_terminators: bool | None) -> None:
         self.lines = lines
         self.fields, bounds = _fields(normalize("NFC", "\n".join(["", *lines, ""])).encode())
-        self.first, self.widths = bounds[:-1], np.diff(bounds)
+        self.first = bounds[:-1]  # the index of each line's first field
+        self.widths = np.diff(bounds)
         self.ends_in_at = np.append(False, self.fields.equal("@"))[bounds[1:]] & (self.widths > 1)
-        self.has_terminators = (
-            self._seem_terminated() if has_terminators is None else has_terminators
-        )
-        checks = self._checks().items()
-        self.problems = {line: fault for fault, fails in checks for line in np.flatnonzero(fails)}
+        if has_terminators is None and len(self.fields):
+            # `@` is also a word, so the start of the file decides for every line.
+            mostly = 2 * self.ends_in_at.sum() >= np.count_nonzero(self.widths)
+            has_terminators = bool(mostly and (self.ends_in_at & (self.widths > 2)).any())
+        self.has_terminators = has_terminators
+        self.problems = {
+            line: problem for problem, fails in self._checks() for line in np.flatnonzero(fails)
+        }
 
     def bags(self) -> tuple[SentenceSpans, list[str]]:
-        """Consecutive pairs of one word make a bag. Also gives the lines of the last bag."""
+        """Return the bags, and the lines of the last. Consecutive pairs of one word make a bag."""
         widths = self.widths - bool(self.has_terminators)
         widths[list(self.problems)] = 0
         used = np.flatnonzero(widths > 1)
         opens_bag = _open_bags(TypeTable().ids(self.fields[self.first[used]]), widths[used] == 2)
-        first, taken = self.first[used] + ~opens_bag, widths[used] - ~opens_bag
+        # A line that continues a bag gives only its context.
+        first = self.first[used] + ~opens_bag
+        taken = widths[used] - ~opens_bag
         names = self.fields[np.repeat(first, taken) + positions_within(taken)]
         lengths = np.add.reduceat(taken, np.flatnonzero(opens_bag))
-        names.starts[np.cumsum(lengths) - lengths] -= len(WORD_MARK)
+        names.starts[offsets_of(lengths)[:-1]] -= len(WORD_MARK)
         last_bag = used[np.cumsum(opens_bag) == len(lengths)]
         return SentenceSpans(names, lengths), [self.lines[line] for line in last_bag]
 
-    def _seem_terminated(self) -> bool | None:
-        """`@` is also a word, so the start of the file decides for every line."""
-        mostly = 2 * self.ends_in_at.sum() >= np.count_nonzero(self.widths)
-        is_terminated = mostly and (self.ends_in_at & (self.widths > 2)).any()
-        return bool(is_terminated) if len(self.fields) else None
-
-    def _checks(self) -> dict[str, np.ndarray]:
-        overlong_so_far = np.append(0, np.cumsum(self.fields.longer_than(MAX_TOKEN_CHARACTERS)))
-        shape, is_misshapen = (
-            (_NOT_TERMINATED, ~self.ends_in_at)
-            if self.has_terminators
-            else (_NOT_A_PAIR, self.widths != 2)
+    def _checks(self) -> Iterator[tuple[str, np.ndarray]]:
+        """Yield each problem, and which lines have it."""
+        overlong_before = offsets_of(self.fields.longer_than(MAX_TOKEN_CHARACTERS))
+        yield (
+            OVERLONG_TOKEN,
+            overlong_before[self.first + self.widths] > overlong_before[self.first],
         )
-        return {
-            OVERLONG_TOKEN: overlong_so_far[self.first + self.widths] > overlong_so_far[self.first],
-            OVERLONG_SENTENCE: self.widths > MAX_SENTENCE_TOKENS,
-            shape: is_misshapen & (self.widths > 0),
-        }
+        yield OVERLONG_SENTENCE, self.widths > MAX_SENTENCE_TOKENS
+        if self.has_terminators:
+            yield _NOT_TERMINATED, ~self.ends_in_at & (self.widths > 0)
+        else:
+            yield _NOT_A_PAIR, (self.widths != 2) & (self.widths > 0)
 
 
 def _fields(text: bytes) -> tuple[Spans, np.ndarray]:
-    """All fields, and how many stand before each line end."""
+    """Return all fields, and how many stand before each line end."""
     codes = np.frombuffer(text, np.uint8)
     is_line_end, is_tab = codes == ord("\n"), codes == ord("\t")
     line_ends = np.flatnonzero(is_line_end)
@@ -129,6 +127,7 @@ def _fields(text: bytes) -> tuple[Spans, np.ndarray]:
 
 
 def _open_bags(words: np.ndarray, is_pair: np.ndarray) -> np.ndarray:
+    """Return which lines begin a bag."""
     opens_run = np.ones(len(words), bool)
     opens_run[1:] = (words[1:] != words[:-1]) | ~is_pair[1:] | ~is_pair[:-1]
     run_lengths = np.diff(np.flatnonzero(opens_run), append=len(words))

@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from synvec.corpus.documents import FILE_NUMBER, Metadata
-from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import OVERLONG_TOKEN, Flaws
-from synvec.corpus.readers import sources
-from synvec.corpus.readers.base import ENCODING_KEY
+from synvec.corpus.readers.base import ENCODING_KEY, twins
 from synvec.corpus.readers.pair_files import PairCorpus
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import passages, without_overlong_tokens
-from synvec.disk.store import Store
 from synvec.disk.text import read_chunks
 from synvec.errors import SynvecError
 
@@ -34,8 +31,8 @@ class TextCorpus(RunningText):
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
         files = self.files()
-        for twins in sources.twins(files):
-            flaws.note(_TWINS, " and ".join(map(str, twins)))
+        for group in twins(files):
+            flaws.note(_TWINS, " and ".join(map(str, group)))
         for number, path in enumerate(files):
             yield {FILE_NUMBER: str(number)}
             yield from self._file_texts(path, flaws)
@@ -52,9 +49,10 @@ class TextCorpus(RunningText):
             yield without_overlong_tokens(passage, report)
             line += passage.count("\n")
 
-    def _prepare_pairs(self, store: Store, threads: int) -> EncodedCorpus:
-        pairs = self._reading(PairCorpus, self.path)
-        return pairs.prepare(store, needs="pairs", parser=None, threads=threads)
+    def _as_pairs(self) -> PairCorpus:
+        if self.rules.eos:
+            raise SynvecError("Pair files have no sentences to end. Set corpus.eos=false.")
+        return PairCorpus(path=self.path, encoding=self.encoding, **self._shared)
 
 
 def _refuse_other_formats(path: Path, start: str) -> None:

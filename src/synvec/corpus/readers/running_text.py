@@ -1,6 +1,5 @@
 """A corpus of running text, which needs a tokenizer for its words and a parser for its trees."""
 
-import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
@@ -15,15 +14,14 @@ import regex
 from synvec.corpus.base import Corpus, Needs
 from synvec.corpus.documents import Documents, Metadata
 from synvec.corpus.encode.spans import SentenceSpans
+from synvec.corpus.encoded import offsets_of
 from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
-from synvec.corpus.tokenize.any_script import UNSPACED
-from synvec.corpus.tokenize.passages import passages
-from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose
-from synvec.corpus.tokenize.unwrapping import unwrap
+from synvec.corpus.tokenize.passages import passages, split_passages
+from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
 from synvec.corpus.tokenize.version import RULES_VERSION, tokenizer_version
-from synvec.corpus.tokenize.whitespace import split_passages
+from synvec.corpus.tokenize.words import UNSPACED
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
 from synvec.normalize import ENGLISH
@@ -33,30 +31,36 @@ if TYPE_CHECKING:
     from synvec.corpus.parsers.base import TreeParser
 
 TOKENIZERS = ("prose", "wrapped", "whitespace")
-_NEW_DOCUMENT = "\ufdd0"  # no character of any text. It passes the tokeniser as a line of its own.
+# This is no character of any text. On a line of its own, it carries the start of a document
+# through the tokeniser, while the document's metadata waits in a queue.
+_NEW_DOCUMENT = "\ufdd0"
 
 
 class RunningText(FileCorpus):
     def __init__(self, *, tokenizer: str, **shared: Any) -> None:
         check_choice("corpus.tokenizer", tokenizer, TOKENIZERS)
         self.tokenizer = tokenizer
+        self.is_prose = tokenizer != "whitespace"
+        self.comes_tokenized |= not self.is_prose
         super().__init__(**shared)
 
     @abstractmethod
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
-        """All the text, without overlong tokens. Its metadata begins a document."""
+        """Yield each document's metadata and then its text, without overlong tokens."""
 
     def reader_settings(self) -> dict[str, Any]:
-        as_typed = None if self.tokenizer == "whitespace" else self._shared["language"]
+        as_typed = self._shared["language"] if self.is_prose else None
         return {"encoding": self.encoding, "tokenizer": self.tokenizer, "language": as_typed}
 
     def paragraphs(self) -> Iterator[str]:
         flaws = Flaws(self.skip_malformed)
         lines = chain.from_iterable(map(plain_lines, self._passages(flaws, threads=1)))
-        words = 0  # of which a parser makes at least as many tokens
-        for line in islice((x for x in lines if x not in ("", _NEW_DOCUMENT)), self.max_sentences):
-            yield line
-            if (words := words + len(line.split())) >= (self.max_tokens or math.inf):
+        paragraphs = (line for line in lines if line not in ("", _NEW_DOCUMENT))
+        n_words = 0  # of which a parser makes at least as many tokens
+        for paragraph in islice(paragraphs, self.max_sentences):
+            yield paragraph
+            n_words += len(paragraph.split())
+            if self.max_tokens and n_words >= self.max_tokens:
                 break
         self._check_unchanged()
         warn(flaws.warnings())
@@ -64,18 +68,17 @@ class RunningText(FileCorpus):
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         texts = self._tokenized(flaws, threads)
         start = next(texts, "")
-        if not self._comes_tokenized() and self.language == ENGLISH and _is_unspaced(start):
+        if self.is_prose and self.language == ENGLISH and _is_unspaced(start):
             raise SynvecError(
-                f"{self._origin()} is mostly in a script without spaces, which the rules for "
+                f"{self.origin} is mostly in a script without spaces, which the rules for "
                 "English cannot split. Set corpus.language to such a code as zh, ja or th, or "
                 "corpus.tokenizer=whitespace if the text is split into words already."
             )
-        return map(
-            self._with_documents, split_passages(chain([start], texts), self._origin(), flaws)
-        )
+        return map(self._with_documents, split_passages(chain([start], texts), self.origin, flaws))
 
     def _with_documents(self, batch: SentenceSpans) -> SentenceSpans:
-        firsts = batch.lengths.cumsum() - batch.lengths
+        """Replace the lines that mark new documents with those documents' metadata."""
+        firsts = offsets_of(batch.lengths)[:-1]
         alone = np.flatnonzero(batch.lengths == 1)
         marks = alone[[word == _NEW_DOCUMENT for word in batch.words[firsts[alone]].strings()]]
         begun = [(int(mark) - n, self._metadata.popleft()) for n, mark in enumerate(marks)]
@@ -83,16 +86,18 @@ class RunningText(FileCorpus):
         return SentenceSpans(words, np.delete(batch.lengths, marks), documents=begun)
 
     def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        """Passages with a sentence on each line."""
+        """Yield passages with a sentence on each line."""
         texts = self._passages(flaws, threads)
-        if self.tokenizer == "whitespace":
+        if not self.is_prose:
             return texts
         return map_in_processes(partial(tokenize_prose, language=self.language), texts, threads)
 
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
         self._metadata: deque[Metadata] = deque()  # of the documents that are in the tokeniser
         texts = map(self._marked, self.texts(flaws, threads))
-        return passages(unwrap(passages(texts)) if self.tokenizer == "wrapped" else texts)
+        if self.tokenizer == "wrapped":
+            return passages(unwrap(passages(texts)))
+        return passages(texts)
 
     def _marked(self, text: str | Metadata) -> str:
         if isinstance(text, str):
@@ -100,14 +105,11 @@ class RunningText(FileCorpus):
         self._metadata.append(text)
         return f"{_NEW_DOCUMENT}\n\n"
 
-    def _comes_tokenized(self) -> bool:
-        return self.tokenizer == "whitespace"
-
-    def _tokenizer_version(self) -> str | None:
-        return None if self._comes_tokenized() else tokenizer_version(RULES_VERSION, self.language)
-
-    def _is_split_by_icu(self) -> bool:
-        return self.tokenizer != "whitespace" and self.language != ENGLISH
+    def _transcript_settings(self, store: Store) -> dict[str, Any]:
+        settings = super()._transcript_settings(store)
+        if not self.comes_tokenized:
+            settings["tokenizer"] = tokenizer_version(RULES_VERSION, self.language)
+        return settings
 
     def needs_parser(self, needs: Needs) -> bool:
         return needs in ("tags", "trees") or self.form == "lemma"
@@ -115,11 +117,13 @@ class RunningText(FileCorpus):
     def parsed(self, store: Store, parser: "TreeParser | None", threads: int) -> Corpus:
         if parser is None:
             raise SynvecError(
-                f"Trees, tags and lemmas need a parser, and {self._origin()} is not "
+                f"Trees, tags and lemmas need a parser, and {self.origin} is not "
                 "parsed. Set parser=stanza or parser=spacy, or give parsed text with corpus=conllu."
             )
-        treebank: Any = self._reading(_Parsed, parser.treebank(self, store, threads), encoding=None)
-        treebank.text, treebank.parser = self, parser
+        folder = parser.treebank(self, store, threads)
+        treebank = _Parsed(path=folder, encoding=None, **self._shared)
+        treebank.text = self
+        treebank.parser = parser
         if not parser.tokenize:
             treebank.rules = self.rules  # the words are ours, so they carry our language
         return treebank
@@ -131,7 +135,7 @@ def _is_unspaced(text: str) -> bool:
 
 
 class _Parsed(ConlluCorpus):
-    """Its documents are those of the text, less the sentences that the parser set aside."""
+    """The parse of a text. It has the text's documents, less the sentences that were set aside."""
 
     text: RunningText
     parser: "TreeParser"
@@ -139,7 +143,7 @@ class _Parsed(ConlluCorpus):
     def documents(self, store: Store, threads: int) -> Documents:
         documents = self.text.documents(store, threads)
         offsets = np.fromfile(self.text.transcript(store, threads).path / "offsets.bin", "<i8")
-        kept = np.append(0, np.cumsum(np.diff(offsets) <= self.parser.max_length))
+        kept = offsets_of(np.diff(offsets) <= self.parser.max_length)
         if self.parser.tokenize or kept[-1] != self.transcript(store, threads).facts["n_sentences"]:
             raise SynvecError(
                 f"The parse in {self.path} has other sentences than the text, so its documents are "

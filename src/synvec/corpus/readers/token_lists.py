@@ -12,12 +12,13 @@ from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, OVERL
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import LONE_SURROGATE
 from synvec.corpus.readers.running_text import RunningText
-from synvec.corpus.tokenize.whitespace import DIVIDED
+from synvec.corpus.tokenize.passages import DIVIDED
 from synvec.disk.text import read_line_groups
 
 
 class TokenLists(RunningText):
     suffixes = (".jsonl", ".ndjson", ".json")
+    comes_tokenized = True
 
     def reader_settings(self) -> dict[str, Any]:
         return {"format": "tokens", "encoding": self.encoding}
@@ -28,29 +29,28 @@ class TokenLists(RunningText):
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         for number, path in enumerate(self.files()):
-            first = 1
+            documents = [(0, {FILE_NUMBER: str(number)})]
+            n_lines = 0
             for lines in read_line_groups(path, self.encoding, ENCODING_KEY):
-                places = (f"{path}, line {first + down}" for down in range(len(lines)))
-                pairs = zip(lines, places, strict=True)
-                parts = [part for line, place in pairs for part in _sentences(line, place, flaws)]
-                begun = [(0, {FILE_NUMBER: str(number)})] * (first == 1)
-                yield replace(SentenceSpans.of(parts), documents=begun)
-                first += len(lines)
-
-    def _comes_tokenized(self) -> bool:
-        return True
+                sentences = []
+                for line in lines:
+                    n_lines += 1
+                    sentences += _sentences(line, f"{path}, line {n_lines}", flaws)
+                yield replace(SentenceSpans.of(sentences), documents=documents)
+                documents = []
 
 
 def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:
-    """One, unless the line is empty or must be divided."""
+    """Return a line's sentences: one, unless the line is empty or must be divided."""
     try:
         tokens = _tokens(line.lstrip("\ufeff").strip() or "[]")
     except (ValueError, TypeError, RecursionError):
         flaws.malformed("line", place, "the line is not a JSON array of strings")
         return []
     if len(line) > MAX_TOKEN_CHARACTERS:
-        for _ in (token for token in tokens if len(token) > MAX_TOKEN_CHARACTERS):
-            flaws.malformed("token", place, OVERLONG_TOKEN)
+        for token in tokens:
+            if len(token) > MAX_TOKEN_CHARACTERS:
+                flaws.malformed("token", place, OVERLONG_TOKEN)
         tokens = [token for token in tokens if len(token) <= MAX_TOKEN_CHARACTERS]
     starts = range(0, len(tokens), MAX_SENTENCE_TOKENS)
     flaws.note(DIVIDED, place, len(starts[1:]))
@@ -58,7 +58,8 @@ def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:
 
 
 def _tokens(line: str) -> list[str]:
-    if not isinstance(array := json.loads(line), list):
+    array = json.loads(line)
+    if not isinstance(array, list):
         raise TypeError
     tokens = list(filter(None, map(str.strip, array)))
     return [LONE_SURROGATE.sub("\ufffd", token) for token in tokens] if "\\u" in line else tokens

@@ -1,8 +1,9 @@
 """The articles of a MediaWiki XML dump."""
 
 import importlib.util
-from collections.abc import Iterable, Iterator
-from operator import methodcaller
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
@@ -11,13 +12,16 @@ from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers import wikitext
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.running_text import RunningText
-from synvec.corpus.readers.wikitext import Articles
 from synvec.corpus.tokenize.passages import in_groups, without_overlong_tokens
+from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.text import read_chunks
 from synvec.errors import SynvecError
 from synvec.threads import map_in_processes
 
-_ARTICLE_NAMESPACE, _FILE_AND_CATEGORY_NAMESPACES = "0", ("6", "14")
+_Articles = tuple[list[str], set[str]]  # their markup, and the wiki's words for File and Category
+
+_ARTICLE_NAMESPACE = "0"
+_FILE_AND_CATEGORY_NAMESPACES = "6", "14"
 _SAMPLE = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 
 
@@ -26,29 +30,23 @@ class WikipediaCorpus(RunningText):
         return {"format": "wikipedia", "markup": wikitext.VERSION, **super().reader_settings()}
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        texts = map_in_processes(Articles.prose, self._articles(), threads)
-        return self._without_overlong_tokens(texts, flaws)
+        return self._map_articles(_prose, flaws, threads)
 
     def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
         if self.tokenizer != "prose":
             return super()._tokenized(flaws, threads)
-        # One trip to a worker for both steps.
-        texts = map_in_processes(
-            methodcaller("tokenized", self.language), self._articles(), threads
-        )
-        return self._without_overlong_tokens(texts, flaws)
+        # This way, the markup makes one trip to a worker for both steps.
+        return self._map_articles(partial(_tokenized_prose, self.language), flaws, threads)
 
-    def _articles(self) -> Iterator[Articles]:
-        for path in self.files():
-            dump = _Dump(path, read_chunks(path, self.encoding, ENCODING_KEY))
-            for markups in in_groups(dump.articles()):
-                yield Articles(markups, dump.hidden_namespaces)
-
-    def _without_overlong_tokens(self, texts: Iterable[str], flaws: Flaws) -> Iterator[str]:
+    def _map_articles(
+        self, convert: Callable[[_Articles], str], flaws: Flaws, threads: int
+    ) -> Iterator[str]:
         def report(_: int) -> None:  # nobody can mend a dump, so this never stops the run
-            flaws.note("Overlong tokens skipped", self._origin())
+            flaws.note("Overlong tokens skipped", self.origin)
 
-        return (without_overlong_tokens(text, report) for text in texts)
+        groups = chain.from_iterable(_articles(path, self.encoding) for path in self.files())
+        for text in map_in_processes(convert, groups, threads):
+            yield without_overlong_tokens(text, report)
 
     def _files_in(self, path: Path) -> list[Path]:
         # Dumps in parts are named like `...articles1.xml-p1p41242.bz2`, beside index files.
@@ -69,49 +67,60 @@ class WikiSample(WikipediaCorpus):
             )
         super().__init__(path=path, encoding=None, tokenizer="prose", language="en", **shared)
         self.name = "wiki-sample"
-
-    def _origin(self) -> str:
-        return "the Wikipedia sample"
+        self.origin = "the Wikipedia sample"
 
 
-class _Dump:
-    def __init__(self, path: Path, chunks: Iterable[str]) -> None:
-        self.path, self._chunks = path, chunks
-        self.hidden_namespaces: set[str] = set()  # filled from the header, before any article
+def _prose(articles: _Articles) -> str:
+    markups, hidden_namespaces = articles
+    return "".join(wikitext.strip_markup(text, hidden_namespaces) + "\n\n" for text in markups)
 
-    def articles(self) -> Iterator[str]:
-        """The markup of each article's last revision. What was read is dropped from the tree."""
-        events, markup = self._events(), ""
+
+def _tokenized_prose(language: str, articles: _Articles) -> str:
+    return tokenize_prose(_prose(articles), language)
+
+
+def _articles(path: Path, encoding: str | None) -> Iterator[_Articles]:
+    """Yield a dump's articles, in groups of about a passage's size."""
+    hidden_namespaces: set[str] = set()  # filled from the header, before any article
+
+    def markups() -> Iterator[str]:
+        events = _xml_events(path, encoding)
         _, root = next(events)
         if _name(root) != "mediawiki":
-            raise self._not_a_dump(f"it begins with <{_name(root)}> and not <mediawiki>")
+            raise _not_a_dump(path, f"it begins with <{_name(root)}> and not <mediawiki>")
+        markup = ""  # of the page's last revision
         for element in (element for event, element in events if event == "end"):
-            if (name := _name(element)) == "revision":
+            name = _name(element)
+            if name == "revision":
                 markup = element.findtext("{*}text", "")
                 element.clear()
             elif name == "page":
                 yield markup if _is_article(element) else ""
                 markup = ""
-                root.clear()
+                root.clear()  # or the tree would hold the whole dump
             elif name == "namespace" and element.get("key") in _FILE_AND_CATEGORY_NAMESPACES:
-                self.hidden_namespaces.add((element.text or "").lower())
+                hidden_namespaces.add((element.text or "").lower())
 
-    def _events(self) -> Iterator[Any]:
-        parser: XMLPullParser = XMLPullParser(["start", "end"])
-        try:
-            for chunk in self._chunks:
-                parser.feed(chunk)
-                yield from parser.read_events()
-            parser.close()
+    return ((group, hidden_namespaces) for group in in_groups(markups()))
+
+
+def _xml_events(path: Path, encoding: str | None) -> Iterator[Any]:
+    parser: XMLPullParser = XMLPullParser(["start", "end"])
+    try:
+        for chunk in read_chunks(path, encoding, ENCODING_KEY):
+            parser.feed(chunk)
             yield from parser.read_events()
-        except ParseError as error:
-            raise self._not_a_dump(f"its XML is cut off or malformed ({error})") from error
+        parser.close()
+        yield from parser.read_events()
+    except ParseError as error:
+        raise _not_a_dump(path, f"its XML is cut off or malformed ({error})") from error
 
-    def _not_a_dump(self, reason: str) -> SynvecError:
-        return SynvecError(
-            f"{self.path} is not a whole Wikipedia dump: {reason}. Download the pages-articles "
-            "file again, or use corpus=text for text that is already extracted."
-        )
+
+def _not_a_dump(path: Path, reason: str) -> SynvecError:
+    return SynvecError(
+        f"{path} is not a whole Wikipedia dump: {reason}. Download the pages-articles file "
+        "again, or use corpus=text for text that is already extracted."
+    )
 
 
 def _name(element: Element) -> str:

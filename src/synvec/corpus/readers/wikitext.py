@@ -1,4 +1,4 @@
-"""Wiki markup to prose: keeps paragraphs, list items and the words of links.
+"""Turn wiki markup into prose, keeping paragraphs, list items and the words of links.
 
 Templates, tables, references, formulas, headings, images and categories go. A few passes of
 regular expressions do this many times faster than a full parser of the markup would. Each begins
@@ -8,10 +8,7 @@ with a plain character, which lets the engine skip ahead.
 import html
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
-
-from synvec.corpus.tokenize.prose import tokenize_prose
 
 VERSION = 2  # in the corpus's key; raise it when the same markup starts to give other words
 
@@ -55,32 +52,28 @@ _HIDDEN_NAMESPACES = {"file", "image", "media", "category"}  # these work in eve
 _DEEPEST_LINKS = 3  # captions hold links, and even images
 
 
-@dataclass(frozen=True)
-class Articles:
-    """A worker's share of a dump."""
-
-    markups: list[str]
-    hidden_namespaces: Collection[str]
-
-    def prose(self) -> str:
-        return "".join(strip_markup(text, self.hidden_namespaces) + "\n\n" for text in self.markups)
-
-    def tokenized(self, language: str) -> str:
-        return tokenize_prose(self.prose(), language)
-
-
 def strip_markup(markup: str, hidden_namespaces: Collection[str] = ()) -> str:
-    """`hidden_namespaces` are the wiki's own words for files and categories, in lower case."""
-    text = _EMPTY_ELEMENT.sub(" ", _COMMENT.sub("", "\n" + markup))
-    text = _without_templates(_BLOCK_TAG.sub(" ", _without_nested(_DROPPED_ELEMENT, text)))
+    """Return an article's prose.
+
+    `hidden_namespaces` are the wiki's own words for files and categories, in lower case.
+    """
+    text = _COMMENT.sub("", "\n" + markup)
+    text = _EMPTY_ELEMENT.sub(" ", text)
+    text = _without_nested(_DROPPED_ELEMENT, text)
+    text = _without_templates(_BLOCK_TAG.sub(" ", text))
     text = _VARIANTS.sub(_one_variant, text)
     text = _links_as_words(text, {*hidden_namespaces, *_HIDDEN_NAMESPACES})
-    text = _LIST_MARK.sub("\n", _HEADING_OR_CELL.sub("\n", _TAG.sub("", text)))
-    return _EMPTIED_OPENING.sub("(", _EMPTIED_BRACKETS.sub("", html.unescape(text))).strip()
+    text = _TAG.sub("", text)
+    text = _HEADING_OR_CELL.sub("\n", text)
+    text = _LIST_MARK.sub("\n", text)
+    text = _EMPTIED_BRACKETS.sub("", html.unescape(text))
+    return _EMPTIED_OPENING.sub("(", text).strip()
 
 
 def _without_templates(text: str) -> str:
-    text = _INLINE_TEXT.sub(r"\1", _MEASURE.sub(r"\1 \2", _NUMBER.sub(r"\1", text)))
+    text = _NUMBER.sub(r"\1", text)
+    text = _MEASURE.sub(r"\1 \2", text)
+    text = _INLINE_TEXT.sub(r"\1", text)
     text = _without_nested(_TABLE, _without_nested(_TEMPLATE, text))
     return _GAP_BETWEEN_WORDS.sub(" ", text).replace(_GAP, "")
 
@@ -88,7 +81,8 @@ def _without_templates(text: str) -> str:
 def _without_nested(marks: re.Pattern[str], text: str) -> str:
     """Drop all from each opening mark to its closing one. A mark without a partner goes alone."""
     parts = marks.split(text)
-    kept, opened_at = parts[:1], []
+    kept = parts[:1]
+    opened_at = []
     for opens, after in zip(parts[1::2], parts[2::2], strict=True):
         if opens:
             opened_at.append(len(kept))
@@ -99,12 +93,13 @@ def _without_nested(marks: re.Pattern[str], text: str) -> str:
 
 
 def _one_variant(rule: re.Match[str]) -> str:
-    """`-{zh-cn:软件;zh-tw:軟體}-` gives its first form. Some flags make a rule show nothing."""
+    """Return the first form of `-{zh-cn:软件;zh-tw:軟體}-`, unless a flag hides it."""
     flags = _VARIANT_FLAGS.match(rule[1])
     if flags and {"H", "T", "D", "N", "-"} & set(flags[1].replace(";", " ").split()):
         return ""
     text = rule[1][flags.end() :] if flags else rule[1]
-    return first[1].strip() if (first := _FIRST_VARIANT.match(text)) else text
+    first = _FIRST_VARIANT.match(text)
+    return first[1].strip() if first else text
 
 
 def _links_as_words(text: str, hidden_namespaces: Collection[str]) -> str:

@@ -1,1 +1,1 @@
-"""The stages between reading and numbering. Each makes a transcript from a transcript."""
+"""The corpus steps, which come between reading a corpus and numbering its words."""

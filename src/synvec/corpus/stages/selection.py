@@ -1,4 +1,4 @@
-"""Which sentences are trained on: those of some documents, of a resample, or all but a few."""
+"""Select the sentences to train on: those of some documents, of a resample, or all but a few."""
 
 import hashlib
 import zlib
@@ -12,15 +12,13 @@ import numpy as np
 
 from synvec.conditions import Condition
 from synvec.corpus.documents import Documents
-from synvec.corpus.encode.arrays import BlockWriter, read_blocks
-from synvec.corpus.encode.spans import positions_within
-from synvec.corpus.encode.transcript import Types
-from synvec.corpus.encoded import Block
-from synvec.corpus.stages.base import Stage
+from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
+from synvec.corpus.encoded import Block, positions_within, read_blocks
 from synvec.disk.store import Entry
 from synvec.errors import SynvecError, check_flag
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT_TOKENS = 0.05, 200_000
+_HELD_OUT_SHARE = 0.05
+_MAX_HELD_OUT_TOKENS = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,56 +32,56 @@ class Selection:
         check_flag("corpus.resample", self.resample)
         check_flag("corpus.held_out", self.held_out)
 
-    def stages(self, documents: Callable[[], Documents]) -> list[Stage]:
-        """A stage is known by the sentences that it takes, however the conditions are written."""
+    def steps(self, load_documents: Callable[[], Documents]) -> list[CorpusStep]:
+        """Return the corpus step that selects, or none if every sentence is taken once.
+
+        The step is known by the sentences that it takes, however the conditions are written.
+        """
         if not (self.where or self.resample or self.held_out):
             return []
-        chosen = (found := documents()).meeting(self.where)
-        sentences = hashlib.sha256(np.packbits(chosen.repeat(found.sizes)).data).hexdigest()
+        documents = load_documents()
+        chosen = documents.meeting(self.where)
+        sentences = hashlib.sha256(np.packbits(chosen.repeat(documents.sizes)).data).hexdigest()
         copies = _resampled(chosen, self.seed) if self.resample else chosen
-        build = partial(self._write, copies.astype(np.int16).repeat(found.sizes))
+        build = partial(self._write, copies.astype(np.int16).repeat(documents.sizes))
         settings = [sentences, self.resample, self.held_out]
-        return [Stage("selection", settings, build, self.seed if self.resample else None)]
+        return [CorpusStep("selection", settings, build, self.seed if self.resample else None)]
 
     def split(self, transcript: Entry, copies: np.ndarray) -> Iterator[tuple[Block, Any, Any]]:
-        """Each block, with how often each of its sentences is trained on, and which are held out.
+        """Yield each block, how often each of its sentences is trained on, and which are held out.
 
-        A sentence is held out by its words, so its copies are too, and so is its parse.
+        A sentence is held out by a hash of its words, so its copies are too, and so is its parse.
         """
         spellings = Types.load(transcript.path).spellings.strings() if self.held_out else []
-        hashes = np.array([zlib.crc32(word.encode()) for word in spellings], np.uint32)
-        size = transcript.facts["n_tokens"] * (copies > 0).mean()
-        share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT_TOKENS / size)
+        word_hashes = np.array([zlib.crc32(word.encode()) for word in spellings], np.uint32)
+        n_tokens = transcript.facts["n_tokens"] * (copies > 0).mean()
+        share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT_TOKENS / n_tokens)
         for block in read_blocks(transcript):
-            own, copies = np.split(copies, [len(block.offsets) - 1])
-            is_held = own > 0 if self.held_out else np.zeros(len(own), bool)
+            in_block, copies = np.split(copies, [len(block.offsets) - 1])
+            is_held = np.zeros(len(in_block), bool)
             if self.held_out:
-                places = 2 * positions_within(np.diff(block.offsets)).astype(np.uint32) + 1
-                sums = np.add.reduceat(
-                    hashes[block.tokens] * places, block.offsets[:-1], dtype="u4"
-                )
-                is_held &= sums < share * 2**32
-            yield block, own * ~is_held, is_held
+                factors = 2 * positions_within(np.diff(block.offsets)).astype(np.uint32) + 1
+                terms = word_hashes[block.tokens] * factors
+                hashes = np.add.reduceat(terms, block.offsets[:-1], dtype="u4")
+                is_held = (in_block > 0) & (hashes < share * 2**32)
+            yield block, in_block * ~is_held, is_held
 
     def _write(self, copies: np.ndarray, transcript: Entry, folder: Path) -> dict[str, Any]:
-        types, writer = Types.load(transcript.path), BlockWriter(folder)
-        counts = np.zeros_like(types.counts)
-        for block, own, _ in self.split(transcript, copies):
-            for copy in range(own.max()):
-                writer.write(taken := block.sentences(own > copy))
-                np.add.at(counts, taken.tokens, 1)
-        if not writer.n_tokens:
-            raise SynvecError("No sentence is left to train on. Use more text.")
-        Types(types.spellings, counts).save(folder)
-        return {"n_tokens": writer.n_tokens, "n_sentences": writer.n_sentences}
+        blocks = (
+            block.sentences(in_block > copy)
+            for block, in_block, _ in self.split(transcript, copies)
+            for copy in range(in_block.max())
+        )
+        return write_transcript(blocks, Types.load(transcript.path).spellings, folder)
 
 
 def _resampled(chosen: np.ndarray, seed: int) -> np.ndarray:
-    """How often each document is drawn."""
-    if (size := chosen.sum()) < 2:
+    """Draw from the chosen documents with replacement, and return how often each was drawn."""
+    candidates = np.flatnonzero(chosen)
+    if len(candidates) < 2:
         raise SynvecError(
             "corpus.resample draws documents, and there is only one. Give a table with a document "
             "in each row, or a folder with one in each file."
         )
-    drawn = np.random.default_rng(seed).choice(np.flatnonzero(chosen), size)
+    drawn = np.random.default_rng(seed).choice(candidates, len(candidates))
     return np.bincount(drawn, minlength=len(chosen))

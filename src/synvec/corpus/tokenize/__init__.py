@@ -1,1 +1,1 @@
-"""From running text to sentences of tokens."""
+"""Split running text into sentences of tokens."""

@@ -1,14 +1,21 @@
-"""Running text in passages of bounded size, with no token cut in two."""
+"""Cut running text into passages of bounded size, and tokenised passages into sentences."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import regex
 
-from synvec.corpus.flaws import MAX_TOKEN_CHARACTERS
+from synvec.corpus.encode.spans import SentenceSpans, Spans
+from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, Flaws
 
 PASSAGE_CHARACTERS = 1 << 18
+DIVIDED = (
+    f"Extra sentence breaks put into lines of more than {MAX_SENTENCE_TOKENS:,} tokens "
+    "(no token is lost)"
+)
 
+_WIDE_SPACES = [character for character in map(chr, range(0x80, 0x3001)) if character.isspace()]
 _OVERLONG = re.compile(rf"(?<!\S)\S{{{MAX_TOKEN_CHARACTERS + 1},}}")
 _HALF_OVERLONG = re.compile(rf"\S{{{MAX_TOKEN_CHARACTERS // 2}}}")
 _REST_OF_TOKEN = re.compile(r"\S*")
@@ -22,8 +29,9 @@ _LAST_UNSPACED_STOP = regex.compile(_UNSPACED_STOP, regex.V1 | regex.REVERSE)
 
 
 def passages(texts: Iterable[str]) -> Iterator[str]:
-    """The joined texts, cut after a line or, inside a very long line, after a space."""
-    rest, is_inside_token = "", False
+    """Join the texts and cut them after a line or, inside a very long line, after a space."""
+    rest = ""
+    is_inside_token = False
     for chunk in _even_chunks(texts):
         if is_inside_token:  # so long that its start was passed on, to be refused or dropped
             chunk = _REST_OF_TOKEN.sub("", chunk, count=1)
@@ -40,8 +48,8 @@ def passages(texts: Iterable[str]) -> Iterator[str]:
 
 
 def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
-    """`report` hears of each such token, by the number of line ends before it."""
-    counted_to, line_ends = 0, 0
+    """Drop each overlong token, and call `report` with the number of line ends before it."""
+    counted_to = line_ends = 0
 
     def drop(token: re.Match[str]) -> str:
         nonlocal counted_to, line_ends
@@ -60,13 +68,16 @@ def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
 
 
 def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
-    """The texts, in groups of about a passage's size."""
-    group, size = [], 0
+    """Yield the texts in groups of about a passage's size."""
+    group = []
+    size = 0
     for text in texts:
         group.append(text)
-        if (size := size + len(text)) >= PASSAGE_CHARACTERS:
+        size += len(text)
+        if size >= PASSAGE_CHARACTERS:
             yield group
-            group, size = [], 0
+            group = []
+            size = 0
     if group:
         yield group
 
@@ -87,12 +98,46 @@ def _with_last_stop_spaced(text: str) -> str:
 
 
 def _last_break(text: str) -> int:
-    """Where to end a passage, or 0 to wait for more text.
+    """Return where to end a passage, or 0 to wait for more text.
 
     Inside a line, a sentence splitter loses nothing by a cut before a lower-case word.
     """
-    if (line_end := text.rfind("\n") + 1) or len(text) < PASSAGE_CHARACTERS:
+    line_end = text.rfind("\n") + 1
+    if line_end or len(text) < PASSAGE_CHARACTERS:
         return line_end
     near_end = _near_end(text)
     match = _TO_MID_SENTENCE.match(text, near_end) or _TO_LAST_SPACE.match(text, near_end)
     return match.end() if match else len(text)
+
+
+def split_passages(passages: Iterable[str], place: str, flaws: Flaws) -> Iterator[SentenceSpans]:
+    """Split tokenised text at white space, with a sentence on each line.
+
+    Each passage must end in white space, and the last with a line end.
+    """
+    unfinished = b""
+    for passage in passages:
+        text = unfinished + _with_plain_spaces(passage).encode()
+        codes = np.frombuffer(text, np.uint8)
+        words = Spans.where(text, codes > ord(" "))
+        line_ends = np.searchsorted(words.starts, np.flatnonzero(codes == ord("\n")))
+        breaks = _extra_breaks(line_ends, len(words))
+        flaws.note(DIVIDED, place, len(breaks))
+        bounds = np.unique(np.concatenate([[0], line_ends, breaks]))
+        unfinished = text[words.starts[bounds[-1]] :] if bounds[-1] < len(words) else b""
+        yield SentenceSpans(words[: bounds[-1]], np.diff(bounds))
+
+
+def _extra_breaks(line_ends: np.ndarray, n_words: int) -> np.ndarray:
+    """Return where to divide long lines, so that no sentence is of unbounded size."""
+    starts, ends = np.append(0, line_ends), np.append(line_ends, n_words)
+    is_long = ends - starts > MAX_SENTENCE_TOKENS
+    long_lines = zip(starts[is_long], ends[is_long], strict=True)
+    breaks = [at for start, end in long_lines for at in range(start, end, MAX_SENTENCE_TOKENS)[1:]]
+    return np.array(breaks, np.int64)
+
+
+def _with_plain_spaces(text: str) -> str:
+    for space in _WIDE_SPACES:
+        text = text.replace(space, " ")
+    return text.replace("\ufeff", "")  # byte-order marks of files that were joined

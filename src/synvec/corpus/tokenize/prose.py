@@ -1,13 +1,15 @@
-"""Raw prose to tokenised lines: sentencex finds the sentences, and the language their words."""
+"""Turn raw prose into tokenised lines: unwrap it, clean it, and find its sentences and words."""
 
 import html
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import sentencex
 
-from synvec.corpus.tokenize.pieces import ADDRESS, split_pieces
+from synvec.corpus.tokenize.words import ADDRESS, split_pieces
 from synvec.normalize import ENGLISH, language_of
 
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
@@ -30,20 +32,28 @@ _HIDE_STOPS = str.maketrans(".?!", "\1\2\3")
 _SHOW_STOPS = str.maketrans("\1\2\3", ".?!")
 _SIGN_OF_ADDRESS = re.compile(r"[@/=]|www\.|WWW\.")
 
+_LINE_ENDS = re.compile(r"\n\s*")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
+_BROKEN = re.compile(r"\b([^\W\d_]+)([-\xad]) ?\n[ \t]*([^\W\d_]+)")
+_HAS_BROKEN = re.compile(r"[-\xad] ?\n")
+_UNFINISHED = re.compile(r"\w{0,99}[-\xad]\Z")
+_COMPOUNDING = ("well", "self", "non", "half", "ill")
+_CONJUNCTIONS = ("and", "or", "und", "oder")  # as in `pre- and post-war`
+
 
 def tokenize_prose(text: str, language: str) -> str:
-    """One sentence a line, with spaces between tokens. A line end always ends a sentence.
+    """Return one sentence a line, with spaces between tokens.
 
-    Text that stops inside a line gives text that stops inside a sentence.
+    A line end always ends a sentence. Text that stops inside a line stops inside a sentence.
     """
     language = language_of(language) or ENGLISH
     lines = plain_lines(_typewritten(text))
-    sentences = "\n".join([_split_sentences(x, language) if x[1:] else x for x in lines])
+    sentences = "\n".join([_split_sentences(line, language) for line in lines])
     return split_pieces(_FINAL_STOP.sub(" . ", sentences), language) + " "
 
 
 def plain_lines(text: str) -> list[str]:
-    """With composed accents, single spaces and no invisible characters."""
+    """Return the lines with composed accents, single spaces and no invisible characters."""
     text = _INVISIBLE.sub("", text)
     for space in _ODD_SPACES:
         text = text.replace(space, " ")
@@ -52,8 +62,8 @@ def plain_lines(text: str) -> list[str]:
 
 
 def _typewritten(text: str) -> str:
-    """Without typography or markup. The Treebank rules know only straight quotes."""
-    text = _ENTITY.sub(_unescaped, text) if "&" in text else text
+    """Remove typography and markup, since the rules for words know only straight quotes."""
+    text = _ENTITY.sub(_unescaped, text)
     for typographic, plain in _TYPEWRITER.items():
         text = text.replace(typographic, plain)
     return _EMPHASIS.sub(r"\1", text) if "_" in text else text
@@ -62,10 +72,14 @@ def _typewritten(text: str) -> str:
 def _unescaped(entity: re.Match[str]) -> str:
     once = re.sub("&(amp;)+(?=.)", "&", entity[0])  # it may have been escaped again and again
     plain = html.unescape(once)
-    return plain if len(plain) == 1 and plain.isprintable() else " " if plain.isspace() else once
+    if plain.isspace():
+        return " "
+    return plain if len(plain) == 1 and plain.isprintable() else once
 
 
 def _split_sentences(line: str, language: str) -> str:
+    if len(line) < 2:
+        return line
     has_address = _SIGN_OF_ADDRESS.search(line)
     if has_address:
         line = ADDRESS.sub(lambda address: address[0].translate(_HIDE_STOPS), line)
@@ -76,15 +90,44 @@ def _split_sentences(line: str, language: str) -> str:
 
 
 def _split_if_end(language: str, stop: re.Match[str]) -> str:
-    """Near a quotation mark or a bracket, sentencex misses ends that it finds without them."""
+    """End a sentence where sentencex would, were it not for a quotation mark or a bracket."""
     word = stop.string[max(stop.start() - 40, 0) : stop.end(1)].split()[-1].strip("\"'«»‹›()[]")
     is_end = len(sentencex.segment(language, f"the {word} {stop[2]}")) > 1
     return f".{stop[1]}\n" if is_end else stop[0]
 
 
 def _split_inside_quotes(sentence: str, language: str) -> str:
-    """sentencex keeps a quotation whole, though it may run for a page; treebanks do not."""
+    """Split a quotation into sentences, as treebanks do. sentencex keeps it whole."""
     if not _INNER_STOP.search(sentence):
         return sentence
     parts = _QUOTE.split(sentence)
     return "".join("\n".join(sentencex.segment(language, part)) or part for part in parts)
+
+
+def unwrap(chunks: Iterable[str]) -> Iterator[str]:
+    """Join the lines of each paragraph, and the words broken there. A blank line ends one."""
+    waiting = ""  # line ends and a broken word, until it is known what follows
+    seen: Counter[str] = Counter()
+    for chunk in chunks:
+        text = waiting + chunk
+        words = text.rstrip()
+        waiting = "\n" * min(text.count("\n", len(words)), 2) or text[len(words) :][:1]
+        if unfinished := _UNFINISHED.search(words, len(words) - 100):
+            words, waiting = words[: unfinished.start()], unfinished[0] + waiting
+        if _HAS_BROKEN.search(words):
+            seen.update(_WORD.findall(_BROKEN.sub(" ", words).lower()))
+            words = _BROKEN.sub(lambda parts: _mended(parts[1], parts[2], parts[3], seen), words)
+        yield _LINE_ENDS.sub(lambda ends: " " if ends[0].count("\n") == 1 else "\n", words)
+    yield waiting.rstrip() + "\n"
+
+
+def _mended(first: str, hyphen: str, second: str, seen: Counter[str]) -> str:
+    """Spell a broken word as the text does elsewhere, or as a compound if both halves occur."""
+    left, right = first.lower(), second.lower()
+    if hyphen != "-" or seen[left + right] > seen[f"{left}-{right}"]:
+        return first + second
+    if right in _CONJUNCTIONS:
+        return f"{first}- {second}"
+    is_compound = seen[f"{left}-{right}"] or (seen[left] and seen[right]) or left in _COMPOUNDING
+    is_name = second[0].isupper() and not first.isupper()
+    return f"{first}-{second}" if is_compound or is_name else first + second

@@ -3,7 +3,7 @@ from itertools import chain
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.corpus.parsers.worker import batches_by_length
+from synvec.corpus.parsers.pipeline import batches_by_length
 
 
 @given(st.lists(st.integers(1, 50)), st.integers(1, 120))

@@ -14,6 +14,7 @@ from synvec.corpus import base
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
+from synvec.tasks.held_out import HeldOut
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
 from tests.support import text_corpus, train
 
@@ -120,7 +121,7 @@ def test_given_phrases_are_joined_as_the_vectors_rule_joins_them(tmp_path_factor
 def test_vectors_split_text_as_their_corpus_was_split(tmp_path):
     (listed := tmp_path / "phrases.txt").write_text("Social Security\nnew york city\n")
     text = "don't cut social security in new york city\nsocial work in new york .\n" * 20
-    run = train(tmp_path, *text_corpus(tmp_path, text), f"corpus.phrases={listed}")
+    run = train(tmp_path, *text_corpus(tmp_path, text), f"corpus.phrases={listed}", "model=random")
     vectors = synvec.WordVectors.load(run.path)
     words = ["don't", "cut", "social_security", "in", "new", "york", ".", "zzz"]
     assert vectors.tokenize("Don't cut Social Security in New York. ZZZ") == words
@@ -151,8 +152,6 @@ def test_held_out_sentences_are_never_trained_on_and_reward_learning(tmp_path):
     assert scores[0] == pytest.approx(0.5, abs=0.05) and scores[1] > scores[0] + 0.1
 
     text = tokenized(tmp_path / job[1].partition("=")[2], held_out=True)
-    from synvec.tasks.held_out import HeldOut
-
     (task := HeldOut(corpus=text, parser=None, output_dir=tmp_path)).prepare()
     trained = decoded(
         text.prepare(Store(tmp_path / "prepared"), needs="words", parser=None, threads=1)

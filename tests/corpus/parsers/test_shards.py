@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synvec.corpus.parsers.planning import planned_shards, prepare, read_waiting_text
 from synvec.corpus.parsers.shards import Plan, ShardFolder, finished_shards
 from synvec.errors import SynvecError
 
@@ -15,8 +14,8 @@ PLAN = Plan({"corpus": "one"}, model_digest="model", shards=None)
 @given(st.lists(st.lists(st.text(), min_size=1), min_size=1), st.integers(1, 20))
 def test_the_shards_together_are_the_corpus(tmp_path_factory, sentences, shard_words):
     folder = ShardFolder(tmp_path_factory.mktemp("parse"))
-    count = prepare(folder, PLAN, sentences, shard_words)
-    shards = [read_waiting_text(folder, index) for index in range(count)]
+    count = folder.prepare(PLAN, sentences, shard_words)
+    shards = [folder.read_waiting_text(index) for index in range(count)]
     assert list(chain(*shards)) == sentences
     assert all(sum(map(len, shard[:-1])) < shard_words for shard in shards)
 
@@ -25,7 +24,7 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path):
     def peak(shards):
         sentences = ([f"word{n}-{place}" for place in range(20)] for n in range(100 * shards))
         tracemalloc.start()
-        assert prepare(ShardFolder(tmp_path / str(shards)), PLAN, sentences, 2000) == shards
+        assert ShardFolder(tmp_path / str(shards)).prepare(PLAN, sentences, 2000) == shards
         used = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return used
@@ -40,25 +39,25 @@ def test_a_mended_corpus_starts_afresh_if_the_broken_one_was_never_parsed(tmp_pa
 
     folder = ShardFolder(tmp_path)
     with pytest.raises(SynvecError, match="cut off"):
-        prepare(folder, PLAN, broken(), 1)
+        folder.prepare(PLAN, broken(), 1)
     with pytest.raises(SynvecError, match="all shards are missing"):
         finished_shards(tmp_path)
-    assert prepare(folder, Plan({"corpus": "mended"}, "model", None), [["new"]], 1) == 1
-    assert read_waiting_text(folder, 0) == [["new"]]
+    assert folder.prepare(Plan({"corpus": "mended"}, "model", None), [["new"]], 1) == 1
+    assert folder.read_waiting_text(0) == [["new"]]
 
 
 def test_a_changed_model_cannot_join_a_parse(tmp_path):
-    prepare(ShardFolder(tmp_path), PLAN, [["word"]], 1)
+    ShardFolder(tmp_path).prepare(PLAN, [["word"]], 1)
     with pytest.raises(SynvecError, match="other model files"):
-        prepare(ShardFolder(tmp_path), Plan(PLAN.settings, "retrained", None), [["word"]], 1)
+        ShardFolder(tmp_path).prepare(Plan(PLAN.settings, "retrained", None), [["word"]], 1)
 
 
 def test_a_folder_of_other_files_and_a_file_are_refused(tmp_path):
     (tmp_path / "mine.conllu").touch()
     with pytest.raises(SynvecError, match="holds other files"):
-        planned_shards(ShardFolder(tmp_path), PLAN.settings)
+        ShardFolder(tmp_path).check_not_foreign()
     with pytest.raises(SynvecError, match="Cannot write"):
-        planned_shards(ShardFolder(tmp_path / "mine.conllu"), PLAN.settings)
+        ShardFolder(tmp_path / "mine.conllu").check_not_foreign()
 
 
 @pytest.mark.parametrize(
