@@ -167,9 +167,10 @@ def test_an_interrupted_reading_leaves_nothing_and_starts_again(tmp_path, monkey
 def test_text_that_changes_while_it_is_read_is_never_kept(tmp_path, monkeypatch):
     def transcribe_an_edit(batches, folder, real=base.transcribe):
         written(tmp_path, "an edit")
-        facts = real(batches, folder)
-        written(tmp_path, "the original")
-        return facts
+        try:
+            return real(batches, folder)
+        finally:
+            written(tmp_path, "the original")
 
     os.utime(path := written(tmp_path, "the original"), (0, 0))
     with monkeypatch.context() as patch, pytest.raises(SynvecError, match="changed while"):

@@ -66,7 +66,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def twins(files: list[Path]) -> list[list[Path]]:
-    """Group the files that differ only in a suffix that names a format, as `a.txt` and `a.json` do."""
+    """Group the files whose names differ only by a format, as `a.txt` and `a.txt.gz` do."""
     by_stem = defaultdict(list)
     for file in files:
         by_stem[file.parent, _SUFFIXES.sub("", file.name)].append(file)
