@@ -50,6 +50,7 @@ def test_a_word_that_a_part_lacks_lies_where_it_would_have():
     assert joined.words == WORDS and joined.similarity("w0", "W299") > 0.99
 
 
+@pytest.mark.slow
 def test_a_combination_is_an_ordinary_run(tmp_path, similarity, capsys):
     first = train(tmp_path, *similarity)
     (file := tmp_path / "other.txt").write_text("dog 1 0\nfox 1 .2\nin 0 1\nunicorn 1 .1\n")

@@ -19,6 +19,7 @@ def run(config: DictConfig) -> None:
     source = resolve_run(str(config.vectors), config.output_dir)
     out = Path(str(config.out)).expanduser()
     refuse_overwriting(out)
+    # A run may take an export beside its vectors, which refuse_overwriting protects.
     is_source = out.exists() and out.resolve().is_relative_to(source.resolve())
     if is_source and not (source / "run.json").exists():
         raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")

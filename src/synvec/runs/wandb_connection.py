@@ -17,8 +17,8 @@ def start(
 ) -> WandbLogger:
     """Start a new run with the keywords of `wandb.init`, offline if the server does not answer.
 
-    `timeouts` holds W&B's settings of that kind. The logger is given its run, since on its own it
-    would take over a run that the user has open.
+    `timeouts` has W&B's `init_timeout` and `finish_timeout`. The logger is given its run, since
+    on its own it would take over a run that the user has open.
     """
     import wandb
 
