@@ -3,6 +3,7 @@ import json
 import re
 import shlex
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def test_a_setting_that_differs_names_the_rows(real, tmp_path):
 def test_another_protocol_or_data_set_gets_a_column_of_its_own(grid, tasks, tmp_path):
     (tmp_path / "other.txt").write_text("dog fox 9\ndog in 1\nowl often 2\n")
     changed = "task.tagging.c=9", f"task.similarity.path={tmp_path / 'other.txt'}"
-    train(grid, *tasks, "model=gbow", *changed)
+    train(grid, *tasks, "model=random", "seed=3", *changed)
     comparison = Comparison.of([grid])
     assert [c.name for c in comparison.columns] == [
         f"{task} #{n}" for task in ("similarity", "tagging") for n in (1, 2)
@@ -67,11 +68,13 @@ def test_another_protocol_or_data_set_gets_a_column_of_its_own(grid, tasks, tmp_
     assert any("c=9" in note for note in comparison.notes)
 
 
-def test_unfinished_runs_are_marked(grid, tasks):
+def test_unfinished_runs_are_marked(grid):
     with runs_in(grid)[0].editing() as state:
         state.status = "running"
-    with pytest.raises(synvec.SynvecError, match="finite"):
-        train(grid, *tasks, "model=gbow", "optimizer.lr=1e30")
+    record, state = runs_in(grid)[1].read()
+    record = replace(record, labels=record.labels | {"model": "gbow"})
+    failed = synvec.Run(grid / "runs" / record.name)
+    failed.write(record, replace(state, id="failed", status="failed", error="no longer finite"))
     out = synvec.compare(f"output_dir={grid}", f"out={grid / 'report'}")
     with (out / "results.csv").open(encoding="utf-8") as stream:
         lines = list(csv.DictReader(stream))
@@ -82,10 +85,10 @@ def test_unfinished_runs_are_marked(grid, tasks):
 
 
 def test_a_later_evaluation_joins_the_row_of_its_run(grid, tasks):
-    run = train(grid, "model=gbow")
+    run = train(grid, "model=random", "seed=3")
     evaluate(grid, run.path, *tasks)
     comparison = Comparison.of([grid])
-    assert len(comparison.rows) == 4 and "gbow linear unbound" in cells(comparison, "tagging")
+    assert len(comparison.rows) == 3 and len(cells(comparison, "tagging")["random"].runs) == 3
 
 
 def test_a_result_without_items_is_compared_by_its_seeds_alone(grid):

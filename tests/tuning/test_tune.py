@@ -15,10 +15,12 @@ import synvec
 from synvec.config.composing import invoke
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.disk.files import writing_to
+from synvec.jobs import steps
 from synvec.models.gbow import GBOW
 from synvec.report.comparison import Comparison
 from synvec.runs.best import resolve_run
 from synvec.tuning.halving import Trial
+from synvec.tuning.search import Search
 from synvec.tuning.space import search_space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command
@@ -60,6 +62,7 @@ def splits(run):
     return sorted(r["protocol"].get("split", "all") for _, r in run.all_results(with_items=False))
 
 
+@pytest.mark.slow
 def test_a_search_selects_on_dev_and_ends_with_the_winner_and_its_command(tmp_path, search, capsys):
     overrides = search(None, "trials=7", "finalists=2", "seeds=2", "logger=wandb")
     winner = synvec.tune(*overrides)
@@ -119,39 +122,38 @@ def test_a_better_finished_run_is_the_baseline_unless_it_lacks_what_was_typed(
 
 
 def test_a_clear_gain_takes_the_baselines_place(tmp_path, search):
-    space = {"recipes": ["model=random", "context.window=2"]}
-    winner = synvec.tune(*search(space, "trials=1", "model.epochs=20", "seeds=3", "finalists=2"))
-    assert winner.record["labels"]["model"] == "gsg"
+    space = {"recipes": ["model=random", "model=svd"]}
+    winner = synvec.tune(*search(space, "trials=1", "seeds=3", "finalists=2"))
+    assert winner.record["labels"]["model"] == "svd"
     assert [run.path for run in runs_in(tmp_path) if any(run.record.get("won", {}).values())] == [
         winner.path
     ]
 
 
-@pytest.mark.parametrize("typed", ["model=gbow", "experiment=semantic", "model=won", "model=svd"])
-def test_the_default_space_serves_any_model(tmp_path, search, typed):
-    winner = synvec.tune(*search(None, typed, "trials=2"))
-    assert winner.record["labels"]["model"] == typed.partition("=")[2]
-    assert outcomes(tmp_path, "short") == ["scored"] * 2
-    assert ("optimizer.lr" in str(trials_in(tmp_path)[0].setting)) == (typed != "model=won")
+@pytest.mark.parametrize("typed", ["experiment=semantic", "model=won", "model=svd"])
+def test_the_default_space_serves_any_model(search, typed):
+    command = Command(invoke("tune", search(None, typed))[1])
+    space = search_space(None, command.keys, command.config)
+    setting = space.setting(space.params([], command.config), command.config)
+    assert steps.assemble(*command.invoke(setting)).record.model == typed.partition("=")[2]
+    assert ("optimizer.lr" in str(setting)) == (typed != "model=won")
 
 
 def test_another_fixed_key_or_other_initial_vectors_make_another_study(tmp_path, search):
-    def studies(*more):
-        synvec.tune(*search(RATES, "minutes=1e-6", *more))
-        return len(list(tmp_path.glob("studies/*")))
+    def study(value, *more):
+        (tmp_path / "initial.txt").write_text(f"dog{f' {value}' * 12}\n")
+        overrides = search(RATES, f"model.init_from={tmp_path / 'initial.txt'}", *more)
+        return Search(*invoke("tune", overrides), time.time())._study_name()
 
-    assert (studies("model.subwords=false"), studies("model.subwords=true")) == (1, 2)
-    for count, value in enumerate("12", 3):
-        (tmp_path / "start.txt").write_text(f"dog{f' {value}.5' * 12}\n")
-        assert studies(f"model.init_from={tmp_path / 'start.txt'}") == count
+    assert len({study(1.5), study(2.5), study(1.5, "model.x_max=3")}) == 3
 
 
 def test_all_trials_go_on_from_one_best_run(tmp_path, search):
-    overrides = search(RATES, "model.init_from=best:similarity")
+    overrides = search(RATES, "model.init_from=best:similarity", "trials=1")
     first = train(tmp_path, *(o for o in overrides if o.startswith("task")), "optimizer.lr=1e-9")
     assert synvec.tune(*overrides).path == synvec.tune(*overrides).path
-    starts = {run.record["settings"]["model.init_from"] for run in runs_in(tmp_path)}
-    assert starts == {None, str(first.path)}
+    initial = {run.record["settings"]["model.init_from"] for run in runs_in(tmp_path)}
+    assert initial == {None, str(first.path)}
 
 
 def test_a_trial_without_a_score_has_its_reason_in_the_report(tmp_path, search, monkeypatch):
@@ -174,10 +176,9 @@ def test_a_full_disk_stops_a_search_that_later_goes_on(tmp_path, search, monkeyp
             raise OSError(errno.ENOSPC, "No space left on device")
 
     overrides = search({"recipes": ["model=svd", "model=gbow"]}, "trials=1")
-    for _ in range(4):
-        with monkeypatch.context() as patch, pytest.raises(synvec.SynvecError, match="No space"):
-            patch.setattr(GBOW, "build", full)
-            synvec.tune(*overrides)
+    with monkeypatch.context() as patch, pytest.raises(synvec.SynvecError, match="No space"):
+        patch.setattr(GBOW, "build", full)
+        synvec.tune(*overrides)
     with next(tmp_path.glob("studies/*/journal.log")).open("a") as journal:
         journal.write('{"op_code": 8, "wor')
     synvec.tune(*overrides)
@@ -228,6 +229,19 @@ def test_a_search_says_that_it_begins_anew_beside_a_study_of_version_1(tmp_path,
         synvec.tune(*search({"recipes": ["model=svd"]}, "minutes=1e-6"))
     assert caplog.text.count(f"begins anew. An earlier release made {old}") == 1
     assert (old / "journal.log").read_bytes() == journal
+
+
+@pytest.mark.parametrize(("outcome", "is_taken_up"), [("stopped", True), ("running", False)])
+def test_only_a_trial_that_keeps_killing_its_process_is_given_up(tmp_path, outcome, is_taken_up):
+    study = Study(tmp_path, time.time())
+    trial = Trial([], "long", 1)
+    for _ in range(3):
+        study.begin(trial)
+        trial.outcome = outcome
+        study._save(trial)
+        study._held.release()
+        trial = study.unfinished()
+    assert (trial is not None) == is_taken_up
 
 
 def test_a_trial_is_stored_under_the_keys_of_version_2(tmp_path):

@@ -100,7 +100,8 @@ class TrialRunner:
         """
         started = time.monotonic()
         trial.outcome = "refused"  # if an error comes before the settings have been checked
-        config, invocation = self._invoke_on_dev([*trial.setting, f"seed={trial.seed}"])
+        config, invocation = self._invoke_on_dev(trial.setting)
+        config.seed = trial.seed  # composing again for each seed would take a quarter of a second
         config.trainer.enable_progress_bar &= trial.rung == "long" and sys.stderr.isatty()
         source = steps.assemble(config, invocation).source
         if source.needs == "trees" and not self._first.encoded.has_trees:
@@ -109,12 +110,16 @@ class TrialRunner:
 
         full_epochs = source.settle(self._first.encoded).get("epochs", 1)
         epochs = full_epochs
-        invocation = replace(invocation, trial="trial", deadline=deadline)
+        role = "trial"
+        overrides = [*invocation.overrides, f"seed={trial.seed}"]
         if trial.rung == "short" and full_epochs > 1:
             epochs = max(1, full_epochs // REDUCTION)
             config.model.epochs = epochs
-            overrides = each_key_once([*invocation.overrides, f"model.epochs={epochs}"])
-            invocation = replace(invocation, trial="short trial", overrides=overrides)
+            role = "short trial"
+            overrides.append(f"model.epochs={epochs}")
+        invocation = replace(
+            invocation, overrides=each_key_once(overrides), trial=role, deadline=deadline
+        )
         run = steps.train(config, invocation)
         training = run.state.timings.get("train", 0)
         overhead = max(time.monotonic() - started - training, 0)
