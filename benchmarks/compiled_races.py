@@ -1,4 +1,4 @@
-"""`simulated_gpu.py` for the negative-sampling models, in Numba. A test holds the two together."""
+"""Simulate a GPU's races in Numba, for negative sampling. A test compares `simulated_gpu.py`."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,27 +8,32 @@ import numpy as np
 import torch
 
 from synvec.models.gsg import GSG
-from synvec.optim.composed import LocalTable
+from synvec.optim.subwords import LocalTable
 from synvec.optim.update_rules import Fused
 
 
 @dataclass(frozen=True, kw_only=True)
 class CompiledRaces(Fused):
     def loss(self, model, optimizer, batch):
-        rate = optimizer.param_groups[0]["lr"]
+        rate = optimizer.rate
         programs = optimizer.programs(batch)
-        tables, cuts = [x.numpy() for x in optimizer.tables], optimizer.device_cuts(batch)
-        ids, side = [batch.contexts.numpy(), batch.targets.numpy()], optimizer._side
-        rates = [rate * share.numpy() for share in optimizer.shares(batch, rate, programs)]
+        tables = [table.numpy() for table in optimizer.tables]
+        cuts = optimizer.gpu_segment_bounds(batch)
+        ids = [batch.contexts.numpy(), batch.targets.numpy()]
+        side = optimizer.subword_side
+        rates = [rate * scale.numpy() for scale in optimizer.rate_scales(batch, programs)]
         kind = isinstance(model, GSG), getattr(model, "average", False)
         kind += getattr(model, "divide_gradient", False), optimizer.n_slots
-        bags, rows = (batch.offsets.numpy(), batch.labels.numpy(), *kind, programs), list(ids)
-        if optimizer.composed is None:
+        bags = batch.offsets.numpy(), batch.labels.numpy(), *kind, programs
+        rows = list(ids)
+        if optimizer.subword_table is None:
             return torch.tensor(race(*tables, *rows, *ids, *rates, *bags, 0, cuts[-1]))
-        bounds, total = optimizer._id_bounds(batch, cuts)[side], 0.0
-        limits = np.diff(bounds).max(initial=0), optimizer.most_sharers(batch, rate)
-        local = LocalTable(optimizer.composed, model.dim, *limits)
-        tables[side], rows[side] = local.rows, np.empty_like(ids[side])
+        bounds = optimizer.id_bounds(batch, cuts)[side]
+        limits = np.diff(bounds).max(initial=0), optimizer.max_words_per_row(batch)
+        local = LocalTable(optimizer.subword_table, model.dim, *limits)
+        tables[side] = local.rows
+        rows[side] = np.empty_like(ids[side])
+        total = 0.0
         for span, (first, last) in zip(pairwise(cuts), pairwise(bounds), strict=True):
             local.gather(ids[side].ravel()[first:last], rows[side].ravel()[first:last])
             total += race(*tables, *rows, *ids, *rates, *bags, *span)
@@ -42,7 +47,9 @@ def race(
     offsets, labels, by_pair, average, divide, slots, programs, start, stop,
 ):  # fmt: skip
     """In each round every program takes one bag, and all of them read before any writes."""
-    rounds, n_targets, loss = -(-(stop - start) // programs), targets.shape[1], 0.0
+    rounds = -(-(stop - start) // programs)
+    n_targets = targets.shape[1]
+    loss = 0.0
     longest = (offsets[start + 1 : stop + 1] - offsets[start:stop]).max() if stop > start else 0
     width = inputs.shape[1]
     to_inputs = np.empty((programs, longest, width), np.float32)
@@ -62,13 +69,15 @@ def race(
                 for n in range(size):
                     slot, score = labels[first + n] % slots, scores[n] if by_pair else pooled
                     odds = np.exp(min(-sign * score, 50.0))
-                    slope = sign * odds / (1 + odds)
+                    gradient = sign * odds / (1 + odds)
                     loss += np.log1p(odds) if by_pair or n == 0 else 0
                     add(
-                        to_inputs[program, n], outputs[row + slot], slope * (scale if divide else 1)
+                        to_inputs[program, n],
+                        outputs[row + slot],
+                        gradient * (scale if divide else 1),
                     )
                     source = inputs[input_rows[first + n]]
-                    add(to_outputs[program, target, slot], source, slope * scale)
+                    add(to_outputs[program, target, slot], source, gradient * scale)
         for program, bag in enumerate(range(start + turn, stop, rounds)):
             for n, pair in enumerate(range(offsets[bag], offsets[bag + 1])):
                 add(inputs[input_rows[pair]], to_inputs[program, n], input_rates[contexts[pair]])

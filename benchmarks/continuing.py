@@ -1,4 +1,4 @@
-"""Going on from general vectors on a field's own text: what is gained, and what is lost.
+"""Measure what general vectors gain and lose when training continues on a field's own text.
 
     python benchmarks/continuing.py --work /tmp/bench --text english.txt.xz --reviews reviews.txt
 
@@ -19,12 +19,13 @@ TASKS = "mr", "rt2k", "men"
 def rows(arguments: argparse.Namespace) -> Iterator[list[str]]:
     recipe = "experiment=semantic", f"task=[{','.join(TASKS)}]", "logger=csv"
     general = train(arguments, *tokenised(lower_case(arguments, LINES)), *recipe)
-    field, start = (*tokenised(arguments.reviews), *recipe), f"model.init_from={general.path}"
+    field = *tokenised(arguments.reviews), *recipe
+    continued = *field, f"model.init_from={general.path}"
     runs = {
         "General text alone": general,
         "Reviews alone": train(arguments, *field),
-        "General text, then reviews": train(arguments, *field, start),
-        "The same, with the old words frozen": train(arguments, *field, start, "model.freeze=true"),
+        "General text, then reviews": train(arguments, *continued),
+        "The same, with the old words frozen": train(arguments, *continued, "model.freeze=true"),
     }
     for name, run in runs.items():
         results = [run.results[task] for task in TASKS]

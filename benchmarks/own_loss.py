@@ -1,4 +1,4 @@
-"""A user's unchanged copy of a loss beside the fused kernel, and the example of position weights.
+"""Compare a user's copy of a loss with the fused kernel, and score the position weights example.
 
     python benchmarks/own_loss.py --work /tmp/bench --text english.txt.xz
 
@@ -67,7 +67,7 @@ def steps(arguments: argparse.Namespace, corpus: list[str]) -> Iterator[list[str
         for table in ("words", "contexts"):
             model.add_table(table, words)
         step = model, model.update_rule.optimizer(model), batch
-        times = timeit.repeat(lambda step=step: small_batches.descend(*step), number=1, repeat=9)
+        times = timeit.repeat(lambda step=step: small_batches.train_on(*step), number=1, repeat=9)
         yield [name, f"{words:,}", f"{1000 * min(times):.0f}"]
 
 

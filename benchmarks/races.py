@@ -1,10 +1,10 @@
-"""Do a GPU's concurrent updates harm the vectors? Scores beside one CPU thread's.
+"""Measure whether a GPU's concurrent updates harm the vectors, beside one CPU thread's scores.
 
     python benchmarks/races.py --work /tmp/bench --text english.txt.xz [--gpu]
 
-Without --gpu, the races are simulated on the CPU, which is slow. The rows are defaults, or have
-no subsampling, which crowds frequent words most, or lie at the search spaces' hardest corners. Set
-SYNVEC_DATA, or MEN is downloaded.
+Without --gpu, the races are simulated on the CPU, which is slow. The settings are the defaults,
+some without subsampling, where frequent words race most, and the search spaces' hardest corners.
+Set SYNVEC_DATA, or MEN is downloaded.
 """
 
 import argparse

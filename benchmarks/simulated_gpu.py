@@ -1,6 +1,6 @@
-"""A GPU's races on a CPU, in plain torch: `optimizer._target_=simulated_gpu.SimulatedGPU`.
+"""Simulate a GPU's races in plain torch: `optimizer._target_=simulated_gpu.SimulatedGPU`.
 
-The examples in flight, the stretches and each row's share of the rate are the real optimizer's.
+The examples in flight, the segments and the scales of the rows' rates are the real optimizer's.
 In each round every program takes one example, and all of them read before any of them writes.
 """
 
@@ -20,16 +20,17 @@ class SimulatedGPU(Fused):
     damped: bool = True  # false gives every row the whole rate
 
     def loss(self, model, optimizer, batch):
-        rate = optimizer.param_groups[0]["lr"]
+        rate = optimizer.rate
         programs = optimizer.programs(batch)
-        tables = optimizer.param_groups[0]["params"]
-        shares = optimizer.shares(batch, rate * self.damped, programs)
-        shares = dict(zip(tables, 2 * shares, strict=False))
-        total, sharers = torch.zeros(()), optimizer.most_sharers(batch, rate)
-        for start, stop in pairwise(optimizer.device_cuts(batch).tolist()):
+        scales = optimizer.rate_scales(batch, programs if self.damped else 1)
+        # GloVe's biases follow their tables, and have the same scales.
+        scales = dict(zip(optimizer.parameters, 2 * scales, strict=False))
+        max_words = optimizer.max_words_per_row(batch)
+        total = torch.zeros(())
+        for start, stop in pairwise(optimizer.gpu_segment_bounds(batch).tolist()):
             size = -(-(stop - start) // programs)
             rounds = [examples(batch, torch.arange(start + n, stop, size)) for n in range(size)]
-            total += train_stretch(model, optimizer, rounds, rate, shares, sharers)
+            total += train_segment(model, optimizer, rounds, rate, scales, max_words)
         return total
 
 
@@ -43,26 +44,28 @@ def examples(batch, chosen):
     return BagBatch(batch.targets[chosen], offsets, batch.contexts[pairs], batch.labels[pairs], 0)
 
 
-def train_stretch(model, optimizer, rounds, rate, shares, most):
-    """With subwords, compose the words once, and at the end add their changes to their parts."""
-    values = {table: table.detach() for table in shares}
+def train_segment(model, optimizer, rounds, rate, scales, max_words):
+    """With subwords, compose the words once, and add their changes to their rows at the end."""
+    values = {table: table.detach() for table in scales}
     if model.composition is None:
-        return sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    side, composition = optimizer._side, model.composition
-    table = optimizer.param_groups[0]["params"][side]
+        return sum(train_round(model, optimizer, each, rate, scales, values) for each in rounds)
+    side = optimizer.subword_side
+    composition = model.composition
+    table = optimizer.parameters[side]
     words = torch.cat([optimizer.ids(each)[side].flatten() for each in rounds]).unique().long()
     members = composition.membership()[words.numpy()]
-    parts = np.unique(members.indices)
-    members, before = members[:, parts], composition.mean(table.detach(), words, sparse=False)
+    rows = np.unique(members.indices)
+    members = members[:, rows]
+    before = composition.applied_to(table.detach()).compose(words)
     values[table] = torch.empty(composition.own_rows, table.shape[1]).index_copy_(0, words, before)
-    loss = sum(train_round(model, optimizer, each, rate, shares, values) for each in rounds)
-    share = most / members.sum(axis=0).clip(most)
+    loss = sum(train_round(model, optimizer, each, rate, scales, values) for each in rounds)
+    scale = max_words / members.sum(axis=0).clip(max_words)
     changes = members.T @ (values[table][words] - before).numpy()
-    table.detach()[parts] += torch.from_numpy(share[:, None] * changes)
+    table.detach()[rows] += torch.from_numpy(scale[:, None] * changes)
     return loss
 
 
-def train_round(model, optimizer, batch, rate, shares, values):
+def train_round(model, optimizer, batch, rate, scales, values):
     reads = []
 
     def rows(table, ids):
@@ -71,13 +74,14 @@ def train_round(model, optimizer, batch, rate, shares, values):
 
     with patch.object(model, "rows", rows):
         loss = model.loss(batch)
-    slopes = torch.autograd.grad(loss, [read for _, _, read in reads])
-    for (table, ids, _), slope in zip(reads, slopes, strict=True):
-        step = rate * slope.flatten(0, -2)
-        if (squares := optimizer.state[table].get("squares")) is not None:  # GloVe's AdaGrad
+    gradients = torch.autograd.grad(loss, [read for _, _, read in reads])
+    for (table, ids, _), gradient in zip(reads, gradients, strict=True):
+        step = rate * gradient.flatten(0, -2)
+        squares = optimizer.state[table].get("squares")
+        if squares is not None:  # GloVe's AdaGrad
             squares = squares[:, : table.shape[1]]
-            seen = squares[ids]
+            summed = squares[ids]
             squares.index_add_(0, ids, step.square())
-            step /= seen.sqrt()
-        values[table].index_add_(0, ids, -shares[table][ids, None] * step)
+            step /= summed.sqrt()
+        values[table].index_add_(0, ids, -scales[table][ids, None] * step)
     return loss.detach()

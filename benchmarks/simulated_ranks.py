@@ -1,4 +1,4 @@
-"""Ranks as threads of one process, with the product's kernels and merging, over real gloo."""
+"""Run ranks as threads of one process, with the product's kernels and merging, over gloo."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,22 +13,23 @@ from synvec.optim.update_rules import SCHEDULES
 
 
 def on_ranks(size: int, work: Callable[[Any], Any]) -> list[Any]:
-    """What `work(group)` returns on each rank. One rank has no group."""
+    """Return the result of `work(group)` on each rank. A single rank has no group."""
     store = dist.HashStore()
 
     def rank(number: int) -> Any:
-        patience = timedelta(minutes=3)
-        return work(dist.ProcessGroupGloo(store, number, size, patience) if size > 1 else None)
+        timeout = timedelta(minutes=3)
+        return work(dist.ProcessGroupGloo(store, number, size, timeout) if size > 1 else None)
 
     with ThreadPoolExecutor(size) as pool:
         return list(pool.map(rank, range(size)))
 
 
 def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
-    """Each rank's trained model and its optimizer."""
+    """Train on `size` ranks, and return each rank's model and optimizer."""
     jobs = [assemble(*invoke("train", overrides)) for _ in range(size)]
     jobs[0].read_corpus()
-    trainings, first = [job.source for job in jobs], jobs[0].source
+    trainings = [job.source for job in jobs]
+    first = trainings[0]
     first.data.prepare(jobs[0].encoded, jobs[0].store, 1, size)
     for training in trainings:
         training.data = first.data
@@ -40,9 +41,9 @@ def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
         optimizer: Any = model.update_rule.optimizer(model)
         optimizer.merger.group = group
         for done, batch in enumerate(data.batches(rank=rank)):
-            share = SCHEDULES[model.update_rule.schedule](done / data.total_steps)
-            optimizer.param_groups[0]["lr"] = model.update_rule.lr * share
-            optimizer.descend(batch)
+            factor = SCHEDULES[model.update_rule.schedule](done / data.total_steps)
+            optimizer.param_groups[0]["lr"] = model.update_rule.lr * factor
+            optimizer.train_on(batch)
             model.restore_frozen_rows()
             optimizer.merger.merge(done + 1, ends_epoch=(done + 1) % data.steps_per_epoch == 0)
         optimizer.merger.finish()

@@ -64,7 +64,7 @@ def test_independent_negatives_make_each_pair_a_bag(tmp_path):
     assert torch.equal(single.targets[:, 0], shared.targets[shared.owners, 0])
 
 
-def test_the_chance_of_being_kept_is_word2vecs():
+def test_the_probability_of_being_kept_is_word2vecs():
     assert keep_chances(np.array([9000, 999, 1]), 0.01)[[0, 2]] == pytest.approx([0.11652, 1], 1e-3)
 
 

@@ -11,13 +11,13 @@ from triton.compiler import ASTSource
 from synvec.kernels import gpu
 
 WIDTH = -(-int(sys.argv[1]) // 16) * 16
-CONSTANTS = gpu.shaped(WIDTH, TARGETS=6, AVERAGE=True, DIVIDE=True, SLOTS=4)
-IDS = ["words", "contexts", "slots", "targets", "word_rows", "context_rows", "parts"]
+CONSTANTS = gpu.launch_keywords(WIDTH, TARGETS=6, AVERAGE=True, DIVIDE=True, SLOTS=4)
+IDS = ["words", "contexts", "slots", "targets", "word_rows", "context_rows", "subword_rows"]
 TYPES = {
     "offsets": "*i64",
     **dict.fromkeys(IDS, "*i32"),
     **dict.fromkeys(["dim", "width", "start", "stop", "first", "n_targets"], "i32"),
-    **dict.fromkeys(["rate", "x_max", "alpha", "most_sharers"], "fp32"),
+    **dict.fromkeys(["rate", "x_max", "alpha", "max_words_per_row"], "fp32"),
     **dict.fromkeys(CONSTANTS, "constexpr"),
 }
 INSTRUCTIONS = {

@@ -7,6 +7,7 @@ import pytest
 from tests.support import command
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dim", [100, 300, 500])
 def test_every_kernel_compiles_for_an_h100_and_moves_four_floats_at_a_time(tmp_path, dim):
     pytest.importorskip("triton")
@@ -15,7 +16,7 @@ def test_every_kernel_compiles_for_an_h100_and_moves_four_floats_at_a_time(tmp_p
     done = command(script, dim, cwd=tmp_path, launcher=[sys.executable], **variables)
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
-    # Single floats are only a loss, GloVe's two biases with their squares, and a row's sharers.
+    # The only single floats are a loss, GloVe's biases with their squares, and a row's word count.
     single = {"skip_gram": 1, "bag_of_words": 1, "continuous_window": 1, "glove": 5, "gather": 1}
     for name in (*single, "scatter"):
         assert found[name]["wide loads"] > 0

@@ -19,7 +19,7 @@ def test_a_word_without_weight_is_never_drawn():
     assert set(sampling.with_negatives(np.ones(5000, np.int32), 2, aliases, 1).ravel()) == {1, 3}
 
 
-def test_subsampling_keeps_each_word_by_its_chance():
+def test_subsampling_keeps_each_word_with_its_probability():
     tokens = np.tile(np.array([0, 1, 2, -1], np.int32), 20_000)
     kept = sampling.subsample(tokens, np.array([0.25, 1, 0], np.float32), 3).reshape(-1, 4)
     assert (kept >= 0).mean(axis=0) == pytest.approx([0.25, 1, 0, 0], abs=0.01)

@@ -54,8 +54,8 @@ def test_the_loss_is_the_papers(tmp_path, feed, mask_placed):
     assert model.loss(batch).item() == pytest.approx(expected, rel=1e-4)
 
 
-def log_chance(model, words):
-    """Of this order, with the placed words masked and copies of a word counted together."""
+def log_probability(model, words):
+    """Return that of this order, with the placed words masked and copies of a word counted together."""
     rows = model.vocabulary.ids(words)
     places = place_scores(model, rows.tolist(), mask_placed=True)
     return sum(s.softmax(0)[rows == rows[r]].sum().log().item() for r, s in enumerate(places))
@@ -65,7 +65,7 @@ def test_a_wide_beam_finds_the_best_of_all_orders(tmp_path):
     model, _ = untrained(tmp_path)
     words = model.vocabulary.words
     bags = [[words[i] for i in ids] for ids in ([0, 1, 2, 3], [5, 5, 9, 7, 9], [4], [8, 30, 2])]
-    best = [max(set(permutations(bag)), key=lambda o: log_chance(model, o)) for bag in bags]
+    best = [max(set(permutations(bag)), key=lambda o: log_probability(model, o)) for bag in bags]
     assert list(map(tuple, model.order(bags, beam=40))) == best
 
 

@@ -62,7 +62,7 @@ def bag(batch, index):
     return BagBatch(batch.targets[index : index + 1], torch.tensor([0, last - first]), *pairs, 1)
 
 
-def gradients(model, batch):
+def loss_and_gradients(model, batch):
     loss = model.loss(batch)
     return loss.item(), [g.to_dense() for g in torch.autograd.grad(loss, list(model.parameters()))]
 
@@ -78,13 +78,13 @@ def assert_same(model, twin, loss, found):
 def test_a_kernel_is_sgd_on_the_loss(tmp_path, overrides, backend):
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
     batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 0, 4, 2, 4, 0])
-    found = optimizer.descend(batch)
+    found = optimizer.train_on(batch)
     total = 0
     for index in range(len(batch.targets)):
-        loss, slopes = gradients(twin, bag(batch, index))
+        loss, gradients = loss_and_gradients(twin, bag(batch, index))
         total += loss
-        for table, slope in zip(twin.parameters(), slopes, strict=True):
-            table.data -= RATE * slope
+        for table, gradient in zip(twin.parameters(), gradients, strict=True):
+            table.data -= RATE * gradient
     assert_same(model, twin, total, found)
 
 
@@ -96,18 +96,20 @@ def test_with_subwords_a_kernel_is_sgd_on_the_loss(tmp_path, model, backend):
     overrides = f"model={model} model.subwords=true model.buckets=50"  # so that words share rows
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
     # So that every row takes all of its words' changes.
-    optimizer.shared_rate = optimizer.calm_shared_rate = 99
+    optimizer.ngram_rate_limit = optimizer.relaxed_ngram_rate_limit = 99
     batch = random_bags(1 + model.data.negatives, sizes=[3, 1, 4])
     for index in range(len(batch.targets)):
-        found = optimizer.descend(bag(batch, index))
-        loss, slopes = gradients(twin, bag(batch, index))
-        for table, slope in zip(twin.parameters(), slopes, strict=True):
-            table.data -= RATE * slope
+        found = optimizer.train_on(bag(batch, index))
+        loss, gradients = loss_and_gradients(twin, bag(batch, index))
+        for table, gradient in zip(twin.parameters(), gradients, strict=True):
+            table.data -= RATE * gradient
         assert_same(model, twin, loss, found)
 
 
 @pytest.mark.parametrize("model", ["gsg", "sgns", "glove", "glove model.export=context"])
-def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, model, backend):
+def test_a_segment_is_composed_once_and_its_changes_go_to_all_subword_rows(
+    tmp_path, model, backend
+):
     overrides = f"model={model} model.subwords=true model.buckets=50"
     model, optimizer, twin = randomised(tmp_path, overrides, backend)
     batch = random_bags(6, sizes=[3, 1, 4, 2] * 3)
@@ -115,28 +117,28 @@ def test_a_stretch_is_composed_once_and_its_changes_go_to_all_parts(tmp_path, mo
         ids = (batch.contexts[:24].view(2, 12) // 4).sort().values  # as a CPU would group them
         batch = Cooccurrences(*ids, torch.arange(1.0, 13), 12)
     plain = twin.update_rule.optimizer(twin)
-    optimizer.stretch_tokens = plain.stretch_tokens = 4  # three stretches
-    found = optimizer.descend(batch)
+    optimizer.segment_tokens = plain.segment_tokens = 4  # three segments
+    found = optimizer.train_on(batch)
     plain.param_groups[0]["lr"] = RATE
     assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
 @pytest.mark.parametrize("model", ["gsg", "gbow", "cwindow"])
-def test_triton_trains_each_row_at_its_share_of_the_rate(tmp_path, model):
+def test_triton_trains_each_row_at_its_own_scale_of_the_rate(tmp_path, model):
     pytest.importorskip("triton")
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "triton")
     plain, batch = twin.update_rule.optimizer(twin), random_bags(6, sizes=[3, 1, 4])
-    shares = [torch.rand(len(table)) for table in plain.tables]
-    plain.param_groups[0]["lr"], plain.shares = RATE, lambda *_: shares
-    optimizer.shares = lambda *_: [share.to(model.device) for share in shares]
-    found = optimizer.descend(batch)
+    scales = [torch.rand(len(table)) for table in plain.tables]
+    plain.param_groups[0]["lr"], plain.rate_scales = RATE, lambda *_: scales
+    optimizer.rate_scales = lambda *_: [scale.to(model.device) for scale in scales]
+    found = optimizer.train_on(batch)
     assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
 @pytest.mark.parametrize("subwords", ["false", "true"])
 @pytest.mark.parametrize("model", ["gsg", "sgns", "gbow", "gbow model.pooling=mean", "cwindow"])
 def test_both_simulations_of_races_agree(tmp_path, model, subwords, monkeypatch):
-    monkeypatch.setattr("synvec.optim.fused._LEAST_ROUNDS", 1)
+    monkeypatch.setattr("synvec.optim.fused._MIN_EXAMPLES_PER_PROGRAM", 1)
     job = f"model={model} model.subwords={subwords} model.buckets=50"
     model, optimizer, twin = randomised(tmp_path, job, "numba")
     plain, batch = twin.update_rule.optimizer(twin), random_bags(6, sizes=[3, 1, 4, 2] * 4)
@@ -146,13 +148,15 @@ def test_both_simulations_of_races_agree(tmp_path, model, subwords, monkeypatch)
 
 
 @pytest.mark.parametrize("model", ["gsg", "gbow"])
-def test_private_rows_train_like_others_and_give_back_a_threads_share(tmp_path, model):
+def test_private_rows_train_like_others_and_their_changes_are_averaged_over_the_threads(
+    tmp_path, model
+):
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
     before, plain = [table.clone() for table in optimizer.tables], twin.update_rule.optimizer(twin)
     plain.param_groups[0]["lr"], optimizer.threads, optimizer.private_rows = RATE, 3, 10
     batch = random_bags(6, sizes=[4])  # one bag, so that the threads cannot race
     batch.contexts[:] = torch.tensor([30, 9, 10, 2])
-    assert optimizer.descend(batch) == plain.descend(batch)
+    assert optimizer.train_on(batch) == plain.train_on(batch)
     for found, old, new in zip(optimizer.tables, before, plain.tables, strict=True):
         assert not torch.equal(old[:10], new[:10])
         torch.testing.assert_close(found, torch.cat([old.lerp(new, 1 / 3)[:10], new[10:]]))
@@ -163,49 +167,55 @@ def test_a_bag_larger_than_a_tile_trains_all_its_pairs(tmp_path, model):
     model, optimizer, twin = randomised(tmp_path, f"model={model}", "numba")
     optimizer.param_groups[0]["lr"] = 1e-4  # so that several steps are as good as one
     batch = random_bags(6, sizes=[39])
-    optimizer.descend(batch)
-    _, slopes = gradients(twin, batch)
-    for table, before, slope in zip(model.parameters(), twin.parameters(), slopes, strict=True):
-        torch.testing.assert_close((before - table) / 1e-4, slope, rtol=0.01, atol=0.01)
+    optimizer.train_on(batch)
+    _, gradients = loss_and_gradients(twin, batch)
+    for table, before, gradient in zip(
+        model.parameters(), twin.parameters(), gradients, strict=True
+    ):
+        torch.testing.assert_close((before - table) / 1e-4, gradient, rtol=0.01, atol=0.01)
 
 
 def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
     model, optimizer, twin = randomised(tmp_path, "model=glove", backend)
     words, contexts = torch.randint(4, (2, 12), dtype=torch.int32)
     counts = torch.tensor([0.2, 1, 3, 9.5, 10, 400] * 2)
-    found = optimizer.descend(Cooccurrences(words, contexts, counts, 12))
+    found = optimizer.train_on(Cooccurrences(words, contexts, counts, 12))
     total, squares = 0, [torch.ones_like(table) for table in twin.parameters()]
     for cell in torch.arange(12)[:, None]:
-        loss, slopes = gradients(twin, Cooccurrences(words[cell], contexts[cell], counts[cell], 1))
+        loss, gradients = loss_and_gradients(
+            twin, Cooccurrences(words[cell], contexts[cell], counts[cell], 1)
+        )
         total += loss
-        for table, slope, seen in zip(twin.parameters(), slopes, squares, strict=True):
-            table.data -= RATE * slope / seen.sqrt()
-            seen += (RATE * slope) ** 2
+        for table, gradient, seen in zip(twin.parameters(), gradients, squares, strict=True):
+            table.data -= RATE * gradient / seen.sqrt()
+            seen += (RATE * gradient) ** 2
     assert_same(model, twin, total, found)
 
 
 @pytest.mark.parametrize("recipe", ["semantic", "syntactic"])
-def test_a_gpu_has_no_more_stretches_to_launch_than_a_cpu_trains(tmp_path, recipe):
+def test_a_gpu_has_no_more_segments_to_launch_than_a_cpu_trains(tmp_path, recipe):
     source = prepared(tmp_path, f"experiment={recipe}", "corpus.size=300000")
     optimizer, batch = source.model.update_rule.optimizer(source.model), source.data.batch(0, 0)
-    cuts = optimizer.device_cuts(batch)
+    cuts = optimizer.gpu_segment_bounds(batch)
     assert batch.n_tokens // 4096 == 2 and len(cuts) - 1 == 3
     assert cuts[0] == 0 and cuts[-1] == len(batch.targets)
 
 
 def test_glove_trains_each_cell_once_when_it_groups_them_for_subwords(tmp_path):
     _, optimizer, twin = randomised(tmp_path, "model=glove model.subwords=true", "numba")
-    optimizer.param_groups[0]["lr"], optimizer.threads, optimizer.stretch_tokens = 0, 2, 50
+    optimizer.param_groups[0]["lr"], optimizer.threads, optimizer.segment_tokens = 0, 2, 50
     batch = twin.data.batch(0, 0)
-    assert optimizer.descend(batch).item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
+    assert optimizer.train_on(batch).item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 
 
 @pytest.mark.parametrize("workers", [2, 5])
-def test_parallel_workers_train_each_example_once(tmp_path, backend, workers, many_in_flight):
+def test_parallel_workers_train_each_example_once(tmp_path, backend, workers, monkeypatch):
+    monkeypatch.setattr("synvec.optim.fused._MIN_EXAMPLES_PER_PROGRAM", 16)
     _, optimizer, twin = randomised(tmp_path, "model=gsg", backend)
     optimizer.threads = optimizer.in_flight = workers
     optimizer.param_groups[0]["lr"] = 0
-    found = optimizer.descend(batch := random_bags(6, sizes=[2, 3, 1] * 27))
+    batch = random_bags(6, sizes=[2, 3, 1] * 27)
+    found = optimizer.train_on(batch)
     assert found.item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 
 
@@ -217,7 +227,7 @@ def test_the_two_readings_of_cbow(divide_gradient, expected):
         [contexts, words], average=True, divide_gradient=divide_gradient, **settings
     )
     ids = torch.arange(2, dtype=torch.int32)
-    optimizer.descend(BagBatch(ids[None, :1], torch.tensor([0, 2]), ids, ids, 1))
+    optimizer.train_on(BagBatch(ids[None, :1], torch.tensor([0, 2]), ids, ids, 1))
     torch.testing.assert_close(contexts[:, :2], torch.tensor([[expected, 0.0]] * 2))
 
 
@@ -227,7 +237,7 @@ def test_a_batch_without_contexts_changes_nothing(tmp_path, name, n_bags):
     model, optimizer, twin = randomised(tmp_path, f"model={name}", "numba")
     none, targets = torch.zeros(0, dtype=torch.int32), torch.ones(n_bags, 6, dtype=torch.int32)
     batch = BagBatch(targets, torch.zeros(n_bags + 1, dtype=torch.int64), none, none, 3)
-    found = optimizer.descend(batch)
+    found = optimizer.train_on(batch)
     assert found == twin.loss(batch) == 0
     assert all(map(torch.equal, model.parameters(), twin.parameters()))
 
@@ -246,4 +256,4 @@ def test_a_batch_without_contexts_changes_nothing(tmp_path, name, n_bags):
 def test_a_batch_out_of_bounds_never_reaches_a_kernel(tmp_path, damage):
     _, optimizer, _ = randomised(tmp_path, "model=cwindow", "numba")
     with pytest.raises(ValueError, match="cannot run a fused kernel"):
-        optimizer.descend(damage(random_bags(6, sizes=[2, 3])))
+        optimizer.train_on(damage(random_bags(6, sizes=[2, 3])))

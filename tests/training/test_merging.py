@@ -29,7 +29,7 @@ def merged_plainly(folder, job):
     for batches in zip(data.batches(rank=0), data.batches(rank=1), strict=True):
         starts, changes = [x.clone() for x in state(optimizer)], []
         for batch in batches:
-            optimizer.descend(batch)
+            optimizer.train_on(batch)
             changes.append([x - start for x, start in zip(state(optimizer), starts, strict=True)])
             for x, start in zip(state(optimizer), starts, strict=True):
                 x.copy_(start)
@@ -55,7 +55,7 @@ def test_merging_gloves_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch
 def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, model):
     monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gsg" else 2**17)
     monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)
-    monkeypatch.setattr(Curvature, "damp_", lambda self, total, uses, ranks: total)
+    monkeypatch.setattr(Curvature, "damp_", lambda self, total, updates, ranks: total)
     job = *f"model={model}".split(), "optimizer.schedule=constant", "model.epochs=1"
     expected = merged_plainly(tmp_path, job)
     for _, optimizer in simulate(2, toy_overrides(tmp_path, *job)):
@@ -73,14 +73,15 @@ def test_rows_that_waited_are_equal_in_the_end(tmp_path, monkeypatch, model):
     assert not torch.equal(first.words, prepared(tmp_path, *job).model.words)
 
 
-def test_the_bytes_follow_the_uses_and_not_the_tables():
+def test_the_bytes_follow_the_updates_and_not_the_tables():
     def bytes_of_a_step(group, size):
         merger, tables = merging.Merger(), [torch.ones(size, 4), torch.ones(size, 4)]
         merger.group = group
         merger.watch(tables, [], [size, size])
-        merger.expect(
-            [(torch.arange(10), torch.tensor([4.0 * merging.ROWS_A_STEP, *[1.0] * 9]))] * 2, 0.1
-        )
+        updates = torch.zeros(size)
+        updates[:10] = 1
+        updates[0] = 4 * merging.ROWS_A_STEP  # beside which the other nine rows can wait
+        merger.expect([updates, updates.clone()], 0.1)
         merger.merge(1, ends_epoch=False)
         return merger.merged_bytes
 
@@ -88,18 +89,18 @@ def test_the_bytes_follow_the_uses_and_not_the_tables():
     assert sent == [[2 * 16] * 2] * 2
 
 
-@pytest.mark.parametrize("uses", [1.0, 300.0, 1e5])
-def test_damping_gives_one_processs_path_down_a_quadratic_loss(uses):
+@pytest.mark.parametrize("updates", [1.0, 300.0, 1e5])
+def test_damping_gives_one_processs_path_down_a_quadratic_loss(updates):
     random, ranks, rate = torch.Generator().manual_seed(0), 4, 0.05
     vectors, target = torch.randn(9, 6, generator=random), torch.randn(1, 6, generator=random)
     moments = vectors.T @ vectors / 9
 
-    def change(uses):
-        return target - target @ torch.matrix_exp(-0.1 * rate * uses * moments)
+    def change(updates):
+        return target - target @ torch.matrix_exp(-0.1 * rate * updates * moments)
 
-    total = ranks * change(uses / ranks)
-    found = Curvature.of(moments, rate).damp_(total, torch.tensor([uses]), ranks)
-    torch.testing.assert_close(found, change(uses), rtol=1e-3, atol=1e-5)
+    total = ranks * change(updates / ranks)
+    found = Curvature.from_moments(moments, rate).damp_(total, torch.tensor([updates]), ranks)
+    torch.testing.assert_close(found, change(updates), rtol=1e-3, atol=1e-5)
 
 
 def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):

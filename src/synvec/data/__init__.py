@@ -1,1 +1,1 @@
-"""LightningDataModules, which every model shares."""
+"""The LightningDataModules, which turn a corpus into batches for the models."""

@@ -1,4 +1,4 @@
-"""Sums and products by bag, with their gradients. Torch would copy a bag's rows for every pair."""
+"""Sums and dot products by bag, with gradients. Torch would copy a bag's rows for every pair."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from synvec.kernels.lanes import WIDE_LANES
 
 
 def sums(rows: Tensor, offsets: Tensor) -> Tensor:
-    """`[bags, width]`: bag `i` has `rows[offsets[i]:offsets[i + 1]]`."""
+    """Return the sum of each bag's rows. Bag `i` has `rows[offsets[i]:offsets[i + 1]]`."""
     _check(rows, offsets)
     if _suits_kernels(rows):
         return _Sums.apply(rows, offsets)
@@ -20,7 +20,7 @@ def sums(rows: Tensor, offsets: Tensor) -> Tensor:
 
 
 def products(rows: Tensor, targets: Tensor, offsets: Tensor) -> Tensor:
-    """`[rows, n]`: of each row with each of its bag's targets, which are `[bags, n, width]`."""
+    """Return each row's dot products with its bag's targets, which are `[bags, n, width]`."""
     _check(rows, offsets)
     if targets.ndim != 3 or targets.shape[::2] != (len(offsets) - 1, rows.shape[1]):
         wanted = f"[{len(offsets) - 1}, n, {rows.shape[1]}]"
@@ -31,45 +31,46 @@ def products(rows: Tensor, targets: Tensor, offsets: Tensor) -> Tensor:
 
 
 def owners(offsets: Tensor, size: int) -> Tensor:
+    """Return the bag of each of `size` rows."""
     return torch.repeat_interleave(offsets.diff(), output_size=size)
 
 
 class _Sums(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, rows: Tensor, offsets: Tensor) -> Tensor:
-        context.sizes = np.diff(offsets.numpy())
+    def forward(ctx: Any, rows: Tensor, offsets: Tensor) -> Tensor:
+        ctx.sizes = np.diff(offsets.numpy())
         totals = torch.zeros(len(offsets) - 1, rows.shape[1])
         kernels.sums(_array(rows), _array(offsets), totals.numpy())
         return totals
 
     @staticmethod
-    def backward(context: Any, slopes: Tensor) -> tuple[Tensor, None]:
-        bags = np.arange(len(context.sizes), dtype=np.int32).repeat(context.sizes)
-        of_rows = torch.empty(len(bags), slopes.shape[1])
-        kernels.gather(_array(slopes), bags, of_rows.numpy())
-        return of_rows, None
+    def backward(ctx: Any, gradients: Tensor) -> tuple[Tensor, None]:
+        bags = np.arange(len(ctx.sizes), dtype=np.int32).repeat(ctx.sizes)
+        row_gradients = torch.empty(len(bags), gradients.shape[1])
+        kernels.gather(_array(gradients), bags, row_gradients.numpy())
+        return row_gradients, None
 
 
 class _Products(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, rows: Tensor, targets: Tensor, offsets: Tensor) -> Tensor:
-        context.arrays = _array(rows), _array(targets.flatten(0, 1)), _array(offsets)
-        context.shapes = rows.shape, targets.shape
+    def forward(ctx: Any, rows: Tensor, targets: Tensor, offsets: Tensor) -> Tensor:
+        ctx.arrays = _array(rows), _array(targets.flatten(0, 1)), _array(offsets)
+        ctx.shapes = rows.shape, targets.shape
         scores = torch.empty(len(rows), targets.shape[1])
-        forward, context.kernel = kernels.products(targets.shape[1])
-        forward(*context.arrays, scores.numpy())
+        forward, ctx.kernel = kernels.products(targets.shape[1])
+        forward(*ctx.arrays, scores.numpy())
         return scores
 
     @staticmethod
-    def backward(context: Any, slopes: Tensor) -> tuple[Tensor, Tensor, None]:
-        of_rows, of_targets = map(torch.empty, context.shapes)
-        outputs = of_rows.numpy(), of_targets.flatten(0, 1).numpy()
-        context.kernel(*context.arrays, _array(slopes), *outputs)
-        return of_rows, of_targets, None
+    def backward(ctx: Any, gradients: Tensor) -> tuple[Tensor, Tensor, None]:
+        row_gradients, target_gradients = map(torch.empty, ctx.shapes)
+        outputs = row_gradients.numpy(), target_gradients.flatten(0, 1).numpy()
+        ctx.kernel(*ctx.arrays, _array(gradients), *outputs)
+        return row_gradients, target_gradients, None
 
 
 def _check(rows: Tensor, offsets: Tensor) -> None:
-    """A GPU checks its own bounds, and its host should not wait to read the offsets."""
+    """Check the rows' shape. A GPU checks its own bounds, so its host need not read the offsets."""
     if rows.ndim != 2 or (offsets.is_cpu and len(rows) != offsets[-1]):
         raise ValueError(f"there must be {int(offsets[-1])} rows; got the shape {[*rows.shape]}")
 

@@ -1,4 +1,4 @@
-"""Bags of contexts with their negatives, made on the fly: P would not fit on a disk."""
+"""Batches of bags with their negatives. They are made on the fly, as no disk would hold them."""
 
 from functools import partial
 from typing import Any
@@ -15,7 +15,10 @@ from synvec.kernels import sampling
 
 
 class BagData(ContextData):
-    """`batch_size` counts tokens. With `single_pairs`, every pair is a bag of its own."""
+    """Makes a bag of each token's contexts, or with `single_pairs` a bag of each pair.
+
+    `batch_size` counts tokens.
+    """
 
     def __init__(
         self,
@@ -26,18 +29,21 @@ class BagData(ContextData):
         shrink_window: bool,
         single_pairs: bool,
         negative_span: int,
-        least_negative_span: int = 1,
+        min_negative_span: int = 1,
         **context_settings: Any,
     ) -> None:
         super().__init__(**context_settings)
-        self.negatives, self.noise_exponent, self.subsample = negatives, noise_exponent, subsample
-        self.shrink_window, self.single_pairs = shrink_window, single_pairs
-        self.negative_span = max(negative_span, least_negative_span)
-        self._least_span = least_negative_span
+        self.negatives = negatives
+        self.noise_exponent = noise_exponent
+        self.subsample = subsample
+        self.shrink_window = shrink_window
+        self.single_pairs = single_pairs
+        self.negative_span = max(negative_span, min_negative_span)
+        self._min_span = min_negative_span
 
     def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
-        """A span that the model would keep anyway is no setting of the user's."""
-        span = self.negative_span if self.negative_span > self._least_span else 1
+        # A span within the model's own minimum has no effect, so it must not make a new run.
+        span = self.negative_span if self.negative_span > self._min_span else 1
         return super().settle(n_tokens, auto_epochs) | {"negative_span": span}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
@@ -45,13 +51,13 @@ class BagData(ContextData):
         self.n_batches = self.count_batches(corpus.n_tokens)
         self._bounds = split_evenly(corpus, self.n_batches)
         self._noise = sampling.alias_table(self.vocabulary.counts ** float(self.noise_exponent))
-        self._keep_chances = keep_chances(corpus.vocabulary.counts, self.subsample)
+        self._keep_probabilities = keep_chances(corpus.vocabulary.counts, self.subsample)
 
     def batch(self, epoch: int, index: int) -> BagBatch:
         random = self.random(epoch, index)
         subsample_seed, noise_seed = random.integers(2**62, size=2).tolist()
         subsample = partial(
-            sampling.subsample, keep_chances=self._keep_chances, seed=subsample_seed
+            sampling.subsample, keep_probabilities=self._keep_probabilities, seed=subsample_seed
         )
         start, stop = self._bounds[index : index + 2]
         bags = self.extractor.bags(start, stop, subsample, random if self.shrink_window else None)
@@ -67,7 +73,10 @@ class BagData(ContextData):
 
 
 def keep_chances(counts: np.ndarray, threshold: float) -> np.ndarray:
-    """word2vec's rule: sqrt(t / f) + t / f for a word of frequency f. At t = 0, all are kept."""
+    """Return the probability that subsampling keeps each word. A threshold of 0 keeps all.
+
+    The rule is word2vec's: sqrt(t / f) + t / f, for the threshold t and the frequency f.
+    """
     if threshold == 0:
         return np.ones(len(counts), np.float32)
     ratio = threshold * counts.sum() / np.maximum(counts, 1)

@@ -1,4 +1,4 @@
-"""Training as one numbered sequence of steps, so that a resume needs only the step."""
+"""Training data as one numbered sequence of steps, so that resuming needs only the step."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -17,12 +17,13 @@ from synvec.disk.store import Store
 from synvec.threads import map_ahead
 from synvec.vocabulary import Vocabulary
 
-_LEAST_STEPS = 32  # in an epoch, so that the rate falls smoothly on a small corpus too
-_MOST_AUTOMATIC_EPOCHS, _LEAST_AUTOMATIC_EPOCHS = 100, 3
+_MIN_STEPS = 32  # in an epoch, so that the learning rate decays smoothly on a small corpus too
+_MIN_AUTO_EPOCHS = 3
+_MAX_AUTO_EPOCHS = 100
 
 
 class TrainingData(LightningDataModule, ABC):
-    """A batch is a pure function of the data, the seed, the step, the rank and the world size."""
+    """Makes each batch as a pure function of the data, seed, step, rank and number of ranks."""
 
     needs: Needs = "words"
     vocabulary: Vocabulary  # the words that get vectors
@@ -30,19 +31,23 @@ class TrainingData(LightningDataModule, ABC):
 
     def __init__(self, *, epochs: int | str, batch_size: int, seed: int) -> None:
         super().__init__()
-        self.batch_size, self.seed = batch_size, seed
+        self.batch_size = batch_size
+        self.seed = seed
         self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `settle`
 
     def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
-        """What settings come to. With `auto`, a smaller corpus gets more epochs, yet less work."""
-        enough = round(auto_epochs * (n_tokens / 1e6) ** -0.5)
-        suited = min(max(enough, _LEAST_AUTOMATIC_EPOCHS), _MOST_AUTOMATIC_EPOCHS)
-        self.epochs = self.epochs or suited
+        """Resolve `epochs=auto` for a text of this size, and return the settings' final values."""
+        if not self.epochs:
+            epochs = round(auto_epochs * (n_tokens / 1e6) ** -0.5)
+            self.epochs = min(max(epochs, _MIN_AUTO_EPOCHS), _MAX_AUTO_EPOCHS)
         return {"epochs": self.epochs}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         """Build or find whatever batches are made from. Runs before any process group starts."""
-        self.corpus, self.store, self.threads, self.world_size = corpus, store, threads, world_size
+        self.corpus = corpus
+        self.store = store
+        self.threads = threads
+        self.world_size = world_size
         self.facts: dict[str, Any] = {}  # for run.json
         self.vocabulary = corpus.vocabulary
 
@@ -53,7 +58,7 @@ class TrainingData(LightningDataModule, ABC):
 
     @abstractmethod
     def batch(self, epoch: int, index: int) -> Batch:
-        """Batch `index` of `n_batches`. Called from several threads."""
+        """Return batch `index` of the epoch's `n_batches`. Several threads call this at once."""
 
     @property
     def steps_per_epoch(self) -> int:
@@ -66,20 +71,19 @@ class TrainingData(LightningDataModule, ABC):
     def batches(
         self, steps: range | None = None, rank: int = 0, device: torch.device | None = None
     ) -> Iterator[Batch]:
-        """The rank's batches for some steps or all, each made while an earlier one trains."""
+        """Yield a rank's batches for some steps or all. Threads make them ahead of training."""
         steps = range(self.total_steps) if steps is None else steps
-        jobs = islice(self._schedule(steps.start, rank), len(steps))
-        return map_ahead(
-            lambda job: _staged(self.batch(*job), device), jobs, max(1, self.threads // 2)
-        )
+        schedule = islice(self._schedule(steps.start, rank), len(steps))
+        threads = max(1, self.threads // 2)
+        return map_ahead(lambda key: _pinned(self.batch(*key), device), schedule, threads)
 
-    def train_dataloader(self) -> "_Steps":
-        self._steps = _Steps(self)
-        return self._steps
+    def train_dataloader(self) -> "_StepLoader":
+        self._loader = _StepLoader(self)
+        return self._loader
 
     def teardown(self, stage: str) -> None:
-        if hasattr(self, "_steps"):
-            self._steps.close()
+        if hasattr(self, "_loader"):
+            self._loader.close()
 
     def on_exception(self, exception: BaseException) -> None:
         self.teardown("fit")
@@ -93,12 +97,17 @@ class TrainingData(LightningDataModule, ABC):
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, len(purpose), *purpose])
 
-    def count_batches(self, n_items: int, least_steps: int = _LEAST_STEPS) -> int:
-        """As many as it takes to hold `n_items`, and equally many for each rank."""
+    def count_batches(self, n_items: int, min_steps: int = _MIN_STEPS) -> int:
+        """Return enough batches to hold `n_items`, with equally many for each rank."""
         steps = -(-n_items // (self.batch_size * self.world_size))
-        return max(steps, least_steps) * self.world_size
+        return max(steps, min_steps) * self.world_size
+
+    def batch_range(self, n_items: int, index: int) -> tuple[int, int]:
+        """Return where batch `index` starts and stops, if all batches divide `n_items` evenly."""
+        return n_items * index // self.n_batches, n_items * (index + 1) // self.n_batches
 
     def _schedule(self, first_step: int, rank: int) -> Iterator[tuple[int, int]]:
+        """Yield the epoch and the index of a rank's batch at each step, without end."""
         first_epoch, skipped = divmod(first_step, self.steps_per_epoch)
         for epoch in count(first_epoch):
             order = self.random(epoch).permutation(self.n_batches)[rank :: self.world_size]
@@ -106,16 +115,16 @@ class TrainingData(LightningDataModule, ABC):
             skipped = 0
 
 
-def _staged(batch: Any, device: torch.device | None) -> Batch:
-    """In pinned memory for a GPU, so that copying it there does not block."""
+def _pinned(batch: Any, device: torch.device | None) -> Batch:
+    """Put a GPU's batch in pinned memory, so that copying it there does not block."""
     if device is None or device.type != "cuda":
         return batch
     with torch.cuda.device(device):
         return batch._make(x.pin_memory() if isinstance(x, torch.Tensor) else x for x in batch)
 
 
-class _Steps:
-    """The batches from the trainer's own step on. Lightning ends each epoch by the length."""
+class _StepLoader:
+    """Yields the batches from the trainer's step on. Lightning ends each epoch by its length."""
 
     def __init__(self, data: TrainingData) -> None:
         self._data = data
@@ -140,7 +149,8 @@ class _Steps:
 
     def close(self) -> None:
         """End the threads that make batches ahead."""
-        self._upcoming, self._step = iter(()), -1
+        self._upcoming = iter(())
+        self._step = -1
 
     # These two tell Lightning that the loader resumes mid-epoch; its state is the step.
     def state_dict(self) -> dict[str, int]:

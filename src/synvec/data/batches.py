@@ -1,4 +1,4 @@
-"""What one training step sees. Every batch says how much of the corpus it stands for."""
+"""The three kinds of batch. In each, `n_tokens` is how much of the corpus it stands for."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ from synvec.data import bag_operations
 
 
 class BagBatch(NamedTuple):
-    """Part of the collection M. Bag `i` holds `contexts[offsets[i]:offsets[i + 1]]`."""
+    """Tokens with their contexts. Bag `i` holds `contexts[offsets[i]:offsets[i + 1]]`."""
 
     targets: Tensor  # int32 [bags, 1 + negatives]: the bag's word, then its negatives
     offsets: Tensor  # int64 [bags + 1]
     contexts: Tensor  # int32 [pairs]
-    labels: Tensor  # int32 [pairs]: how each context stands to the word
+    labels: Tensor  # int32 [pairs]: each context's position or relation to the word
     n_tokens: int
     weights: Tensor | None = None  # float32 [pairs], if the context type gives any
 
@@ -24,36 +24,42 @@ class BagBatch(NamedTuple):
         return bag_operations.owners(self.offsets, len(self.contexts))
 
     def weighted(self, values: Tensor) -> Tensor:
-        """`[pairs, n]`, with each row times its pair's weight."""
+        """Multiply each row of `[pairs, n]` by its pair's weight."""
         return values if self.weights is None else values * self.weights[:, None]
 
     def sums(self, values: Tensor) -> Tensor:
-        """`[bags, n]` from `[pairs, n]`: the weighted sum of each bag's rows."""
+        """Return the weighted sum of each bag's rows: `[bags, n]` from `[pairs, n]`."""
         return bag_operations.sums(self.weighted(values), self.offsets)
 
     def pair_products(self, contexts: Tensor, targets: Tensor) -> Tensor:
-        """`[pairs, n]` from `[pairs, dim]` and `[bags, n, dim]`: each context by its bag's rows."""
+        """Dot each of `[pairs, dim]` with its bag's `[bags, n, dim]`, which gives `[pairs, n]`."""
         return bag_operations.products(contexts, targets, self.offsets)
 
     def bag_products(self, pooled: Tensor, targets: Tensor) -> Tensor:
-        """`[bags, n]` from `[bags, dim]` and `[bags, n, dim]`."""
+        """Dot each of `[bags, dim]` with its own `[bags, n, dim]`, which gives `[bags, n]`."""
         one_each = torch.arange(len(self.offsets), device=self.offsets.device)
         return bag_operations.products(pooled, targets, one_each)
 
+    def slot_rows(self, n_slots: int) -> Tensor:
+        """Return each pair's targets as rows of a table that has `n_slots` rows for each word."""
+        return self.targets[self.owners] * n_slots + self.labels[:, None]
+
     def part(self, start: int, stop: int) -> "BagBatch":
+        """Return the bags from `start` to `stop`."""
         offsets = self.offsets[start : stop + 1]
-        pairs = slice(first := int(offsets[0]), int(offsets[-1]))
-        columns = (
-            self.targets[start:stop],
-            offsets - first,
-            self.contexts[pairs],
-            self.labels[pairs],
+        pairs = slice(int(offsets[0]), int(offsets[-1]))
+        return BagBatch(
+            targets=self.targets[start:stop],
+            offsets=offsets - pairs.start,
+            contexts=self.contexts[pairs],
+            labels=self.labels[pairs],
+            n_tokens=0,
+            weights=None if self.weights is None else self.weights[pairs],
         )
-        return BagBatch(*columns, 0, None if self.weights is None else self.weights[pairs])
 
 
 class Cooccurrences(NamedTuple):
-    """Cells of the collection M-bar."""
+    """Cells of the co-occurrence matrix: distinct (word, context) pairs with their counts."""
 
     words: Tensor  # int32 [cells]
     contexts: Tensor  # int32 [cells]

@@ -1,4 +1,6 @@
-"""What the data of all context-based models has in common."""
+"""The base class of the data of every model that learns from (word, context) pairs."""
+
+from typing import Any
 
 from synvec.contexts.base import ContextType
 from synvec.contexts.extractor import Extractor, contexts_are_words
@@ -16,14 +18,14 @@ class ContextData(TrainingData):
         context: ContextType,
         representation: Representation,
         min_pair_count: int,
-        epochs: int | str,
-        batch_size: int,
-        seed: int,
+        **step_settings: Any,
     ) -> None:
-        super().__init__(epochs=epochs, batch_size=batch_size, seed=seed)
+        super().__init__(**step_settings)
         check_integer("context.min_pair_count", min_pair_count, 0)
-        self.context, self.representation = context, representation
-        self.min_pair_count, self.needs = min_pair_count, context.needs
+        self.context = context
+        self.representation = representation
+        self.min_pair_count = min_pair_count
+        self.needs = context.needs
         self.contexts_are_words = contexts_are_words(context, representation)
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,18 +20,18 @@ _SORTING = Lock()
 
 
 class SentenceData(TrainingData):
-    """`batch_size` counts sentences. Rare words share the row after the vocabulary's last.
+    """Makes batches of `batch_size` sentences. Rare words share the row after the vocabulary's.
 
-    `held_out` sentences validate and as many are kept for testing: a twentieth each at most.
+    `held_out` sentences are kept for validation and as many for testing, but neither part takes
+    more than a twentieth of the corpus.
     """
 
-    def __init__(
-        self, *, max_length: int, held_out: int, epochs: int | str, batch_size: int, seed: int
-    ) -> None:
-        super().__init__(epochs=epochs, batch_size=batch_size, seed=seed)
+    def __init__(self, *, max_length: int, held_out: int, **step_settings: Any) -> None:
+        super().__init__(**step_settings)
         check_integer("data.max_length", max_length, 2)
         check_integer("data.held_out", held_out)
-        self.max_length, self.held_out = max_length, held_out
+        self.max_length = max_length
+        self.held_out = held_out
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)
@@ -41,17 +42,17 @@ class SentenceData(TrainingData):
         size = min(self.held_out, max(1, len(usable) // 20))
         self._validation, self._test, self._train = np.split(usable, [size, 2 * size])
         self._sorted: dict[int, np.ndarray] = {}
-        self.n_batches = self.count_batches(len(self._train), least_steps=1)
+        self.n_batches = self.count_batches(len(self._train), min_steps=1)
         self.tokens_per_batch = float(self._lengths[self._train].sum() / self.n_batches)
         self.facts |= {"training_sentences": len(self._train), "held_out_sentences": 2 * size}
 
     def batch(self, epoch: int, index: int) -> ShuffledSentences:
         with _SORTING:
-            if epoch not in self._sorted:  # threads may be at work on the last epoch's end
+            if epoch not in self._sorted:  # keep the previous epoch, which threads may still need
                 self._sorted = {e: s for e, s in self._sorted.items() if e == epoch - 1}
                 self._sorted[epoch] = self._sort_by_length(epoch)
             sentences = self._sorted[epoch]
-        start, stop = (len(sentences) * i // self.n_batches for i in (index, index + 1))
+        start, stop = self.batch_range(len(sentences), index)
         return self._collate(sentences[start:stop], self.random(epoch, index))
 
     def validation_batches(self) -> list[ShuffledSentences]:
@@ -61,7 +62,7 @@ class SentenceData(TrainingData):
         return [self._collate(group, random) for group in groups]
 
     def test_sentences(self) -> list[list[str]]:
-        """Sentences that neither training nor validation sees."""
+        """Return the sentences that neither training nor validation sees."""
         words = [*self.vocabulary.words, UNK]
         blocks = (self.corpus.block(index, index + 1) for index in self._test)
         return [[words[token] for token in block.tokens] for block in blocks]

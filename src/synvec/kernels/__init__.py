@@ -1,1 +1,1 @@
-"""Compiled inner loops: arrays in, arrays changed. They check no bounds; their callers do."""
+"""Compiled inner loops, which change arrays in place. Their callers check the bounds."""

@@ -1,4 +1,4 @@
-"""Exact counts of int64 keys within a memory budget."""
+"""Count int64 keys exactly within a memory budget, and look up their positions."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,6 +11,7 @@ from synvec.kernels import hashing
 _ROW_BYTES = 16
 _FIRST_ROWS = 1024
 _MAX_LOAD = 0.65
+# Spilled runs are merged one group of these ranges of scrambled keys at a time.
 _RANGE_STARTS = np.arange(2**14, dtype=np.uint64) << np.uint64(50)
 _MERGE_COPIES = 8  # merging holds about this many arrays of the size that it reads
 
@@ -24,7 +25,8 @@ class KeyCounter:
     _room: int  # how many more keys the table takes
 
     def __init__(self, spill: Path, memory_bytes: int) -> None:
-        self._spill, self._memory_bytes = spill, memory_bytes
+        self._spill = spill
+        self._memory_bytes = memory_bytes
         self._runs: list[np.ndarray] = []  # for each, the file row at which each range starts
         self._start_table(_FIRST_ROWS)
 
@@ -50,7 +52,8 @@ class KeyCounter:
         self._spill.unlink()
 
     def _start_table(self, rows: int) -> None:
-        self._table, self._room = np.zeros((rows, 2), np.uint64), int(rows * _MAX_LOAD)
+        self._table = np.zeros((rows, 2), np.uint64)
+        self._room = int(rows * _MAX_LOAD)
 
     def _make_room(self) -> None:
         # While a table doubles, the old one is still there.
@@ -90,7 +93,7 @@ def _merge(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class KeyIndex:
-    """The position of each key in a list of distinct keys; -1 for any other."""
+    """Maps each key to its position in a list of distinct keys, and any other key to -1."""
 
     def __init__(self, keys: np.ndarray) -> None:
         self._table = np.zeros((2 << len(keys).bit_length(), 2), np.uint64)

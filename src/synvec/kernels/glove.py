@@ -6,12 +6,11 @@ import numpy as np
 from numpy import ndarray
 
 from synvec.kernels.lanes import (
-    CACHE_LINE,
     LANES,
     inlined,
     kernel,
     load,
-    prefetch,
+    prefetch_line,
     row_of,
     splat,
     square_root,
@@ -23,21 +22,14 @@ _LOOKAHEAD = 2  # cells between a prefetch and its use
 
 
 @inlined
-def _descend(row: Any, squares: Any, at: int, step: Any) -> None:
-    seen = load(squares, at)
-    store(row, at, load(row, at) - step / square_root(seen))
-    store(squares, at, seen + step * step)
+def _update(row: Any, squares: Any, at: int, step: Any) -> None:
+    summed = load(squares, at)
+    store(row, at, load(row, at) - step / square_root(summed))
+    store(squares, at, summed + step * step)
 
 
 @inlined
-def _prefetch_line(first: Any, second: Any, at: int) -> None:
-    if at % CACHE_LINE == 0:
-        prefetch(first, at)
-        prefetch(second, at)
-
-
-@inlined
-def _descend_bias(biases: ndarray, squares: ndarray, row: int, step: float) -> None:
+def _update_bias(biases: ndarray, squares: ndarray, row: int, step: float) -> None:
     biases[row, 0] -= step / np.sqrt(squares[row, 0])
     squares[row, 0] += step * step
 
@@ -53,9 +45,10 @@ def train(
     """Train on cells `start` to `stop`, and return their loss.
 
     As in Stanford's program, the squares start at 1 and add (rate x gradient)^2 after each step.
-    A cell's rows in the two tables are its word and context, unless a table is a local one.
+    `word_rows` and `context_rows` equal `words` and `contexts`, except for a local table.
     """
-    log_x_max, loss = np.float32(np.log(x_max)), 0.0
+    log_x_max = np.float32(np.log(x_max))
+    loss = 0.0
     for cell in range(start, stop):
         word, context = words[cell], contexts[cell]
         later = min(cell + _LOOKAHEAD, stop - 1)
@@ -65,7 +58,7 @@ def train(
         upcoming = row_of(word_table, word_rows[later]), row_of(context_table, context_rows[later])
         products = splat(0.0)
         for at in range(0, dim, LANES):
-            _prefetch_line(upcoming[0], upcoming[1], at)
+            prefetch_line(upcoming, 2, at)
             products += load(w, at) * load(c, at)
         residual = total(products) + word_biases[word, 0] + context_biases[context, 0] - log_count
         loss += 0.5 * weight * residual * residual
@@ -73,10 +66,10 @@ def train(
         w_squares, c_squares = row_of(word_squares, word), row_of(context_squares, context)
         upcoming = row_of(word_squares, words[later]), row_of(context_squares, contexts[later])
         for at in range(0, dim, LANES):
-            _prefetch_line(upcoming[0], upcoming[1], at)
+            prefetch_line(upcoming, 2, at)
             w_step, c_step = step * load(c, at), step * load(w, at)
-            _descend(w, w_squares, at, w_step)
-            _descend(c, c_squares, at, c_step)
-        _descend_bias(word_biases, word_bias_squares, word, step)
-        _descend_bias(context_biases, context_bias_squares, context, step)
+            _update(w, w_squares, at, w_step)
+            _update(c, c_squares, at, c_step)
+        _update_bias(word_biases, word_bias_squares, word, step)
+        _update_bias(context_biases, context_bias_squares, context, step)
     return loss

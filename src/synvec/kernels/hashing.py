@@ -1,7 +1,7 @@
 """An open-addressing table from non-negative int64 keys to counts.
 
 A table is `uint64[2^k, 2]`. A row holds a scrambled key (0 when empty) and its count. A key's
-home is given by its top bits, so a table is nearly sorted by scrambled key.
+top bits give the first row that is probed, so a table is nearly sorted by scrambled key.
 """
 
 from typing import Any
@@ -41,13 +41,13 @@ def unscramble(scrambled: ndarray) -> ndarray:
 
 
 @inlined
-def _home_shift(table: ndarray) -> uint64:
+def _row_shift(table: ndarray) -> uint64:
     return uint64(64 - round(np.log2(len(table))))
 
 
 @inlined
 def _find(table: ndarray, shift: uint64, scrambled: ndarray, i: int) -> int:
-    """The row that holds `scrambled[i]`, or the empty one where it belongs."""
+    """Return the row that holds `scrambled[i]`, or the empty one where it belongs."""
     prefetch(row_of(table, scrambled[min(i + _LOOKAHEAD, len(scrambled) - 1)] >> shift), 0)
     row: Any = np.int64(scrambled[i] >> shift)
     while table[row, 0] != scrambled[i] and table[row, 0] != 0:
@@ -58,7 +58,7 @@ def _find(table: ndarray, shift: uint64, scrambled: ndarray, i: int) -> int:
 @kernel
 def add(table: ndarray, room: int, scrambled: ndarray, amounts: ndarray) -> tuple[int, int]:
     """Count keys until `room` new ones are in. Return how many were read, and the room left."""
-    shift = _home_shift(table)
+    shift = _row_shift(table)
     for i in range(len(scrambled)):
         if room == 0:
             return i, 0
@@ -71,8 +71,9 @@ def add(table: ndarray, room: int, scrambled: ndarray, amounts: ndarray) -> tupl
 
 @kernel
 def look_up(table: ndarray, scrambled: ndarray) -> ndarray:
-    """Each key's count as an int32, 0 if it is absent."""
-    shift, counts = _home_shift(table), np.empty(len(scrambled), np.int32)
+    """Return each key's count as an int32, or 0 if it is absent."""
+    shift = _row_shift(table)
+    counts = np.empty(len(scrambled), np.int32)
     for i in range(len(scrambled)):
         counts[i] = table[_find(table, shift, scrambled, i), 1]
     return counts
@@ -80,7 +81,7 @@ def look_up(table: ndarray, scrambled: ndarray) -> ndarray:
 
 @kernel
 def sort_in_place(table: ndarray) -> ndarray:
-    """Give up the table: return its filled rows, sorted by insertion in about one pass."""
+    """Return the filled rows, sorted by insertion in about one pass. This destroys the table."""
     size = 0
     for row in range(len(table)):
         key, count = table[row, 0], table[row, 1]

@@ -1,7 +1,8 @@
-"""Several floats as one Numba value, so that a kernel can say what stays in registers.
+"""SIMD vectors for Numba, and the decorators that compile every CPU kernel.
 
-They are eight, which LLVM maps to one AVX register, or to two of SSE or NEON. The wide ones are
-sixteen where the processor has AVX-512. That pays only in a loop that arithmetic limits.
+A SIMD vector is one Numba value with a float in each of its lanes, so a kernel can say what stays
+in registers. It has eight lanes, which LLVM maps to one AVX register, or to two of SSE or NEON. A
+wide vector has sixteen where the processor has AVX-512. That pays only in a compute-bound loop.
 """
 
 import atexit
@@ -28,6 +29,7 @@ inlined = njit(forceinline=True, error_model="numpy", fastmath=set(_FLAGS))
 
 
 def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that releases the GIL, and cache its machine code on disk."""
     try:
         return _cached(function)
     except RuntimeError:  # Numba can write neither beside the source nor in the home folder
@@ -42,24 +44,28 @@ class _Lanes(types.Type):
         self.count = count
 
 
-def _vector(kind: _Lanes) -> Any:
+def _llvm_type(kind: _Lanes) -> Any:
     return ir.VectorType(ir.FloatType(), kind.count)
 
 
-_lanes, _wide = _Lanes(LANES), _Lanes(WIDE_LANES)
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind)))
+_lanes = _Lanes(LANES)
+_wide = _Lanes(WIDE_LANES)
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm_type(kind)))
 
 
-def _among(*kinds: Any) -> _Lanes | None:
+def _first_lanes_type(*kinds: Any) -> _Lanes | None:
     return next((kind for kind in kinds if isinstance(kind, _Lanes)), None)
 
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: _Lanes) -> Any:
     if kind == wanted:
         return value
-    scalar = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_vector(wanted)(None), scalar, _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, wanted.count)(None))
+    return _broadcast(builder, context.cast(builder, value, kind, types.float32), wanted.count)
+
+
+def _broadcast(builder: Any, scalar: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(scalar.type, count)(None), scalar, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, count)(None))
 
 
 def _call(builder: Any, name: str, result: Any, *operands: Any, **options: Any) -> Any:
@@ -68,18 +74,19 @@ def _call(builder: Any, name: str, result: Any, *operands: Any, **options: Any) 
     return builder.call(function, operands, **options)
 
 
-def _each(builder: Any, name: str, *vectors: Any, **options: Any) -> Any:
+def _elementwise(builder: Any, name: str, *vectors: Any, **options: Any) -> Any:
     kind = vectors[0].type
     return _call(builder, f"llvm.{name}.v{kind.count}f32", kind, *vectors, **options)
 
 
 def _sum(builder: Any, x: Any) -> Any:
-    name, zero = f"llvm.vector.reduce.fadd.v{x.type.count}f32", ir.FloatType()(0)
+    name = f"llvm.vector.reduce.fadd.v{x.type.count}f32"
+    zero = ir.FloatType()(0)
     return _call(builder, name, zero.type, zero, x, fastmath=_FLAGS)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
-    """The address of `row[column]`, from an intrinsic's first two arguments."""
+    """Return the address of `row[column]`, from an intrinsic's first two arguments."""
     column = context.cast(builder, args[1], signature.args[1], types.intp)
     return builder.bitcast(builder.gep(args[0], [column]), kind)
 
@@ -87,8 +94,8 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -
 def _typed(
     emit: Callable[..., Any], *kinds: Any, result: Any = None, lanes: _Lanes = _lanes
 ) -> Any:
-    """An intrinsic's signature and code. A number stands for itself in every lane."""
-    lanes = _among(*kinds) or lanes
+    """Return an intrinsic's signature and code. A number stands for itself in every lane."""
+    lanes = _first_lanes_type(*kinds) or lanes
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, signature.args, strict=True)
@@ -108,7 +115,7 @@ def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
 def _define_operator(instruction: str, *operators: Any) -> None:
     apply = _binary(lambda builder, x, y: getattr(builder, instruction)(x, y, flags=_FLAGS))
     for name in operators:
-        overload(name)(lambda x, y: (lambda x, y: apply(x, y)) if _among(x, y) else None)
+        overload(name)(lambda x, y: (lambda x, y: apply(x, y)) if _first_lanes_type(x, y) else None)
 
 
 _define_operator("fadd", operator.add, operator.iadd)
@@ -116,18 +123,18 @@ _define_operator("fsub", operator.sub, operator.isub)
 _define_operator("fmul", operator.mul, operator.imul)
 _define_operator("fdiv", operator.truediv)
 
-splat = _unary(lambda _, x: x)
+splat = _unary(lambda _, x: x)  # a number in every lane
 wide_splat = intrinsic(lambda _, x: _typed(lambda _, x: x, x, lanes=_wide))
-absolute = _unary(lambda b, x: _each(b, "fabs", x))
-square_root = _unary(lambda b, x: _each(b, "sqrt", x, fastmath=_FLAGS))
+absolute = _unary(lambda b, x: _elementwise(b, "fabs", x))
+square_root = _unary(lambda b, x: _elementwise(b, "sqrt", x, fastmath=_FLAGS))
 at_most = _binary(lambda b, x, limit: b.select(b.fcmp_ordered(">", x, limit), limit, x))
-with_sign_of = _binary(lambda b, x, y: _each(b, "copysign", x, y))
-total = _unary(_sum, result=types.float32)
+with_sign_of = _binary(lambda b, x, y: _elementwise(b, "copysign", x, y))
+total = _unary(_sum, result=types.float32)  # the sum of the lanes
 
 
 @intrinsic
 def row_of(_: Any, table: Any, index: Any) -> Any:
-    """A pointer to a row of a C-contiguous matrix. Unlike a slice, it counts no references."""
+    """Return a pointer to a C-contiguous matrix's row. Unlike a slice, it counts no references."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = context.make_array(table)(context, builder, args[0])
@@ -139,15 +146,15 @@ def row_of(_: Any, table: Any, index: Any) -> Any:
 
 @intrinsic
 def choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
-    """`first if condition else second`, without a branch that could be mispredicted."""
+    """Return `first if condition else second`, without a branch that could be mispredicted."""
     return first(condition, first, second), lambda _, builder, __, args: builder.select(*args)
 
 
 def _loading(kind: _Lanes) -> Any:
-    """`row[column : column + kind.count]`."""
+    """Make the intrinsic that loads `row[column : column + kind.count]`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args, _vector(kind).as_pointer())
+        address = _address(context, builder, signature, args, _llvm_type(kind).as_pointer())
         return builder.load(address, align=4)
 
     return intrinsic(lambda _, row, column: (kind(row, column), lower))
@@ -158,7 +165,7 @@ load, wide_load = _loading(_lanes), _loading(_wide)
 
 @intrinsic
 def store(_: Any, row: Any, column: Any, value: Any) -> Any:
-    """`row[column : column + len(value)] = value`."""
+    """Set `row[column : column + len(value)] = value`."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = _address(context, builder, signature, args, args[2].type.as_pointer())
@@ -169,21 +176,16 @@ def store(_: Any, row: Any, column: Any, value: Any) -> Any:
 
 @intrinsic
 def copy_plus(_: Any, target: Any, to: Any, source: Any, start: Any, addend: Any) -> Any:
-    """`target[to : to + LANES] = source[start : start + LANES] + addend`, in arrays of int32."""
+    """Set `target[to : to + LANES] = source[start : start + LANES] + addend`, for int32."""
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        kind, kinds = ir.VectorType(_INT32, LANES), signature.args
-        addresses = [
-            builder.bitcast(
-                builder.gep(context.make_array(kinds[n])(context, builder, args[n]).data, [at]),
-                kind.as_pointer(),
-            )
-            for n, at in ((0, args[1]), (2, args[3]))
-        ]
-        first = builder.insert_element(kind(None), args[4], _INT32(0))
-        addends = builder.shuffle_vector(first, first, kind(None))
-        sums = builder.add(builder.load(addresses[1], align=4), addends)
-        builder.store(sums, addresses[0], align=4)
+        def address(kind: Any, array: Any, index: Any) -> Any:
+            element = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+            return builder.bitcast(element, ir.VectorType(_INT32, LANES).as_pointer())
+
+        values = builder.load(address(source, *args[2:4]), align=4)
+        sums = builder.add(values, _broadcast(builder, args[4], LANES))
+        builder.store(sums, address(target, *args[:2]), align=4)
 
     return types.void(target, types.intp, source, types.intp, types.int32), lower
 
@@ -200,8 +202,25 @@ def prefetch(_: Any, row: Any, column: Any) -> Any:
     return types.void(row, column), lower
 
 
+@inlined
+def prefetch_row(row: Any, width: int) -> None:
+    for at in range(0, width, CACHE_LINE):
+        prefetch(row, at)
+
+
+@inlined
+def prefetch_line(rows: Any, n_rows: int, at: int) -> None:
+    """Prefetch the cache line that starts at column `at` of each row, if one starts there.
+
+    Called all along the work on one example, this spreads out the next example's cache misses.
+    """
+    if at % CACHE_LINE == 0:
+        for k in range(n_rows):
+            prefetch(rows[k], at)
+
+
 def _on_the_stack(kind: Any) -> Any:
-    """Room for a constant number of values; LLVM unrolls loops over it and uses registers."""
+    """Make an intrinsic that allocates a fixed number of values, which LLVM keeps in registers."""
 
     def allocate(_: Any, count: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:

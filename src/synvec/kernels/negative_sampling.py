@@ -22,7 +22,7 @@ from synvec.kernels.lanes import (
     inlined,
     kernel,
     load,
-    prefetch,
+    prefetch_line,
     row_of,
     row_registers,
     splat,
@@ -35,44 +35,45 @@ from synvec.kernels.lanes import (
 )
 
 Kernel = Callable[..., float]
-Table = tuple[ndarray, ndarray]  # the thread's own copy of the first rows, if any, and all rows
+Table = tuple[ndarray, ndarray]  # the thread's private copy of the first rows, and all rows
 _TILE = 32  # contexts scored at once; a larger bag takes several steps
 
 
 @inlined
 def _row(table: Table, index: int) -> Any:
-    own, shared = table
-    return choose(index < len(own), row_of(own, index), row_of(shared, index))
+    private, shared = table
+    return choose(index < len(private), row_of(private, index), row_of(shared, index))
 
 
 @inlined
 def _aligned_rows(n_rows: int, width: int) -> ndarray:
-    room = np.zeros(n_rows * width + CACHE_LINE, np.float32)
-    start = -np.int64(room.ctypes.data) // 4 % CACHE_LINE
-    return room[start : start + n_rows * width].reshape(n_rows, width)
+    buffer = np.zeros(n_rows * width + CACHE_LINE, np.float32)
+    start = -np.int64(buffer.ctypes.data) // 4 % CACHE_LINE
+    return buffer[start : start + n_rows * width].reshape(n_rows, width)
 
 
 @kernel
 def copy_rows(table: ndarray, n_rows: int) -> tuple[ndarray, ndarray]:
-    """The first rows twice: to train, and to tell afterwards how they changed."""
-    own = _aligned_rows(min(n_rows, len(table)), table.shape[1])
-    for row in range(len(own)):
+    """Return two copies of the first rows: one to train, and one to tell how they changed."""
+    private = _aligned_rows(min(n_rows, len(table)), table.shape[1])
+    for row in range(len(private)):
         for at in range(0, table.shape[1], WIDE_LANES):
-            store(row_of(own, row), at, wide_load(row_of(table, row), at))
-    return own, own.copy()
+            store(row_of(private, row), at, wide_load(row_of(table, row), at))
+    return private, private.copy()
 
 
 @kernel
-def add_changes(table: ndarray, own: ndarray, before: ndarray, share: float) -> None:
-    for row in range(len(own)):
+def add_changes(table: ndarray, private: ndarray, before: ndarray, scale: float) -> None:
+    """Add the change from `before` to `private`, times `scale`, to the table's first rows."""
+    for row in range(len(private)):
         for at in range(0, table.shape[1], WIDE_LANES):
-            change = wide_load(row_of(own, row), at) - wide_load(row_of(before, row), at)
-            store(row_of(table, row), at, wide_load(row_of(table, row), at) + share * change)
+            change = wide_load(row_of(private, row), at) - wide_load(row_of(before, row), at)
+            store(row_of(table, row), at, wide_load(row_of(table, row), at) + scale * change)
 
 
 @inlined
 def _label_signs(n_targets: int) -> ndarray:
-    """+1 for the word, -1 for each negative, 0 for the padding up to whole lanes."""
+    """Return +1 for the word, -1 for each negative, and 0 for the padding up to whole lanes."""
     signs = np.zeros((1, -(-n_targets // LANES) * LANES), np.float32)
     signs[0, :n_targets] = -1
     signs[0, 0] = 1
@@ -81,7 +82,7 @@ def _label_signs(n_targets: int) -> ndarray:
 
 @inlined
 def _sigmoid_and_softplus(z: Any) -> tuple[Any, Any]:
-    """Both to about 1e-6, from one exp(-|z|), with neither a table nor a call."""
+    """Return both to about 1e-6, from one exp(-|z|), with neither a lookup table nor a call."""
     x = at_most(absolute(z), 20.0) * (-1 / 32)
     e = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
     for _ in range(5):
@@ -114,17 +115,9 @@ def _add_products(sums: Any, vector: Any, rows: Any, n_rows: int, dim: int) -> N
             sums[k] += values * wide_load(rows[k], at)
 
 
-@inlined
-def _prefetch_line(rows: Any, n_rows: int, at: int) -> None:
-    """Called all along the work on one bag, this spreads out the next bag's cache misses."""
-    if at % CACHE_LINE == 0:
-        for k in range(n_rows):
-            prefetch(rows[k], at)
-
-
 @cache
 def skip_gram(n_targets: int) -> Kernel:
-    """Each context predicts the word on its own."""
+    """Return the kernel in which each context predicts the word on its own."""
     n_upcoming = n_targets + 1
 
     @kernel
@@ -136,7 +129,8 @@ def skip_gram(n_targets: int) -> Kernel:
         steps = np.zeros((_TILE, signs.shape[1]), np.float32)
         sums, target = wide_registers(n_targets), wide_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        members, loss = row_registers(_TILE), 0.0
+        context_rows = row_registers(_TILE)
+        loss = 0.0
         for bag in range(start, stop):
             following = min(bag + 1, stop - 1)
             for first in range(offsets[bag], offsets[bag + 1], _TILE):
@@ -148,20 +142,22 @@ def skip_gram(n_targets: int) -> Kernel:
                 for j in range(size):
                     for k in range(n_targets):
                         sums[k] = wide_splat(0.0)
-                    members[j] = _row(inputs, contexts[first + j])
+                    context_rows[j] = _row(inputs, contexts[first + j])
                     for at in range(0, dim, WIDE_LANES):
-                        context = wide_load(members[j], at)
+                        context = wide_load(context_rows[j], at)
                         for k in range(n_targets):
                             sums[k] += context * wide_load(rows[k], at)
                     for k in range(n_targets):
                         steps[j, k] = total(sums[k])
                 loss += _scores_to_steps(steps, size, signs, rate)
                 for at in range(0, dim, WIDE_LANES):
-                    _prefetch_line(upcoming, n_upcoming, at)
+                    prefetch_line(upcoming, n_upcoming, at)
                     for k in range(n_targets):
-                        target[k], sums[k] = wide_load(rows[k], at), wide_splat(0.0)
+                        target[k] = wide_load(rows[k], at)
+                        sums[k] = wide_splat(0.0)
                     for j in range(size):
-                        row, step = members[j], row_of(steps, j)
+                        row = context_rows[j]
+                        step = row_of(steps, j)
                         context = moved = wide_load(row, at)
                         for k in range(n_targets):
                             moved += step[k] * target[k]
@@ -176,7 +172,7 @@ def skip_gram(n_targets: int) -> Kernel:
 
 @cache
 def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel:
-    """The contexts' sum, or their mean, predicts the word."""
+    """Return the kernel in which the contexts' sum, or their mean, predicts the word."""
     n_upcoming = n_targets + 1
 
     @kernel
@@ -185,31 +181,35 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
         dim: int, offsets: ndarray, rate: float, start: int, stop: int,
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
-        steps, scratch = np.zeros_like(signs), _aligned_rows(2, inputs[1].shape[1])
+        steps = np.zeros_like(signs)
+        scratch = _aligned_rows(2, inputs[1].shape[1])
         sums = wide_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        members, loss = row_registers(_TILE), 0.0
+        context_rows = row_registers(_TILE)
+        loss = 0.0
         for bag in range(start, stop):
-            first, last, following = offsets[bag], offsets[bag + 1], min(bag + 1, stop - 1)
+            first, last = offsets[bag], offsets[bag + 1]
+            following = min(bag + 1, stop - 1)
             if first == last:
                 continue
             hidden, change = row_of(scratch, 0), row_of(scratch, 1)
             for k in range(n_targets):
-                rows[k], sums[k] = _row(outputs, targets[bag, k]), wide_splat(0.0)
+                rows[k] = _row(outputs, targets[bag, k])
+                sums[k] = wide_splat(0.0)
                 upcoming[k] = _row(outputs, targets[following, k])
             upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
-            share = np.float32(1 / (last - first) if average else 1)
+            scale = np.float32(1 / (last - first) if average else 1)
             for tile in range(first, last, _TILE):
                 size = min(_TILE, last - tile)
                 for j in range(size):
-                    members[j] = _row(inputs, contexts[tile + j])
+                    context_rows[j] = _row(inputs, contexts[tile + j])
                 for at in range(0, dim, WIDE_LANES):
-                    _prefetch_line(upcoming, n_upcoming, at)
+                    prefetch_line(upcoming, n_upcoming, at)
                     pooled = wide_splat(0.0)
                     for j in range(size):
-                        pooled += wide_load(members[j], at)
-                    earlier = wide_load(hidden, at) if tile > first else wide_splat(0.0)
-                    store(hidden, at, earlier + pooled * share)
+                        pooled += wide_load(context_rows[j], at)
+                    so_far = wide_load(hidden, at) if tile > first else wide_splat(0.0)
+                    store(hidden, at, so_far + pooled * scale)
             _add_products(sums, hidden, rows, n_targets, dim)
             for k in range(n_targets):
                 steps[0, k] = total(sums[k])
@@ -217,12 +217,13 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
             for k in range(n_targets):
                 sums[k] = wide_splat(steps[0, k])
             for at in range(0, dim, WIDE_LANES):
-                pooled, moved = wide_load(hidden, at), wide_splat(0.0)
+                pooled = wide_load(hidden, at)
+                moved = wide_splat(0.0)
                 for k in range(n_targets):
                     target = wide_load(rows[k], at)
                     moved += sums[k] * target
                     store(rows[k], at, target + sums[k] * pooled)
-                store(change, at, moved * share if divide_gradient else moved)
+                store(change, at, moved * scale if divide_gradient else moved)
             for j in range(first, last):
                 row = _row(inputs, contexts[j])
                 for at in range(0, dim, WIDE_LANES):
@@ -234,7 +235,10 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
 
 @cache
 def continuous_window(n_targets: int, n_slots: int) -> Kernel:
-    """The concatenated contexts predict the word: output row `word * n_slots + slot`."""
+    """Return the kernel in which the concatenated contexts predict the word.
+
+    A word has the output row `word * n_slots + slot` for each slot of the window.
+    """
 
     @kernel
     def train(
@@ -247,7 +251,8 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
         rows, upcoming = row_registers(n_targets), row_registers(n_targets)
         loss = 0.0
         for bag in range(start, stop):
-            first, last, following = offsets[bag], offsets[bag + 1], min(bag + 1, stop - 1)
+            first, last = offsets[bag], offsets[bag + 1]
+            following = min(bag + 1, stop - 1)
             if first == last:
                 continue
             for k in range(n_targets):
@@ -267,7 +272,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
                     upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)
                     sums[k] = wide_splat(steps[0, k])
                 for at in range(0, dim, WIDE_LANES):
-                    _prefetch_line(upcoming, n_targets, at)
+                    prefetch_line(upcoming, n_targets, at)
                     context = moved = wide_load(row, at)
                     for k in range(n_targets):
                         target = wide_load(rows[k], at)

@@ -1,4 +1,4 @@
-"""Ridge regression from means of rows, by coordinate descent on its dual."""
+"""Ridge regression by dual coordinate descent, where a mean of rows predicts each example."""
 
 import numpy as np
 
@@ -15,25 +15,27 @@ def sweep(
     weights: np.ndarray,
     duals: np.ndarray,
 ) -> float:
-    """Bring the mean of each example's rows to its target in turn. Returns the squared errors."""
-    error, total = np.empty(targets.shape[1], np.float32), 0.0
+    """Move the mean of each example's rows to its target in turn, and return the squared error."""
+    error = np.empty(targets.shape[1], np.float32)
+    total = 0.0
     for example in order:
         own = rows[offsets[example] : offsets[example + 1]]
         if len(own) == 0:
             continue
-        share, length = np.float32(1 / len(own)), 0.0
+        scale = np.float32(1 / len(own))
+        squared_norm = 0.0
         for column in range(len(error)):
             error[column] = targets[example, column] - penalty * duals[example, column]
         for row in own:
             for other in own:  # a row may occur twice
-                length += share * share * (row == other)
+                squared_norm += scale * scale * (row == other)
             for column in range(len(error)):
-                error[column] -= share * weights[row, column]
-        step = np.float32(1 / (length + penalty))
+                error[column] -= scale * weights[row, column]
+        step = np.float32(1 / (squared_norm + penalty))
         for column in range(len(error)):
             total += error[column] * error[column]
             duals[example, column] += step * error[column]
         for row in own:
             for column in range(len(error)):
-                weights[row, column] += share * step * error[column]
+                weights[row, column] += scale * step * error[column]
     return total

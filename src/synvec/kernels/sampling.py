@@ -11,14 +11,20 @@ _LOW_HALF = uint64(2**32 - 1)
 
 @kernel
 def alias_table(weights: ndarray) -> ndarray:
-    """Walker's method: row `i` is (t, j), and yields `i` with chance t / 2^32, else `j`."""
+    """Build Walker's alias table.
+
+    Row `i` is (t, j), and draws `i` with probability t / 2^32, and otherwise `j`.
+    """
     mass = weights * (len(weights) / weights.sum())
     table = np.empty((len(weights), 2), np.uint32)
-    table[:, 0], table[:, 1] = _LOW_HALF, np.arange(len(weights))
+    table[:, 0] = _LOW_HALF
+    table[:, 1] = np.arange(len(weights))
     light, heavy = list(np.flatnonzero(mass < 1)), list(np.flatnonzero(mass >= 1))
     while light and heavy:
-        row, donor = light.pop(), heavy[-1]
-        table[row, 0], table[row, 1] = uint64(max(mass[row], 0) * _LOW_HALF), donor
+        row = light.pop()
+        donor = heavy[-1]
+        table[row, 0] = uint64(max(mass[row], 0) * _LOW_HALF)
+        table[row, 1] = donor
         mass[donor] -= 1 - mass[row]
         if mass[donor] < 1:
             light.append(heavy.pop())
@@ -29,15 +35,16 @@ def alias_table(weights: ndarray) -> ndarray:
 def with_negatives(
     words: ndarray, negatives: int, aliases: ndarray, seed: int, span: int = 1
 ) -> ndarray:
-    """`[words, 1 + negatives]`: each word, then draws that are new for every `span`th word."""
-    rows, size = aliases.view(uint64).ravel(), uint64(len(aliases))
+    """Return a row for each word: the word, then negatives that `span` words in a row share."""
+    rows = aliases.view(uint64).ravel()
+    size = uint64(len(aliases))
     draws = np.empty((-(-len(words) // span), negatives), np.int32)
     flat = draws.ravel()
     for draw in range(len(flat)):  # a loop of its own, which the compiler vectorises
         bits = mix(uint64(seed + draw))
         row = ((bits >> uint64(32)) * size) >> uint64(32)
-        chance, other = rows[row] & _LOW_HALF, rows[row] >> uint64(32)
-        flat[draw] = row if (bits & _LOW_HALF) < chance else other
+        threshold, alias = rows[row] & _LOW_HALF, rows[row] >> uint64(32)
+        flat[draw] = row if (bits & _LOW_HALF) < threshold else alias
     targets = np.empty((len(words), 1 + negatives), np.int32)
     for group in range(len(draws)):
         for i in range(uint64(group * span), uint64(min((group + 1) * span, len(words)))):
@@ -48,10 +55,10 @@ def with_negatives(
 
 
 @kernel
-def subsample(tokens: ndarray, keep_chances: ndarray, seed: int) -> ndarray:
-    """A copy in which each token is, by its word's chance, kept or else made -1."""
+def subsample(tokens: ndarray, keep_probabilities: ndarray, seed: int) -> ndarray:
+    """Return a copy in which each token is kept with its word's probability, or else made -1."""
     kept = np.empty(len(tokens), np.int32)
     for i in range(len(tokens)):
         draw = np.int64(mix(uint64(seed + i)) >> uint64(32)) / 2**32
-        kept[i] = tokens[i] | -np.int32(draw >= keep_chances[max(tokens[i], 0)])
+        kept[i] = tokens[i] | -np.int32(draw >= keep_probabilities[max(tokens[i], 0)])
     return kept

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from synvec.kernels.lanes import CACHE_LINE, kernel, prefetch, row_of
+from synvec.kernels.lanes import kernel, prefetch_row, row_of
 
 _LOOKAHEAD = 4  # rows between a prefetch and its use
 
@@ -17,14 +17,15 @@ def update_rows(
     for index, row in enumerate(rows):
         later = rows[min(index + _LOOKAHEAD, len(rows) - 1)]
         for array in (table, memories, means, squares):
-            for at in range(0, table.shape[1], CACHE_LINE):
-                prefetch(row_of(array, later), at)
+            prefetch_row(row_of(array, later), table.shape[1])
         for at in range(table.shape[1]):
-            gradient, memory = gradients[index, at], memories[row, at]
-            share = one / (memory + one)
-            mean = means[row, at] + share * (gradient - means[row, at])
-            square = squares[row, at] + share * (gradient * gradient - squares[row, at])
+            gradient = gradients[index, at]
+            memory = memories[row, at]
+            weight = one / (memory + one)
+            mean = means[row, at] + weight * (gradient - means[row, at])
+            square = squares[row, at] + weight * (gradient * gradient - squares[row, at])
             signal = mean * mean / (square + eps)
             table[row, at] -= min(signal, rate) * gradient / (np.sqrt(square) + eps)
             memories[row, at] = one + memory * (one - signal)
-            means[row, at], squares[row, at] = mean, square
+            means[row, at] = mean
+            squares[row, at] = square

@@ -1,4 +1,4 @@
-"""What every model promises, and how any Lightning Trainer trains one."""
+"""The base class of all models, which any Lightning Trainer can train."""
 
 import math
 from collections.abc import Sequence
@@ -17,20 +17,19 @@ from synvec.data.base import TrainingData
 from synvec.errors import SynvecError, place_of
 from synvec.models.merges import Merges
 from synvec.models.progress import Progress
-from synvec.models.tables import TableOwner
+from synvec.models.tables import EmbeddingTables
 from synvec.optim.update_rules import UpdateRule
-from synvec.vectors.word_vectors import WordVectors
 
 _UNSET_EPOCHS = (None, -1, 1000)  # Lightning makes it 1000 when a Trainer is given no limit
 
 
-class EmbeddingModel(TableOwner, LightningModule):
-    """The constructor checks the settings, and `build` makes the parameters once data is ready."""
+class EmbeddingModel(EmbeddingTables, LightningModule):
+    """A model. Its constructor checks the settings, and `build` makes the parameters from data."""
 
     checkpoint_use: ClassVar[str | None] = None  # why `synvec clean` must leave a checkpoint
     mixed_precision: ClassVar[bool] = False  # whether `trainer.precision` applies
-    has_kernel: ClassVar[bool] = False  # that computes its `loss`
-    planned_steps: int  # over which the rate falls
+    has_kernel: ClassVar[bool] = False  # whether a fused kernel computes its `loss`
+    planned_steps: int  # over which the learning rate decays
     step_loss: Tensor  # of the last step, summed over its examples
     progress: Progress
 
@@ -42,7 +41,7 @@ class EmbeddingModel(TableOwner, LightningModule):
         ngrams: Sequence[int] | None = None,
     ) -> None:
         LightningModule.__init__(self)
-        TableOwner.__init__(self, dim, ngrams)
+        EmbeddingTables.__init__(self, dim, ngrams)
         self.save_hyperparameters(ignore="update_rule")
         for name in [name for name, value in self.hparams.items() if not _is_plain(value)]:
             del self.hparams[name]  # torch's safe loader would refuse the whole checkpoint
@@ -50,27 +49,29 @@ class EmbeddingModel(TableOwner, LightningModule):
         self.follows_trainer = True  # whether a Trainer's limits take the place of model.epochs
 
     def data_needs(self) -> dict[str, Any]:
-        """Keywords for the data module, beyond its settings."""
+        """Return keywords that the data module needs beyond the user's settings."""
         return {}
 
     def check_data(self, data: Any) -> None:
         """Refuse data that the model cannot use, before any of it is prepared."""
 
     def build(self, data: Any) -> None:
+        """Make the parameters, whose sizes depend on the prepared data."""
         self.data: TrainingData = data
-        self.vocabulary, self.normalization = data.vocabulary, data.corpus.normalization
+        self.vocabulary = data.vocabulary
+        self.normalization = data.corpus.normalization
 
-    def monitors(self) -> list[Callback]:
-        """Callbacks that must see each step before any other does."""
+    def own_callbacks(self) -> list[Callback]:
+        """Make the callbacks that must see each step before a user's do."""
         self.progress = Progress()
         return [Merges(), self.progress]
 
     def metrics(self) -> dict[str, float]:
-        """Figures of the exported model, for the run's record."""
+        """Return the metrics of the exported model, which the run stores."""
         return self.progress.metrics
 
-    def guessing_loss(self) -> float:
-        """An example's loss under a model that knows nothing. Far above it, training diverged."""
+    def chance_loss(self) -> float:
+        """Return an example's loss at chance level. A loss far above it means divergence."""
         return math.inf
 
     @property
@@ -85,7 +86,7 @@ class EmbeddingModel(TableOwner, LightningModule):
         """Read what `save_beside` wrote."""
 
     def loss(self, batch: Any) -> Tensor:
-        """The loss summed over the batch's examples."""
+        """Return the loss, summed over the batch's examples."""
         raise NotImplementedError
 
     def checked_loss(self, batch: Any) -> Tensor:
@@ -101,17 +102,13 @@ class EmbeddingModel(TableOwner, LightningModule):
         raise NotImplementedError
 
     def tables(self) -> list[nn.Parameter]:
-        """The parameters that have a row for each word or context."""
+        """Return the parameters that have a row for each word or context."""
         return list(self.parameters())
 
-    def word_vectors(self) -> WordVectors:
-        """The vectors as they stand now."""
-        return self.export_table()
-
     def report(self, metrics: dict[str, float], logged: bool = True) -> None:
-        """Show figures to callbacks, and unless `logged` is false to loggers.
+        """Show metrics to the callbacks, and to the loggers too unless `logged` is false.
 
-        `self.log` would give loggers stale figures again, under an earlier step's number, and
+        `self.log` would give loggers stale values again, under an earlier step's number, and
         takes most of a millisecond for each.
         """
         self.trainer.callback_metrics.update({k: torch.tensor(x) for k, x in metrics.items()})
@@ -122,7 +119,7 @@ class EmbeddingModel(TableOwner, LightningModule):
             logger.log_metrics(metrics, self.global_step)
 
     def report_validation(self, metrics: dict[str, float]) -> None:
-        """As `report`, and then tell the callbacks that wait for these figures, such as pruners."""
+        """Report metrics, and then call the callbacks that wait for them, such as pruners."""
         self.report(metrics)
         for callback in self.trainer.callbacks:  # type: ignore[attr-defined]
             watched = getattr(callback, "monitor", None)
@@ -130,15 +127,17 @@ class EmbeddingModel(TableOwner, LightningModule):
                 callback.on_validation_end(self.trainer, self)
 
     def setup(self, stage: str) -> None:
-        trainer, data = self.trainer, getattr(self.trainer, "datamodule", None)
+        trainer = self.trainer
+        data = getattr(trainer, "datamodule", None)
         if not isinstance(data, TrainingData) or data.vocabulary.words != self.vocabulary.words:
             raise SynvecError("Give `fit` the data module that synvec.build made with this model.")
         self._check_trainer(trainer)
-        self.data, self.planned_steps = data, self._count_steps(trainer, data)
+        self.data = data
+        self.planned_steps = self._count_steps(trainer, data)
         if trainer.max_steps == -1 and trainer.max_epochs in _UNSET_EPOCHS:
             trainer.fit_loop.epoch_loop.max_steps = self.planned_steps
-        # `configure_callbacks` would put these after the user's, who would see old figures.
-        ours = self.monitors()
+        # `configure_callbacks` would put these after the user's, which would then see old metrics.
+        ours = self.own_callbacks()
         kinds = tuple(map(type, ours))
         trainer.callbacks = ours + [c for c in trainer.callbacks if not isinstance(c, kinds)]  # type: ignore[attr-defined]
 
@@ -179,7 +178,7 @@ class EmbeddingModel(TableOwner, LightningModule):
             return
         if "tables" not in checkpoint:
             raise SynvecError("This checkpoint has no vocabulary. Open its run with synvec.Run.")
-        self.recall_tables(checkpoint["tables"], checkpoint["state_dict"])
+        self.restore_tables(checkpoint["tables"], checkpoint["state_dict"])
 
     def _count_steps(self, trainer: Trainer, data: TrainingData) -> int:
         limits = [trainer.max_steps] if trainer.max_steps > 0 else []
@@ -192,7 +191,8 @@ class EmbeddingModel(TableOwner, LightningModule):
         is_scheduled = any(isinstance(each, GradientAccumulationScheduler) for each in callbacks)
         if trainer.accumulate_grad_batches != 1 or is_scheduled:
             raise SynvecError("To accumulate gradients, raise optimizer.batch_size instead.")
-        if (device := trainer.strategy.root_device.type) not in ("cpu", "cuda"):
+        device = trainer.strategy.root_device.type
+        if device not in ("cpu", "cuda"):
             raise SynvecError(
                 f'synvec cannot train on {device}. Give the Trainer accelerator="cpu".'
             )

@@ -1,4 +1,4 @@
-"""Going on from earlier vectors: `model.init_from`."""
+"""Continue training from initial vectors, which `model.init_from` names."""
 
 import json
 import logging
@@ -9,103 +9,132 @@ import numpy as np
 import torch
 
 from synvec.errors import SynvecError
-from synvec.models.tables import TableOwner
+from synvec.models.tables import EmbeddingTables
 from synvec.normalize import Normalization
+from synvec.vectors.subwords import Subwords
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 log = logging.getLogger(__name__)
+_TOKENS_PER_WORD = 150  # 5M tokens of English have about 35,000 words that occur five times
 
 
 @dataclass(frozen=True)
 class Start:
-    """Earlier vectors, with whatever else is left of the model that made them."""
+    """Initial vectors, with any other weights that are left of the model that made them."""
 
     origin: str
     vectors: WordVectors
     freeze: bool
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # by parameter name
-    row_names: Mapping[str, Vocabulary | None] = field(default_factory=dict)  # of its tables
+    row_names: Mapping[str, Vocabulary | None] = field(default_factory=dict)  # by table name
     exported: tuple[str, ...] = ()
 
-    def check(self, model: TableOwner, normalization: Normalization) -> None:
-        vectors, origin = self.vectors, f"The vectors in {self.origin}"
+    @property
+    def n_tokens(self) -> int:
+        """The size of the text that the vectors have learnt from, and that training could erase.
+
+        It is the sum of the words' counts, with an estimate for each word that has none. Most
+        vector files have no counts, and a continued run has none for the words that it inherited.
+        """
+        if self.freeze:
+            return 0
+        counts = self.vectors.vocabulary.counts
+        return int(np.where(counts > 0, counts, _TOKENS_PER_WORD).sum())
+
+    def check(self, model: EmbeddingTables, normalization: Normalization) -> None:
+        """Refuse vectors that do not suit the model or the corpus, and name the key to set."""
+        vectors = self.vectors
+        subject = f"The vectors in {self.origin}"
         if vectors.dim != model.dim:
             raise SynvecError(
-                f"{origin} are {vectors.dim} wide, but model.dim is {model.dim}. "
+                f"{subject} are {vectors.dim} wide, but model.dim is {model.dim}. "
                 f"Set model.dim={vectors.dim}."
             )
         for key in ("lowercase", "digits"):
-            if (theirs := getattr(vectors.normalization, key)) != getattr(normalization, key):
-                setting = f"corpus.{key}={json.dumps(theirs)}"
-                raise SynvecError(f"{origin} have {setting}. Set it too, or words would miss them.")
+            value = getattr(vectors.normalization, key)
+            if value != getattr(normalization, key):
+                raise SynvecError(
+                    f"{subject} have corpus.{key}={json.dumps(value)}. "
+                    "Set it too, or words would miss them."
+                )
         ngrams = vectors.subwords and vectors.subwords.ngrams
         if ngrams and model.ngrams is None:
-            log.warning(f"{origin} have subwords, which are lost without model.subwords=true.")
+            log.warning(f"{subject} have subwords, which are lost without model.subwords=true.")
         elif ngrams and ngrams != model.ngrams:
             keys = " ".join(f"model.{key}={value}" for key, value in vars(ngrams).items())
-            raise SynvecError(f"{origin} have other n-grams than this model. Set {keys}.")
+            raise SynvecError(f"{subject} have other n-grams than this model. Set {keys}.")
 
-    def apply(self, model: TableOwner) -> None:
-        """Give a built model's old words their old vectors."""
-        words = model.row_names()[model.exported[0]]
-        assert words is not None
-        old = self.vectors.vocabulary.ids(words.words)
-        known = np.flatnonzero(old != UNKNOWN)
+    def apply(self, model: EmbeddingTables) -> None:
+        """Copy the vectors and weights into a built model, for the words that both have."""
+        words = model.exported_words()
+        old_ids = self.vectors.vocabulary.ids(words.words)
+        known = np.flatnonzero(old_ids != UNKNOWN)
         log.info(f"{self.origin} has {len(known):,} of the corpus's {len(words):,} words.")
         if len(known) == 0:
             raise SynvecError(
                 f"{self.origin} has none of the corpus's words. Check model.init_from."
             )
-        if self.exported == model.exported:  # else the tables have other roles than they had
+        if self.exported == model.exported:  # otherwise the tables have other roles than they had
             self._restore_weights(model)
-        used = set_vectors(model, known, self.vectors.matrix[old[known]], self.vectors)
+        used = set_vectors(model, known, self.vectors.matrix[old_ids[known]], self.vectors.subwords)
         model.earlier = self.vectors if model.ngrams else replace(self.vectors, subwords=None)
         if self.freeze:
+            # Only the first exported table has rows for n-grams.
             for name, rows in zip(model.exported, (used, known), strict=False):
                 index = torch.from_numpy(rows)
                 model.frozen[name] = index, model.get_parameter(name).detach()[index]
 
-    def _restore_weights(self, model: TableOwner) -> None:
-        names = model.row_names()
-        for name, parameter in model.named_parameters():
-            values, ours = self.weights.get(name), parameter.detach().numpy()
-            if values is None or name == model.exported[0]:
+    def _restore_weights(self, model: EmbeddingTables) -> None:
+        row_names = model.row_names()
+        for name, _ in model.named_parameters():
+            if name not in self.weights or name == model.exported[0]:
                 continue
-            if name in names:
-                _copy_rows(values, self.row_names.get(name), ours, names[name])
-            elif values.shape == ours.shape:
-                ours[:] = values
+            old = self.weights[name]
+            new = model.table_values(name)
+            if name in row_names:
+                _copy_rows(old, self.row_names.get(name), new, row_names[name])
+            elif old.shape == new.shape:
+                new[:] = old
 
 
 def set_vectors(
-    model: TableOwner, words: np.ndarray, vectors: np.ndarray, source: WordVectors | None = None
+    model: EmbeddingTables, words: np.ndarray, vectors: np.ndarray, subwords: Subwords | None = None
 ) -> np.ndarray:
-    """Make the model export `vectors` for these words. Returns the rows that those depend on."""
-    table, *others = (model.table_values(name) for name in model.exported)
+    """Make the model export `vectors` for these words, and return the rows that they depend on."""
+    table, *others = map(model.table_values, model.exported)
     vectors = vectors - sum(other[words] for other in others)
-    if model.composition is None:
+    composition = model.composition
+    if composition is None:
         table[words] = vectors
         return words
-    members, own_rows = model.composition.membership()[words], model.composition.own_rows
-    if source is not None and source.subwords is not None:
-        buckets = model.composition.buckets, source.subwords.buckets
-        _, ours, theirs = np.intersect1d(*buckets, assume_unique=True, return_indices=True)
-        table[own_rows + ours] = source.subwords.matrix[theirs]
-    else:  # an n-gram starts as the mean of its words, so that a new word starts near its kin
-        uses = members.sum(axis=0)
-        table[uses > 0] = (members.T @ vectors)[uses > 0] / uses[uses > 0, None]
+    members = composition.membership()[words]
+    if subwords is not None:
+        _, ours, theirs = np.intersect1d(
+            composition.buckets, subwords.buckets, assume_unique=True, return_indices=True
+        )
+        table[composition.own_rows + ours] = subwords.matrix[theirs]
+    else:
+        # An n-gram starts as the mean of its words, so a new word starts near similarly spelt ones.
+        n_words = members.sum(axis=0)
+        is_used = n_words > 0
+        table[is_used] = (members.T @ vectors)[is_used] / n_words[is_used, None]
+    # Each word's own row makes up the difference between its mean and its vector.
     table[words] += vectors * members.sum(axis=1)[:, None] - members @ table
     return np.unique(members.indices).astype(np.int64)
 
 
 def _copy_rows(
-    source: np.ndarray, old: Vocabulary | None, table: np.ndarray, new: Vocabulary | None
+    old: np.ndarray, old_names: Vocabulary | None, new: np.ndarray, new_names: Vocabulary | None
 ) -> None:
-    """A word may have several rows in turn, as it has one for each slot of a window."""
-    if not old or not new or (size := len(table) // len(new)) != len(source) // len(old):
+    """Copy rows by their names. A name may have several in a row, one for each slot of a window."""
+    if not old_names or not new_names:
         return
-    width, rows = min(source.shape[1], table.shape[1]), old.ids(new.words).astype(np.int64)
-    found = np.flatnonzero(rows != UNKNOWN)
-    for slot in range(size):
-        table[found * size + slot, :width] = source[rows[found] * size + slot, :width]
+    slots = len(new) // len(new_names)
+    if slots != len(old) // len(old_names):
+        return
+    width = min(old.shape[1], new.shape[1])
+    old_ids = old_names.ids(new_names.words).astype(np.int64)
+    found = np.flatnonzero(old_ids != UNKNOWN)
+    for slot in range(slots):
+        new[found * slots + slot, :width] = old[old_ids[found] * slots + slot, :width]

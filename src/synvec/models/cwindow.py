@@ -29,7 +29,7 @@ class CWindow(BagModel):
         super().__init__(export="word", **settings)
 
     def data_needs(self) -> dict[str, Any]:
-        return {}  # its subwords are on the side of the inputs
+        return {}  # its subwords are in the inputs, so negatives are never composed
 
     def check_data(self, data: Any) -> None:
         if not isinstance(data.context, Linear):
@@ -45,9 +45,9 @@ class CWindow(BagModel):
 
     def loss(self, batch: BagBatch) -> Tensor:
         inputs = self.rows(self.words, batch.contexts)  # [pairs, dim]
-        slot_rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
-        parts = torch.einsum("pd,ptd->pt", inputs, self.rows(self.predicted, slot_rows))
-        return negative_sampling_losses(batch.sums(parts)[batch.offsets.diff() > 0]).sum()
+        targets = self.rows(self.predicted, batch.slot_rows(self.n_slots))
+        scores = batch.sums(torch.einsum("pd,ptd->pt", inputs, targets))  # [bags, 1 + negatives]
+        return negative_sampling_losses(scores[batch.offsets.diff() > 0]).sum()
 
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer:
         return FusedWindow([self.words, self.predicted], n_slots=self.n_slots, **settings)

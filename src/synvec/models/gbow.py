@@ -20,7 +20,8 @@ class GBOW(BagModel):
     def __init__(self, *, pooling: str, **settings: Any) -> None:
         super().__init__(**settings)
         check_choice("model.pooling", pooling, ("sum", "mean", "word2vec"))
-        self.average, self.divide_gradient = pooling != "sum", pooling == "mean"
+        self.average = pooling != "sum"
+        self.divide_gradient = pooling == "mean"
 
     def loss(self, batch: BagBatch) -> Tensor:
         """Eq. 2, with log σ(-w·c) for a negative."""
@@ -29,7 +30,7 @@ class GBOW(BagModel):
         return (negative_sampling_losses(scores) * (batch.offsets.diff() > 0)[:, None]).sum()
 
     def pooled(self, contexts: Tensor, batch: BagBatch) -> Tensor:
-        """`[bags, dim]` from `[pairs, dim]`, as `model.pooling` says."""
+        """Pool `[pairs, dim]` into `[bags, dim]`, as `model.pooling` says."""
         summed = batch.sums(contexts)
         if not self.average:
             return summed

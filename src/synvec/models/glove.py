@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from synvec.data.batches import Cooccurrences
+from synvec.data.contexts import ContextData
 from synvec.data.cooccurrences import CooccurrenceData
 from synvec.errors import check_number
 from synvec.models.sparse import SparseModel
@@ -15,12 +16,15 @@ from synvec.vocabulary import Vocabulary
 
 
 class GloVe(SparseModel):
+    """The product of a word and a context, plus their biases, predicts their log count."""
+
     data: CooccurrenceData
 
     def __init__(self, *, x_max: float, alpha: float, **settings: Any) -> None:
         super().__init__(**settings)
         check_number("model.alpha", alpha)
-        self.x_max, self.alpha = x_max, alpha
+        self.x_max = x_max
+        self.alpha = alpha
 
     def build(self, data: CooccurrenceData) -> None:
         super().build(data)
@@ -29,29 +33,27 @@ class GloVe(SparseModel):
         self.word_biases = nn.Parameter(torch.zeros(len(data.vocabulary), 1))
         self.context_biases = nn.Parameter(torch.zeros(data.extractor.n_contexts, 1))
 
-    def choose_export(self, contexts_are_words: bool) -> None:
-        super().choose_export(contexts_are_words)
-        if self.export == "auto" and contexts_are_words and self.exported == ("words",):
+    def check_data(self, data: ContextData) -> None:
+        super().check_data(data)
+        if self.export == "auto" and data.contexts_are_words and self.exported == ("words",):
             self.exported = ("words", "contexts")
 
     def row_names(self) -> dict[str, Vocabulary | None]:
         names = super().row_names()
         return names | {"word_biases": names["words"], "context_biases": names["contexts"]}
 
-    def guessing_loss(self) -> float:
+    def chance_loss(self) -> float:
         counts = torch.from_numpy(self.data.cells.read(0, min(self.data.cells.n_cells, 10**5))[2])
-        # With one more, since a corpus whose counts are all 1 is guessed without any loss.
+        # 1 is added, since zero vectors have no loss on a corpus whose counts are all 1.
         return 0.5 * (self._weights(counts) * (1 + counts.log().square())).mean().item()
 
     def loss(self, batch: Cooccurrences) -> Tensor:
         """Eq. 4, with the residual squared and halved."""
-        products = (
-            self.rows(self.words, batch.words) * self.rows(self.contexts, batch.contexts)
-        ).sum(1)
-        biases = self.rows(self.word_biases, batch.words) + self.rows(
-            self.context_biases, batch.contexts
-        )
-        residuals = products + biases[:, 0] - batch.counts.log()
+        words = self.rows(self.words, batch.words)  # [cells, dim]
+        contexts = self.rows(self.contexts, batch.contexts)
+        biases = self.rows(self.word_biases, batch.words)  # [cells, 1]
+        biases = biases + self.rows(self.context_biases, batch.contexts)
+        residuals = (words * contexts).sum(1) + biases[:, 0] - batch.counts.log()
         return 0.5 * (self._weights(batch.counts) * residuals.square()).sum()
 
     def count_examples(self, batch: Cooccurrences) -> int:

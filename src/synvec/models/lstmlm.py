@@ -20,7 +20,7 @@ class LSTMLM(RecurrentModel):
     """Predicts each word from those before it, with untied output vectors.
 
     `softmax=sampled` trains against the batch's own distinct words, each score lowered by the
-    log of its word's chance of being in a batch. Validation always uses the full softmax.
+    log of its word's probability of being in a batch. Validation always uses the full softmax.
     """
 
     frequencies: Tensor
@@ -42,7 +42,7 @@ class LSTMLM(RecurrentModel):
     def row_names(self) -> dict[str, Vocabulary | None]:
         return dict.fromkeys(["table", "outputs", "biases"], self.vocabulary)
 
-    def guessing_loss(self) -> float:
+    def chance_loss(self) -> float:
         return math.log(len(self.outputs))
 
     def tables(self) -> list[nn.Parameter]:

@@ -1,4 +1,4 @@
-"""When the ranks of a fused model merge their tables."""
+"""The callback that makes the ranks of a fused model merge their tables."""
 
 from typing import Any
 
@@ -9,12 +9,12 @@ from synvec.optim.merging import Merger
 
 
 def are_ranks_equal(trainer: Trainer) -> bool:
-    """Whether a checkpoint can be saved now without changing the result."""
-    return all(merger.is_settled for merger in _mergers(trainer))
+    """Return whether a checkpoint can be saved now without changing the result."""
+    return all(merger.is_synchronized for merger in _mergers(trainer))
 
 
 class Merges(Callback):
-    """After the step, so that frozen rows are back in place and count as unchanged."""
+    """Merges after each step, when frozen rows are back in place and so count as unchanged."""
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         step = trainer.global_step
@@ -24,7 +24,7 @@ class Merges(Callback):
 
     def on_save_checkpoint(self, trainer: Trainer, model: Any, checkpoint: dict[str, Any]) -> None:
         for merger in _mergers(trainer):
-            merger.settle()  # in place, and so in the checkpoint too
+            merger.merge_all()  # in place, and so in the checkpoint too
 
     def on_train_end(self, trainer: Trainer, model: Any) -> None:
         for merger in _mergers(trainer):

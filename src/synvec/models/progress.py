@@ -1,4 +1,4 @@
-"""Watching training: the loss, the speed, and divergence."""
+"""The callback that logs the loss and the speed of training, and stops it if it diverges."""
 
 import math
 import time
@@ -13,12 +13,14 @@ from pytorch_lightning import Callback, Trainer
 from synvec.errors import Diverged, SynvecError
 
 _GPU_CHECK_STEPS = 50  # reading a number makes the host wait for the device
-# Multiples of the loss of guessing. A little above it, a falling rate may still bring a run back.
-_HOPELESS, _WORSE_THAN_GUESSING = 100, 2
+# These are multiples of the loss at chance level. The limit during training is loose, since the
+# decay of the learning rate may still bring a run back.
+_MAX_LOSS = 100
+_MAX_FINAL_LOSS = 2
 
 
 def is_check_step(trainer: Trainer, model: Any) -> bool:
-    """Whether callbacks may read from the device and talk to other ranks. Equal on all ranks."""
+    """Return whether callbacks may read from the device and talk to other ranks. All agree."""
     every = 1 if model.device.type == "cpu" else _GPU_CHECK_STEPS
     step = trainer.global_step
     return step % every == 0 or step % model.data.steps_per_epoch == 0 or _is_last(trainer)
@@ -30,7 +32,7 @@ def _is_last(trainer: Trainer) -> bool:
 
 @dataclass
 class Mean:
-    """In Python's floats: a float32 sum stops growing at 2^24 times its terms."""
+    """A running mean in Python's floats. A float32 sum stops growing at 2^24 times its terms."""
 
     total: float = 0.0
     count: float = 0.0
@@ -45,12 +47,14 @@ class Mean:
 
 
 class Progress(Callback):
-    """`train/loss` is the mean over the epoch so far; `train/recent_loss` since the last point."""
+    """Logs the mean loss of the epoch so far, and the mean loss since it last logged."""
 
     def __init__(self) -> None:
-        self._epoch, self._recent = Mean(), Mean()
+        self._epoch = Mean()
+        self._recent = Mean()
         self.totals = {"tokens": 0.0, "pairs": 0.0, "seconds": 0.0, "loss": 0.0}
-        self.earlier_seconds = 0.0  # of the legs before a resume
+        self.earlier_seconds = 0.0  # of training before this process resumed it
+        # For each step that is not yet summed: its loss, examples, tokens and pairs.
         self._unread: list[tuple[torch.Tensor, int, int, int]] = []
 
     @property
@@ -67,19 +71,22 @@ class Progress(Callback):
         return {"epoch": asdict(self._epoch), "recent": asdict(self._recent), **self.totals}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.totals, self.earlier_seconds = dict(state_dict), state_dict["seconds"]
-        self._epoch, self._recent = (Mean(**self.totals.pop(k)) for k in ("epoch", "recent"))  # type: ignore[arg-type]
+        self._epoch = Mean(**state_dict["epoch"])
+        self._recent = Mean(**state_dict["recent"])
+        self.totals = {name: state_dict[name] for name in self.totals}
+        self.earlier_seconds = state_dict["seconds"]
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Around work that must not count against the speed of training."""
+        """Stop the clock for work that must not count against the speed of training."""
         start = time.perf_counter()
         yield
         self._clock += time.perf_counter() - start
 
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
-        self._clock, self._logged_step = time.perf_counter(), trainer.global_step
-        self._guessing = model.guessing_loss()
+        self._clock = time.perf_counter()
+        self._logged_step = trainer.global_step
+        self._chance_loss = model.chance_loss()
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, _: Any, batch: Any, __: int) -> None:
         pairs = len(getattr(batch, "contexts", ()))
@@ -89,7 +96,7 @@ class Progress(Callback):
             self._log(trainer, model)
 
     def on_train_end(self, trainer: Trainer, model: Any) -> None:
-        if self.totals["loss"] > _WORSE_THAN_GUESSING * self._guessing:
+        if self.totals["loss"] > _MAX_FINAL_LOSS * self._chance_loss:
             raise self._diverged(trainer, self.totals["loss"])
         if self.totals["tokens"] and not (self.totals["pairs"] or self.totals["loss"]):
             raise SynvecError(
@@ -98,40 +105,45 @@ class Progress(Callback):
             )
 
     def _read(self, trainer: Trainer) -> None:
+        """Add all ranks' unread steps to the totals, and raise if their loss has diverged."""
         losses, *counts = zip(*self._unread, strict=True)
         self._unread = []
         sums = [torch.stack(losses).double().sum().item(), *map(sum, counts)]
         shared = torch.tensor(sums, dtype=torch.float64, device=trainer.strategy.root_device)
         loss, examples, tokens, pairs = trainer.strategy.reduce(shared, reduce_op="sum").tolist()
-        if not math.isfinite(loss) or loss > _HOPELESS * self._guessing * max(examples, 1):
+        if not math.isfinite(loss) or loss > _MAX_LOSS * self._chance_loss * max(examples, 1):
             raise self._diverged(trainer, loss / max(examples, 1))
         self._epoch.add(loss, examples)
         self._recent.add(loss, examples)
-        before, self._clock = self._clock, time.perf_counter()
-        self.totals["seconds"] += self._clock - before
+        now = time.perf_counter()
+        self.totals["seconds"] += now - self._clock
+        self._clock = now
         self.totals["tokens"] += tokens
         self.totals["pairs"] += pairs
         self.totals["loss"] = self._epoch.value
 
     def _log(self, trainer: Trainer, model: Any) -> None:
-        step, epoch_steps = trainer.global_step, model.data.steps_per_epoch
+        step = trainer.global_step
+        epoch_steps = model.data.steps_per_epoch
         model.report({"train/loss": self.totals["loss"]}, logged=False)
         ends_epoch = step % epoch_steps == 0
-        if ends_epoch or _is_last(trainer) or step - self._logged_step >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
+        is_due = step - self._logged_step >= trainer.log_every_n_steps  # type: ignore[attr-defined]
+        if is_due or ends_epoch or _is_last(trainer):
             metrics = self.metrics | {
                 "train/recent_loss": self._recent.value,
                 "train/epoch": step / epoch_steps,
                 "train/lr": trainer.optimizers[0].param_groups[-1]["lr"],
             }
             model.report(metrics)
-            self._recent, self._logged_step = Mean(), step
+            self._recent = Mean()
+            self._logged_step = step
         if ends_epoch:
             self._epoch = Mean()
 
     def _diverged(self, trainer: Trainer, loss: float) -> Diverged:
         state = "no longer finite"
         if math.isfinite(loss):
-            state = f"{loss:,.1f}, where guessing gives {self._guessing:.1f},"
+            state = f"{loss:,.1f}, where guessing gives {self._chance_loss:.1f},"
         return Diverged(
             f"Training diverged: the loss is {state} at step {trainer.global_step}, so nothing "
             "was exported. Lower optimizer.lr."

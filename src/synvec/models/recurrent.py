@@ -1,4 +1,4 @@
-"""What WON and the LSTM language model share: a word table that feeds one LSTM layer."""
+"""The base class of WON and the LSTM language model."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -18,10 +18,11 @@ State = tuple[Tensor, Tensor]  # the LSTM's hidden state and cell
 
 
 class RecurrentModel(EmbeddingModel, ABC):
-    """The row after the vocabulary's stands for all rare words, and is not exported.
+    """A word table that feeds one LSTM layer.
 
-    With `sparse`, a step reads and changes only its batch's rows, so its time does not grow
-    with the vocabulary. Otherwise weight decay and any penalty reach the whole table.
+    The row after the vocabulary's last stands for all rare words, and is not exported. With
+    `sparse`, a step reads and changes only its batch's rows, so its time does not grow with the
+    vocabulary. Otherwise weight decay and any penalty reach the whole table.
     """
 
     mixed_precision = True
@@ -45,12 +46,15 @@ class RecurrentModel(EmbeddingModel, ABC):
                 check_integer(key, value)
         if self.update_rule.path == "fused":
             raise SynvecError("This model has no fused kernel. Use optimizer=smorms3.")
-        self.hidden, self.init_std, self.sparse = hidden, init_std, sparse
-        self.validate_every, self.patience = validate_every, patience
+        self.hidden = hidden
+        self.init_std = init_std
+        self.sparse = sparse
+        self.validate_every = validate_every
+        self.patience = patience
 
-    def monitors(self) -> list[Callback]:
+    def own_callbacks(self) -> list[Callback]:
         self.validation = Validation(self.validate_every, self.patience)
-        return [self.validation, *super().monitors()]
+        return [self.validation, *super().own_callbacks()]
 
     def metrics(self) -> dict[str, float]:
         return super().metrics() | self.validation.best_metrics
@@ -77,10 +81,10 @@ class RecurrentModel(EmbeddingModel, ABC):
 
     @abstractmethod
     def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
-        """For each metric, `loss` among them: its sum and the number of things summed."""
+        """Return the sum and the count of each metric, one of which must be `loss`."""
 
     def penalty(self, batch: ShuffledSentences) -> Tensor | float:
-        """What training adds to the mean loss of a token."""
+        """Return what training adds to the mean loss of a token."""
         return 0.0
 
     def tables(self) -> list[nn.Parameter]:
@@ -90,29 +94,29 @@ class RecurrentModel(EmbeddingModel, ABC):
         return batch.n_tokens
 
     def look_up(self, rows: Tensor) -> Tensor:
-        """The vectors of a flat list of words."""
+        """Return the vectors of a flat list of words."""
         if self.composition is None:
             return functional.embedding(rows, self.table, sparse=self.sparse)
-        return self.composition.mean(self.table, rows, self.sparse)
+        return self.composition.applied_to(self.table).compose(rows, self.sparse)
 
     def rows(self, table: Tensor, ids: Tensor) -> Tensor:
-        """`table[ids]`, with subwords where the word table has them."""
+        """Return `table[ids]`, with subwords where the word table has them."""
         if table is not self.table:
             return functional.embedding(ids, table)
         return self.look_up(ids.flatten()).unflatten(0, ids.shape)
 
     def training_step(self, batch: ShuffledSentences, batch_index: int) -> Tensor:
-        # A batch holds sentences of one length, so its own mean would favour the short ones.
-        self._rows = batch.rows
+        self._batch_rows = batch.rows
         loss = super().training_step(batch, batch_index)
+        # A batch holds sentences of one length, so its own mean would favour the short ones.
         return loss / self.data.tokens_per_batch + self.penalty(batch)
 
     def on_after_backward(self) -> None:
-        # Another loss may read other rows than the batch's.
+        # A user's loss may read other rows than the batch's.
         reads_batch = self.composition is None and type(self).__module__.startswith("synvec.")
         for table in self.tables():
             if table.grad is not None and table.grad.is_sparse and reads_batch:
-                table.grad = _sum_lookups(table.grad, self._rows)
+                table.grad = _coalesce_rows(table.grad, self._batch_rows)
         super().on_after_backward()
 
     def _run_lstm(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
@@ -121,12 +125,12 @@ class RecurrentModel(EmbeddingModel, ABC):
             return self.lstm(inputs, state)
 
     def _after_start(self, vectors: Tensor) -> Tensor:
-        """The LSTM's inputs: the start symbol, then each word but the last."""
+        """Return the LSTM's inputs: the start symbol, then each word but the last."""
         return torch.cat([self.start.expand(len(vectors), 1, -1), vectors[:, :-1]], dim=1)
 
 
 def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
-    """Weights with variance 1 / fan-in and zero biases, as the authors have them."""
+    """Return a layer with weights of variance 1 / fan-in and zero biases, as WON's authors do."""
     layer = nn.Linear(inputs, outputs, bias)
     nn.init.normal_(layer.weight, std=inputs**-0.5)
     if bias:
@@ -134,8 +138,8 @@ def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
     return layer
 
 
-def _sum_lookups(gradient: Tensor, rows: Tensor) -> Tensor:
-    """`gradient.coalesce()` for lookups of `rows`, without a sort that a GPU's host waits for."""
+def _coalesce_rows(gradient: Tensor, rows: Tensor) -> Tensor:
+    """Coalesce a gradient that names only `rows`, without a sort that a GPU's host waits for."""
     values = gradient._values().new_zeros(len(rows), gradient.shape[1])
     values.index_add_(0, torch.searchsorted(rows, gradient._indices()[0]), gradient._values())
     options: dict[str, Any] = {"is_coalesced": True, "check_invariants": False}

@@ -1,4 +1,4 @@
-"""Models that are only lookup tables, which a fused kernel can train."""
+"""The sparse models, which consist only of embedding tables, so that a kernel can train them."""
 
 import math
 from abc import ABC, abstractmethod
@@ -13,21 +13,21 @@ from synvec.data.batches import BagBatch
 from synvec.data.contexts import ContextData
 from synvec.errors import SynvecError, check_choice
 from synvec.models.base import EmbeddingModel
-from synvec.models.tables import TableOwner
-from synvec.optim.composed import ComposedTable
 from synvec.optim.fused import FusedOptimizer
-from synvec.optim.small_batches import UNCOMPOSED, active_reader
+from synvec.optim.small_batches import SUBWORDS_NEED_ROWS, active_worker
+from synvec.optim.subwords import SubwordTable
 from synvec.vocabulary import Vocabulary
 
 _EXPORTS = {"word": ("words",), "context": ("contexts",), "sum": ("words", "contexts")}
 # Composing a word costs more than training on it, so a negative is made to serve several bags.
-_BAGS_A_COMPOSED_NEGATIVE = 32
+_MIN_NEGATIVE_SPAN_WITH_SUBWORDS = 32
 
 
 class SparseModel(EmbeddingModel, ABC):
     data: ContextData
     words: nn.Parameter
     contexts: nn.Parameter
+    exported: tuple[str, ...] = ("words",)  # under `export=auto`; a subclass may name another table
 
     def __init__(self, *, export: str, **settings: Any) -> None:
         super().__init__(**settings)
@@ -36,7 +36,7 @@ class SparseModel(EmbeddingModel, ABC):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        # A change to any of these would be lost on the parent's kernel.
+        # The parent's kernel would ignore a subclass's change to any of these methods.
         methods = {"loss", "rows", "pooled", "build", "fused_optimizer"}
         nearest = next(vars(kind) for kind in cls.__mro__ if methods & vars(kind).keys())
         cls.has_kernel = "fused_optimizer" in nearest
@@ -45,7 +45,7 @@ class SparseModel(EmbeddingModel, ABC):
     def fused_optimizer(self, **settings: Any) -> FusedOptimizer: ...
 
     def check_data(self, data: ContextData) -> None:
-        self.choose_export(data.contexts_are_words)
+        self.exported = _EXPORTS.get(self.export, self.exported)
         if self.export == "sum" and not data.contexts_are_words:
             raise SynvecError(
                 "model.export=sum adds a word's two vectors, but these contexts are not words. "
@@ -57,47 +57,43 @@ class SparseModel(EmbeddingModel, ABC):
                 "not words. Use model.export=word, or unbound linear or dependency contexts."
             )
 
-    def choose_export(self, contexts_are_words: bool) -> None:
-        own = type(self).exported if type(self).exported != TableOwner.exported else ("words",)
-        self.exported = _EXPORTS.get(self.export, own)
-
     def row_names(self) -> dict[str, Vocabulary | None]:
         if not hasattr(self, "data"):
-            contexts = self.recalled_contexts
+            contexts = self.saved_contexts
+        elif self.data.contexts_are_words:
+            contexts = self.vocabulary
         else:
-            shared = self.data.contexts_are_words
-            contexts = self.vocabulary if shared else self.data.extractor.contexts
+            contexts = self.data.extractor.contexts
         own = dict.fromkeys(self.exported, self.vocabulary)  # a user's class may export another
         return own | {"words": self.vocabulary, "contexts": contexts}
 
-    def kernel_settings(self) -> dict[str, Any]:
-        """What the fused optimizer takes from the model."""
-        composed = None
-        if self.composition is not None:
-            if self.exported[0] not in ("words", "contexts"):
-                raise SynvecError("Subwords for a table of your own need optimizer=adagrad or sgd.")
-            table = self.get_parameter(self.exported[0])
-            composed = ComposedTable(table, self.composition.offsets, self.composition.parts)
-        return {"threads": self.data.threads, "composed": composed}
+    def subword_table(self) -> SubwordTable | None:
+        """Return the table that has subwords, for the fused optimizer."""
+        if self.composition is None:
+            return None
+        if self.exported[0] not in ("words", "contexts"):
+            raise SynvecError("Subwords for a table of your own need optimizer=adagrad or sgd.")
+        return self.composition.applied_to(self.get_parameter(self.exported[0]))
 
     def rows(self, table: Tensor, ids: Tensor) -> Tensor:
-        """`table[ids]`, with a sparse gradient.
+        """Return `table[ids]`, with a sparse gradient.
 
-        With subwords, each part of a word gets the word's whole gradient, as in fastText.
+        With subwords, each of a word's rows gets the word's whole gradient, as in fastText.
         """
-        if reader := active_reader():
-            return reader.rows(table, ids)
+        worker = active_worker()
+        if worker is not None:
+            return worker.rows(table, ids)
         if self.composition is None or table is not getattr(self, self.exported[0]):
             return functional.embedding(ids.long(), table, sparse=True)
-        words, places = ids.long().unique(return_inverse=True)
-        means = self.composition.mean(table, words, sparse=True)
+        words, indexes = ids.long().unique(return_inverse=True)
+        means = self.composition.applied_to(table).compose(words, sparse=True)
         sums = means * self.composition.sizes(words)[:, None]
-        return (means.detach() + (sums - sums.detach()))[places]
+        return (means.detach() + (sums - sums.detach()))[indexes]  # with the sum's gradient
 
     def add_table(
         self, name: str, rows: int, width: int | None = None, bound: float | None = None
     ) -> None:
-        """Uniform on (-bound, bound), and by default as word2vec's are."""
+        """Add a table with values uniform on (-bound, bound). The default bound is word2vec's."""
         width = width or self.dim
         bound = 0.5 / width if bound is None else bound
         table = torch.empty(self.count_rows(name, rows), width).uniform_(-bound, bound)
@@ -106,24 +102,24 @@ class SparseModel(EmbeddingModel, ABC):
     def on_after_backward(self) -> None:
         gradient = self.get_parameter(self.exported[0]).grad
         if self.composition is not None and gradient is not None and not gradient.is_sparse:
-            raise SynvecError(UNCOMPOSED)
+            raise SynvecError(SUBWORDS_NEED_ROWS)
         super().on_after_backward()
 
 
 class BagModel(SparseModel):
-    """Contexts predict a word against negatives, which are words too."""
+    """A model in which contexts predict their word against negatives, which are words too."""
 
     data: BagData
 
     def data_needs(self) -> dict[str, Any]:
         composes_negatives = self.ngrams is not None and self.export != "context"
-        return {"least_negative_span": _BAGS_A_COMPOSED_NEGATIVE} if composes_negatives else {}
+        return {"min_negative_span": _MIN_NEGATIVE_SPAN_WITH_SUBWORDS} if composes_negatives else {}
 
     def build(self, data: BagData) -> None:
         super().build(data)
         self._add_tables(data)
 
-    def guessing_loss(self) -> float:
+    def chance_loss(self) -> float:
         return (1 + self.data.negatives) * math.log(2) if self.has_kernel else math.inf
 
     def count_examples(self, batch: BagBatch) -> int:
@@ -135,7 +131,7 @@ class BagModel(SparseModel):
 
 
 def negative_sampling_losses(scores: Tensor) -> Tensor:
-    """-log σ(score) in column 0, the word's; -log σ(-score) in the others, the negatives'."""
+    """Return -log σ(score) for the word in column 0, and -log σ(-score) for the negatives."""
     signs = scores.new_ones(scores.shape[1])
     signs[0] = -1
     return functional.softplus(scores * signs)

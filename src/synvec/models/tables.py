@@ -1,5 +1,4 @@
-"""A model's tables: what their rows stand for, how they are exported, and how a checkpoint
-keeps that without the corpus."""
+"""A model's embedding tables: name their rows, export them, and describe them in a checkpoint."""
 
 import json
 import warnings
@@ -21,35 +20,39 @@ from synvec.vocabulary import UNKNOWN, Vocabulary
 FORMAT_VERSION = 2
 
 
-class TableOwner(nn.Module):
-    """The vectors are the sum of the tables named in `exported`, of which there is mostly one.
+class EmbeddingTables(nn.Module):
+    """Holds a model's tables. Its word vectors are the sum of those that `exported` names.
 
-    With subwords, the first of them has a row for each n-gram's bucket after its words' rows.
+    Most models export one table. With subwords, the first exported table has a row for each
+    n-gram's bucket after its words' rows.
     """
 
     vocabulary: Vocabulary
     normalization: Normalization
-    recalled_contexts: Vocabulary | None  # in a model that has no data to name them
+    saved_contexts: Vocabulary | None  # from a checkpoint, in a model that has no data
     exported: tuple[str, ...] = ("table",)
 
     def __init__(self, dim: int, ngrams: Sequence[int] | None) -> None:
-        self.dim, self.ngrams = dim, None if ngrams is None else NGrams(*ngrams)
+        self.dim = dim
+        self.ngrams = None if ngrams is None else NGrams(*ngrams)
         self.composition: Composition | None = None
-        self.earlier: WordVectors | None = None  # the vectors that training went on from
+        self.earlier: WordVectors | None = None  # what `model.init_from` named
         self.frozen: dict[str, tuple[Tensor, Tensor]] = {}  # a table's rows, and their values
 
     def row_names(self) -> dict[str, Vocabulary | None]:
-        """For each table, the words or contexts of its first rows; None where they are unknown."""
+        """Return the words or contexts that each table's first rows stand for, where known."""
         return {"table": self.vocabulary}
 
-    def choose_export(self, contexts_are_words: bool) -> None:
-        """Set `exported`, where it depends on the contexts."""
+    def exported_words(self) -> Vocabulary:
+        words = self.row_names()[self.exported[0]]
+        assert words is not None
+        return words
 
     def make_layers(self) -> None:
         """Make the submodules. Their sizes must not depend on the data."""
 
     def count_rows(self, table: str, own_rows: int) -> int:
-        """The number of rows that a table needs: its own, and any for subwords."""
+        """Return the number of rows that a table needs, and set up its subwords if it has any."""
         if self.ngrams is None or table != self.exported[0]:
             return own_rows
         self.composition = Composition(self.ngrams, self.vocabulary.words, own_rows)
@@ -58,13 +61,13 @@ class TableOwner(nn.Module):
     def restore_frozen_rows(self) -> None:
         for name, (rows, values) in self.frozen.items():
             table = self.get_parameter(name).detach()
-            self.frozen[name] = rows, values = rows.to(table.device), values.to(table.device)
-            table.index_copy_(0, rows, values)
+            self.frozen[name] = rows.to(table.device), values.to(table.device)  # moved only once
+            table.index_copy_(0, *self.frozen[name])
 
-    def export_table(self) -> WordVectors:
-        vocabulary = self.row_names()[self.exported[0]]
-        assert vocabulary is not None
-        first, *others = (self.table_values(name) for name in self.exported)
+    def word_vectors(self) -> WordVectors:
+        """Return the vectors as they stand now, with any initial words that the corpus lacks."""
+        vocabulary = self.exported_words()
+        first, *others = map(self.table_values, self.exported)
         subwords = None
         if self.composition is not None:
             first, subwords = self.composition.export(first)
@@ -79,27 +82,29 @@ class TableOwner(nn.Module):
         return vectors if self.earlier is None else _updated(self.earlier, vectors)
 
     def table_values(self, name: str) -> np.ndarray:
-        """On a CPU, this is the table's own memory."""
-        return getattr(self, name).detach().to("cpu", torch.float32).numpy()
+        """Return a parameter as an array. On a CPU, that is the parameter's own memory."""
+        return self.get_parameter(name).detach().to("cpu", torch.float32).numpy()
 
     def describe_tables(self) -> dict[str, Any]:
-        """As the plain values and tensors that torch's safe loader takes."""
+        """Return what `restore_tables` needs, in the plain types that torch's safe loader takes."""
         contexts = self.row_names().get("contexts", self.vocabulary)
+        packed_contexts: Any = "words"
+        if contexts is not self.vocabulary:
+            packed_contexts = contexts and _pack_words(contexts)
+        # Frozen vectors may take gigabytes, and the run's own vectors hold them unchanged.
+        initial = None if self.frozen else self.earlier
         return {
             "format_version": FORMAT_VERSION,
             "vocabulary": _pack_words(self.vocabulary),
-            "contexts": "words"
-            if contexts is self.vocabulary
-            else contexts and _pack_words(contexts),
+            "contexts": packed_contexts,
             "normalization": self.normalization.to_json(),
             "exported": list(self.exported),
-            # Frozen vectors are in the run's own, unchanged, and may take gigabytes.
-            "earlier": None if self.frozen else self.earlier and _pack_vectors(self.earlier),
+            "earlier": initial and _pack_vectors(initial),
             "is_frozen": bool(self.frozen),
         }
 
-    def recall_tables(self, description: dict[str, Any], weights: dict[str, Tensor]) -> None:
-        """Get ready for a checkpoint's weights, with no corpus at hand."""
+    def restore_tables(self, description: dict[str, Any], weights: dict[str, Tensor]) -> None:
+        """Make empty parameters for a checkpoint's weights, with no corpus at hand."""
         if description["format_version"] > FORMAT_VERSION:
             raise SynvecError("This checkpoint was written by a later release. Upgrade synvec.")
         self.vocabulary = _unpack_words(description["vocabulary"])
@@ -107,30 +112,30 @@ class TableOwner(nn.Module):
         self.exported = tuple(description["exported"])
         if description["earlier"]:
             self.earlier = _unpack_vectors(description["earlier"], self.normalization)
-        names = description["contexts"]
-        self.recalled_contexts = (
-            self.vocabulary if names == "words" else names and _unpack_words(names)
-        )
-        self.make_room(weights)
-
-    def make_room(self, weights: dict[str, Tensor]) -> None:
+        contexts = description["contexts"]
+        if contexts == "words":
+            self.saved_contexts = self.vocabulary
+        else:
+            self.saved_contexts = contexts and _unpack_words(contexts)
         self.make_layers()
-        for name in (name for name in weights if "." not in name):
-            self.register_parameter(name, nn.Parameter(torch.empty_like(weights[name])))
+        for name, weight in weights.items():
+            if "." not in name:  # the others belong to the layers
+                self.register_parameter(name, nn.Parameter(torch.empty_like(weight)))
         if self.ngrams is not None:
-            self.composition = Composition.of_table(
-                self.ngrams, self.vocabulary.words, len(weights[self.exported[0]])
-            )
+            _, buckets = self.ngrams.of(self.vocabulary.words)
+            own_rows = len(weights[self.exported[0]]) - len(np.unique(buckets))
+            self.composition = Composition(self.ngrams, self.vocabulary.words, own_rows)
 
 
 def _updated(old: WordVectors, new: WordVectors) -> WordVectors:
-    """The old words in their places, and then the new ones. The counts are the new corpus's."""
+    """Return the old words in their order and then the new ones, with the new corpus's counts."""
     rows = old.vocabulary.ids(new.words).astype(np.int64)
     added = np.flatnonzero(rows == UNKNOWN)
     rows[added] = len(old) + np.arange(len(added))
     matrix = np.pad(old.matrix, [(0, len(added)), (0, 0)])
     counts = np.zeros(len(matrix), np.int64)
-    matrix[rows], counts[rows] = new.matrix, new.vocabulary.counts
+    matrix[rows] = new.matrix
+    counts[rows] = new.vocabulary.counts
     vocabulary = Vocabulary(old.words + [new.words[row] for row in added], counts)
     subwords = new.subwords
     if subwords is not None and old.subwords is not None:
@@ -151,14 +156,15 @@ def _unpack_words(packed: tuple[str, Tensor]) -> Vocabulary:
 
 
 def _pack_vectors(vectors: WordVectors) -> dict[str, Any]:
-    packed = {"words": _pack_words(vectors.vocabulary), "matrix": _shared(vectors.matrix)}
-    if (parts := vectors.subwords) is not None:
-        packed["subwords"] = astuple(parts.ngrams), _shared(parts.buckets), _shared(parts.matrix)
+    packed = {"words": _pack_words(vectors.vocabulary), "matrix": _as_tensor(vectors.matrix)}
+    if vectors.subwords is not None:
+        arrays = vectors.subwords.buckets, vectors.subwords.matrix
+        packed["subwords"] = astuple(vectors.subwords.ngrams), *map(_as_tensor, arrays)
     return packed
 
 
-def _shared(array: np.ndarray) -> Tensor:
-    """Without a copy. torch warns of a read-only array, though saving writes nothing to it."""
+def _as_tensor(array: np.ndarray) -> Tensor:
+    """Share the array's memory. torch warns of a read-only one, though saving only reads it."""
     with warnings.catch_warnings(action="ignore"):
         return torch.from_numpy(array)
 
@@ -168,5 +174,5 @@ def _unpack_vectors(packed: dict[str, Any], normalization: Normalization) -> Wor
     if "subwords" in packed:
         ngrams, buckets, matrix = packed["subwords"]
         subwords = Subwords(NGrams(*ngrams), buckets.cpu().numpy(), matrix.cpu().numpy())
-    vocabulary, matrix = _unpack_words(packed["words"]), packed["matrix"].cpu().numpy()
-    return WordVectors(vocabulary, matrix, normalization, subwords=subwords)
+    vocabulary = _unpack_words(packed["words"])
+    return WordVectors(vocabulary, packed["matrix"].cpu().numpy(), normalization, subwords=subwords)

@@ -1,4 +1,4 @@
-"""Validation on held-out sentences: keeps the best weights, and stops early if asked."""
+"""The callback that validates on held-out sentences, keeps the best weights and stops early."""
 
 import math
 from collections import defaultdict
@@ -7,16 +7,19 @@ from typing import Any
 import torch
 from pytorch_lightning import Callback, Trainer
 
+from synvec.models.progress import Mean
+
 
 class Validation(Callback):
-    """Checks every `every` steps (None: every epoch), and after the last one.
+    """Validates every `every` steps, or once an epoch if that is None, and after the last step.
 
     It runs within the step, unlike Lightning's own loop, so that no checkpoint can fall
-    between a step and its check.
+    between a step and its validation.
     """
 
     def __init__(self, every: int | None, patience: int | None) -> None:
-        self.every, self.patience = every, patience or math.inf
+        self.every = every
+        self.patience = patience or math.inf
         self.best_metrics: dict[str, float] = {}
         self._best_weights: dict[str, torch.Tensor] = {}
         self._checks_since_best = 0
@@ -44,7 +47,8 @@ class Validation(Callback):
         model.report_validation(metrics)
         self._checks_since_best += 1
         if metrics["val/loss"] < self.best_metrics.get("val/loss", math.inf):
-            self.best_metrics, self._checks_since_best = metrics | {"val/step": step}, 0
+            self.best_metrics = metrics | {"val/step": step}
+            self._checks_since_best = 0
             self._best_weights = {k: v.to("cpu", copy=True) for k, v in model.state_dict().items()}
         trainer.should_stop |= self.is_out_of_patience
 
@@ -56,12 +60,10 @@ class Validation(Callback):
 
 @torch.no_grad()
 def _validate(trainer: Trainer, model: Any) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float)
-    counts: dict[str, int] = defaultdict(int)
+    means: dict[str, Mean] = defaultdict(Mean)
     with trainer.precision_plugin.val_step_context():
         for batch in model.data.validation_batches():
             batch = trainer.strategy.batch_to_device(batch)
             for name, (total, count) in model.validation_totals(batch).items():
-                totals[name] += float(total)
-                counts[name] += count
-    return {f"val/{name}": totals[name] / counts[name] for name in totals}
+                means[name].add(float(total), count)
+    return {f"val/{name}": mean.value for name, mean in means.items()}

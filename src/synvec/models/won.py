@@ -21,11 +21,12 @@ from synvec.models.recurrent import RecurrentModel, State, linear
 from synvec.vectors.reference import Reference
 from synvec.vocabulary import EOS, UNK, UNKNOWN
 
-_FILE, _FORMAT_VERSION = "orderer.json", 1
+_FILE = "orderer.json"
+_FORMAT_VERSION = 1
 
 
 class BilinearScorer(nn.Module):
-    """Eq. 8."""
+    """Scores a candidate e after the state h as e · W h (Eq. 8)."""
 
     def __init__(self, hidden: int, dim: int) -> None:
         super().__init__()
@@ -36,11 +37,12 @@ class BilinearScorer(nn.Module):
 
 
 class AdditiveScorer(nn.Module):
-    """v · tanh(U h + W e + b), which the authors' code ships with."""
+    """Scores a candidate e after the state h as v · tanh(U h + W e + b), like the authors."""
 
     def __init__(self, hidden: int, dim: int) -> None:
         super().__init__()
-        self.state, self.candidate = linear(hidden, hidden, bias=False), linear(dim, hidden)
+        self.state = linear(hidden, hidden, bias=False)
+        self.candidate = linear(dim, hidden)
         self.weigh = linear(hidden, 1, bias=False)
 
     def forward(self, states: Tensor, candidates: Tensor) -> Tensor:
@@ -74,11 +76,13 @@ class WON(RecurrentModel):
         check_choice("model.feed", feed, ("gold", "argmax"))
         check_flag("model.mask_placed", mask_placed)
         check_number("model.fusion_weight", fusion_weight)
-        self.scorer_name, self.feed, self.mask_placed = scorer, feed, mask_placed
+        self.scorer_name = scorer
+        self.feed = feed
+        self.mask_placed = mask_placed
         self.fusion_weight = fusion_weight
         self.fusion = Fusion(fuse_with, self.dim) if isinstance(fuse_with, Reference) else None
 
-    def guessing_loss(self) -> float:
+    def chance_loss(self) -> float:
         return math.log(self.data.max_length)
 
     def build(self, data: SentenceData) -> None:
@@ -93,7 +97,8 @@ class WON(RecurrentModel):
 
     def load_beside(self, run: Path) -> None:
         saved = read_json(run / _FILE, _FORMAT_VERSION)
-        self.max_length, self.held_out = saved["max_length"], saved["held_out"]
+        self.max_length = saved["max_length"]
+        self.held_out = saved["held_out"]
 
     def make_layers(self) -> None:
         super().make_layers()
@@ -101,20 +106,21 @@ class WON(RecurrentModel):
         self.scorer = SCORERS[self.scorer_name](self.hidden, self.dim)
 
     def first_state(self, candidates: Tensor, mask: Tensor) -> State:
-        """Eq. 2, and Eq. 5 at r = 0."""
+        """Summarise the shuffled words as the LSTM's first state (Eq. 2, and Eq. 5 at r = 0)."""
         summary = self.summary((candidates * mask[..., None]).sum(1)).tanh()[None]
         summary = summary.to(candidates.dtype)
         return summary, torch.zeros_like(summary)
 
     def advance(self, previous: Tensor, state: State, candidates: Tensor) -> tuple[Tensor, State]:
-        """Eq. 5 and 8: feed the words placed last, and score the candidates after each."""
+        """Feed the words placed last, and score the candidates after each (Eq. 5 and 8)."""
         outputs, state = self._run_lstm(previous, state)
         return self.scorer(outputs, candidates).float(), state
 
     def loss(self, batch: ShuffledSentences) -> Tensor:
-        """Eq. 7 and 9."""
-        candidates = self._candidates(batch)
-        state, allowed = self.first_state(candidates, batch.mask), self._allowed(batch)
+        """Return the cross-entropy of the right word at each place (Eq. 7 and 9)."""
+        candidates = functional.embedding(batch.shuffled, self.look_up(batch.rows))  # Eq. 1
+        state = self.first_state(candidates, batch.mask)
+        allowed = self._allowed(batch)
         placed = batch.gold if self.feed == "gold" else self._argmax(candidates, state, allowed)
         previous = self._after_start(candidates.take_along_dim(placed[..., None], dim=1))
         scores = self.advance(previous, state, candidates)[0].masked_fill(~allowed, -1e9)
@@ -124,19 +130,23 @@ class WON(RecurrentModel):
         )
 
     def penalty(self, batch: ShuffledSentences) -> Tensor | float:
-        """Eq. 12: on the whole table once a sentence, or as a mean over the batch's words."""
+        """Return the weighted squared distance from the fused vectors (Eq. 12).
+
+        With `sparse` it is the mean over the batch's words. Otherwise it is the whole table's,
+        once for each sentence.
+        """
         if self.fusion is None:
             return 0.0
         if self.sparse:
             distance = self.look_up(batch.rows) - self.fusion.anchor[batch.rows]
             return self.fusion_weight * distance.square().sum(1).mean()
-        sentences_a_token = len(batch.mask) / self.data.tokens_per_batch
+        sentences_per_token = len(batch.mask) / self.data.tokens_per_batch
         every_word = torch.arange(len(self.fusion.anchor), device=self.device)
         distance = self.look_up(every_word) - self.fusion.anchor
-        return self.fusion_weight * sentences_a_token * distance.square().sum()
+        return self.fusion_weight * sentences_per_token * distance.square().sum()
 
     def validation_totals(self, batch: ShuffledSentences) -> dict[str, tuple[Tensor, int]]:
-        """Accuracy is that of real greedy decoding, with no sight of the gold order."""
+        """Return the loss, and the accuracy of greedy decoding that never sees the gold order."""
         words = batch.shuffled.masked_fill(~batch.mask, len(batch.rows)).sort(dim=1).values
         vectors = self.look_up(batch.rows)[words * batch.mask]
         order = decoding.beam_search(self, words, vectors, batch.mask, beam=1)
@@ -149,14 +159,15 @@ class WON(RecurrentModel):
 
     @torch.no_grad()
     def order(self, sentences: Sequence[Sequence[str]], beam: int = 1) -> list[list[str]]:
-        """Each sentence's own words, spelt as given, in the order that the model finds best."""
-        ending = [EOS] * (EOS in self.vocabulary)
+        """Return each sentence's words, spelt as given, in the order that the model finds best."""
+        ending = [EOS] if EOS in self.vocabulary else []
         # Sorting erases the given order, so that no tie can be broken in its favour.
         bags = [sorted((self._row(w), w) for w in [*words, *ending]) for words in sentences]
         orders = decoding.order_rows(self, [[row for row, _ in bag] for bag in bags], beam)
         ordered = [[bag[i][1] for i in order] for bag, order in zip(bags, orders, strict=True)]
-        for words in ordered if ending else []:
-            words.remove(EOS)
+        if ending:
+            for words in ordered:
+                words.remove(EOS)
         return ordered
 
     def _row(self, word: str) -> int:
@@ -164,11 +175,8 @@ class WON(RecurrentModel):
         row = self.vocabulary.id(known if known in self.vocabulary else UNK)
         return len(self.vocabulary) if row == UNKNOWN else row
 
-    def _candidates(self, batch: ShuffledSentences) -> Tensor:
-        """Eq. 1."""
-        return functional.embedding(batch.shuffled, self.look_up(batch.rows))
-
     def _allowed(self, batch: ShuffledSentences) -> Tensor:
+        """Return which candidates may be chosen at each place."""
         allowed = batch.mask[:, None].expand(-1, batch.mask.shape[1], -1)
         if not self.mask_placed:
             return allowed
@@ -177,8 +185,9 @@ class WON(RecurrentModel):
 
     @torch.no_grad()
     def _argmax(self, candidates: Tensor, state: State, allowed: Tensor) -> Tensor:
-        """Eq. 6. A choice has no gradient, so the choices are made first and then replayed."""
-        previous, choices = self.start.expand(len(candidates), 1, -1), []
+        """Choose greedily at each place (Eq. 6). A choice has no gradient, so `loss` replays it."""
+        previous = self.start.expand(len(candidates), 1, -1)
+        choices = []
         for place in range(allowed.shape[1]):
             scores, state = self.advance(previous, state, candidates)
             choices.append(scores[:, 0].masked_fill(~allowed[:, place], -1e9).argmax(1))

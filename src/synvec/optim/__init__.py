@@ -1,1 +1,1 @@
-"""Optimizers: the fused kernels of the sparse models, and SMORMS3."""
+"""Update rules and optimizers: the sparse models' fused kernels, and SMORMS3."""

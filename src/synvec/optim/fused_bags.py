@@ -1,29 +1,28 @@
 """Fused SGD for the negative-sampling models."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from synvec.data.batches import BagBatch
 from synvec.kernels import negative_sampling
-from synvec.optim.fused import FusedOptimizer, check_ids, require
+from synvec.optim.fused import FusedOptimizer, check_ids, count_updates, require
 
-# So frequent a word finds its level within a piece, and loses nothing by being averaged.
-_MOST_PRIVATE_ROWS, _WORDS_A_PRIVATE_ROW = 64, 200
+# The commonest words converge within one segment, so they lose nothing by being averaged.
+_MAX_PRIVATE_ROWS = 64
+_WORDS_PER_PRIVATE_ROW = 200
 _SAMPLED_BAGS = 20_000
 
 
 class _FusedBags(FusedOptimizer):
-    """The tables are the inputs (contexts) and the outputs (predicted words)."""
+    """Trains on bags. Its two sides are the inputs (contexts) and the outputs (predicted words)."""
 
-    n_slots = 1
+    n_slots = 1  # the output rows that each word has
 
     def _check_batch(self, batch: BagBatch) -> None:
-        n_inputs, n_outputs = self._sizes()
+        n_inputs, n_outputs = self.id_counts()
         offsets = batch.offsets.numpy()
         require(batch.targets.ndim == 2 and batch.targets.shape[1] > 0, "bags need targets")
         require(offsets.dtype == np.int64, "offsets must be int64")
@@ -33,40 +32,55 @@ class _FusedBags(FusedOptimizer):
         check_ids(batch.contexts, n_inputs)
         check_ids(batch.targets, n_outputs // self.n_slots)
 
-    def _commonest_share(self, batch: BagBatch) -> float:
+    def _commonest_word_share(self, batch: BagBatch) -> float:
         sample = batch.targets.numpy()[:: len(batch.targets) // _SAMPLED_BAGS + 1, 0]
         return np.bincount(sample).max(initial=0) / max(len(sample), 1)
 
     def ids(self, batch: BagBatch) -> list[Tensor]:
         return [batch.contexts, batch.targets]
 
-    def _id_bounds(self, batch: BagBatch, cuts: np.ndarray) -> list[np.ndarray]:
-        return [batch.offsets.numpy()[cuts], cuts * batch.targets.shape[1]]
+    def id_bounds(self, batch: BagBatch, examples: np.ndarray) -> list[np.ndarray]:
+        return [batch.offsets.numpy()[examples], examples * batch.targets.shape[1]]
 
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
         return self.dim, batch.offsets
 
-    def _privately(self, kernel: Callable[..., float]) -> Callable[..., float]:
-        suited = min(_MOST_PRIVATE_ROWS, min(self._sizes()) // _WORDS_A_PRIVATE_ROW)
-        rows = self.private_rows if isinstance(self.private_rows, int) else suited
-        private = [rows * (self.threads > 1)] * 2
-        if self.composed is not None:
-            private[self._side] = 0  # each thread composes its words for itself
-        return partial(_with_private_rows, kernel, private, self.threads)
+    def _with_private_rows(self, kernel: Callable[..., float]) -> Callable[..., float]:
+        """Wrap a kernel so that each thread trains its own copy of the tables' first rows.
+
+        The cores would otherwise compete for those rows. The threads do not see each other's
+        changes to them, so the changes are averaged and not summed.
+        """
+        rows = self.private_rows if self.threads > 1 else 0
+        if rows == "auto":
+            rows = min(_MAX_PRIVATE_ROWS, min(self.id_counts()) // _WORDS_PER_PRIVATE_ROW)
+        n_private = [rows, rows]
+        if self.subword_table is not None:
+            n_private[self.subword_side] = 0  # each thread has a local table anyway
+
+        def train(*arguments: Any) -> float:
+            tables = arguments[:2]
+            copies, befores = zip(*map(negative_sampling.copy_rows, tables, n_private), strict=True)
+            loss = kernel(*zip(copies, tables, strict=True), *arguments[2:])
+            for table, copy, before in zip(tables, copies, befores, strict=True):
+                negative_sampling.add_changes(table, copy, before, 1 / self.threads)
+            return loss
+
+        return train
 
 
 class FusedSkipGram(_FusedBags):
-    calm_shared_rate = 3.0  # less holds back the n-grams that rare words depend on
+    relaxed_ngram_rate_limit = 3.0  # less holds back the n-grams that rare words depend on
 
-    def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
-        contexts, (targets, ones) = super()._uses(batch)
-        return [contexts, (targets, ones * batch.offsets.diff()[:, None])]
+    def _updates(self, batch: BagBatch) -> list[Tensor]:
+        repeats = None, batch.offsets.diff()[:, None]  # a target is updated by each of its contexts
+        return list(map(count_updates, self.ids(batch), self.id_counts(), repeats))
 
     def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        return self._privately(negative_sampling.skip_gram(batch.targets.shape[1]))
+        return self._with_private_rows(negative_sampling.skip_gram(batch.targets.shape[1]))
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
-        return "skip_gram", _targets(batch)
+        return "skip_gram", _target_keywords(batch)
 
 
 class FusedBagOfWords(_FusedBags):
@@ -74,15 +88,17 @@ class FusedBagOfWords(_FusedBags):
         self, tables: Sequence[Tensor], *, average: bool, divide_gradient: bool, **settings: Any
     ) -> None:
         super().__init__(tables, **settings)
-        self.average, self.divide_gradient = average, divide_gradient
+        self.average = average
+        self.divide_gradient = divide_gradient
 
     def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
-        pooling = self.average, self.divide_gradient
-        return self._privately(negative_sampling.bag_of_words(batch.targets.shape[1], *pooling))
+        n_targets = batch.targets.shape[1]
+        kernel = negative_sampling.bag_of_words(n_targets, self.average, self.divide_gradient)
+        return self._with_private_rows(kernel)
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
         pooling = {"AVERAGE": self.average, "DIVIDE": self.divide_gradient}
-        return "bag_of_words", _targets(batch) | pooling
+        return "bag_of_words", _target_keywords(batch) | pooling
 
 
 class FusedWindow(_FusedBags):
@@ -98,31 +114,16 @@ class FusedWindow(_FusedBags):
     def _arguments(self, batch: BagBatch) -> tuple[Any, ...]:
         return self.dim, batch.offsets, batch.labels
 
-    def _uses(self, batch: BagBatch) -> list[tuple[Tensor, Tensor]]:
-        rows = batch.targets[batch.owners] * self.n_slots + batch.labels[:, None]
-        return [(ids, torch.ones_like(ids, dtype=torch.float32)) for ids in (batch.contexts, rows)]
+    def _updates(self, batch: BagBatch) -> list[Tensor]:
+        ids = batch.contexts, batch.slot_rows(self.n_slots)
+        return list(map(count_updates, ids, self.id_counts()))
 
     def _numba_kernel(self, batch: BagBatch) -> Callable[..., float]:
         return negative_sampling.continuous_window(batch.targets.shape[1], self.n_slots)
 
     def _triton_kernel(self, batch: BagBatch) -> tuple[str, dict[str, Any]]:
-        return "continuous_window", _targets(batch) | {"SLOTS": self.n_slots}
+        return "continuous_window", _target_keywords(batch) | {"SLOTS": self.n_slots}
 
 
-def _with_private_rows(
-    kernel: Callable[..., float], private: list[int], threads: int, *arguments: Any
-) -> float:
-    """Train on copies of the tables' first rows, for which the cores would otherwise compete.
-
-    The threads do not see each other's changes to them, so those are averaged and not summed.
-    """
-    tables = arguments[:2]
-    copies, befores = zip(*map(negative_sampling.copy_rows, tables, private), strict=True)
-    loss = kernel(*zip(copies, tables, strict=True), *arguments[2:])
-    for table, copy, before in zip(tables, copies, befores, strict=True):
-        negative_sampling.add_changes(table, copy, before, 1 / threads)
-    return loss
-
-
-def _targets(batch: BagBatch) -> dict[str, Any]:
+def _target_keywords(batch: BagBatch) -> dict[str, Any]:
     return dict.fromkeys(("n_targets", "TARGETS"), batch.targets.shape[1])

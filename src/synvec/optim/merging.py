@@ -1,6 +1,6 @@
-"""Local SGD: each rank trains its own copy of the tables, and the changes to a row are merged.
+"""Local SGD: each rank trains its own copy of the tables, and the ranks then merge their changes.
 
-The ranks count how often their batches use each row, so only rows that changed ever travel.
+The ranks count how often their batches update each row, so that only changed rows are sent.
 """
 
 from dataclasses import dataclass, field
@@ -9,160 +9,170 @@ from typing import Any
 import torch
 import torch.distributed as dist
 from torch import Tensor
-from torch.nn import functional
 
-from synvec.optim.averaging import world_size
-from synvec.optim.composed import ComposedTable
 from synvec.optim.curvature import Curvature
+from synvec.optim.gradients import world_size
+from synvec.optim.subwords import SubwordTable
 
-# A row waits until it has had one in so many of a step's uses, or for the next full merge. So on
-# average no more rows of a table than this are merged at a step.
+# A row is merged once it has had 1 / ROWS_A_STEP of a step's updates, or else at the next full
+# merge. So on average a step merges no more than this many rows of a table.
 ROWS_A_STEP = 16384
-FULL_MERGE_STEPS = 50  # on a GPU, those at which checkpoints can be saved
-_SAMPLE = 2048  # rows that the curvature is estimated from
+FULL_MERGE_STEPS = 50  # on a GPU, these are the steps at which checkpoints can be saved
+_SAMPLED_ROWS = 2048  # from which the curvature is estimated
 _CHUNK_BYTES = {"cpu": 2**22, "cuda": 2**27}
 
 
 @dataclass
-class _Rows:
-    """Tensors that share their rows, each beside its values as the ranks last agreed on them."""
+class _RowGroup:
+    """Tensors whose rows are updated together, such as a table, its biases and AdaGrad's sums."""
 
-    side: int
-    uses: Tensor  # by all ranks, since each row's last merge
-    tensors: list[tuple[Tensor, Tensor, str]] = field(default_factory=list)  # with its rule
-    are_parts: bool = False  # of words with subwords
+    side: int  # 0 or 1: which of the kernel's two arrays of ids names these rows
+    updates: Tensor  # of each row since its last merge, by all ranks
+    # Each tensor, its values after the last merge, and the rule that combines its changes.
+    tensors: list[tuple[Tensor, Tensor, str]] = field(default_factory=list)
+    has_subwords: bool = False
 
-    def due(self, least_uses: Tensor | int) -> Tensor:
-        return (self.uses >= least_uses).nonzero()[:, 0]
+    def due(self, min_updates: Tensor | int) -> Tensor:
+        return (self.updates >= min_updates).nonzero()[:, 0]
 
 
 class Merger:
-    """A step is `watch` and `expect`, then the kernel, then `merge`. All ranks call them alike."""
+    """Keeps the ranks' tables in step.
 
-    def __init__(self, composed: ComposedTable | None = None) -> None:
-        self._composed = composed
+    At each step, every rank calls `watch` and `expect`, runs its kernel, and calls `merge`.
+    """
+
+    def __init__(self, subword_table: SubwordTable | None = None) -> None:
+        self._subword_table = subword_table
         self.group: Any = dist.group.WORLD if world_size() > 1 else None
-        self.is_settled = True  # whether all ranks hold the same tables
-        self.merged_bytes = self.reduced_bytes = 0  # of rows; of all that was all-reduced
-        self._rows: list[_Rows] = []
+        self.is_synchronized = True  # whether all ranks hold the same tables
+        self.merged_bytes = 0  # of rows
+        self.reduced_bytes = 0  # of everything that was all-reduced
+        self._row_groups: list[_RowGroup] = []
         self._curvatures: list[Curvature] = []
         self._estimated_at = 0
 
     @property
-    def has_peers(self) -> bool:
+    def is_distributed(self) -> bool:
         return self.group is not None
 
     def watch(self, tables: list[Tensor], accumulators: list[Tensor], sizes: list[int]) -> None:
-        """The first call copies the tables. Both lists alternate between a kernel's two sides."""
-        if self._rows:
+        """Copy the tables, at the first call. Both lists alternate between the two sides."""
+        if self._row_groups:
             return
         self._tables = tables[:2]
-        self._rows = [_Rows(side, tables[0].new_zeros(size)) for side, size in enumerate(sizes)]
+        for side, size in enumerate(sizes):
+            self._row_groups.append(_RowGroup(side, tables[0].new_zeros(size)))
         # With AdaGrad every number has its own rate, which the estimate of curvature ignores.
-        self._is_curved = not accumulators
-        rule = "curvature" if self._is_curved else "agreement"
+        self._table_rule = "agreement" if accumulators else "curvature"
         for number, tensor in enumerate(tables + accumulators):
-            rows = self._rows[number % 2]
-            if self._is_composed(tensor):
-                rows = _Rows(rows.side, tensor.new_zeros(len(tensor)), are_parts=True)
-                self._rows.append(rows)
-            rows.tensors.append((tensor, tensor.clone(), rule if number < len(tables) else "sum"))
+            rows = self._row_groups[number % 2]
+            if self._has_subwords(tensor):
+                rows = _RowGroup(rows.side, tensor.new_zeros(len(tensor)), has_subwords=True)
+                self._row_groups.append(rows)
+            rule = self._table_rule if number < len(tables) else "sum"
+            rows.tensors.append((tensor, tensor.clone(), rule))
 
-    def expect(self, uses: list[tuple[Tensor, Tensor]], rate: float) -> None:
-        """Before the kernel, so that a GPU's host can queue the merge without waiting for it."""
-        counts = [
-            self._summed(torch.zeros_like(rows.uses).index_add_(0, ids.flatten(), n.flatten()))
-            for rows, (ids, n) in zip(self._rows, uses, strict=False)
-        ]
+    def expect(self, updates: list[Tensor], rate: float) -> None:
+        """Add up all ranks' counts of this step's updates, and choose the rows to merge.
+
+        It comes before the kernel, so that a GPU's host can queue the merge without waiting.
+        """
+        self._step_updates = [self._all_reduce(counts) for counts in updates]
+        self._rate = rate
         self._due = []
-        for rows in self._rows:
-            new = self._of_parts(counts[rows.side]) if rows.are_parts else counts[rows.side]
-            rows.uses += new
+        for rows in self._row_groups:
+            new = self._step_updates[rows.side]
+            if rows.has_subwords:
+                new = self._subword_updates(new)
+            rows.updates += new
             self._due.append(rows.due((new.sum() / ROWS_A_STEP).clamp(min=1)))
-        self._counts, self._rate = counts, rate
 
     def merge(self, step: int, ends_epoch: bool) -> None:
-        if not self._rows:
+        """Merge the rows that `expect` chose, and from time to time all changed rows."""
+        if not self._row_groups:
             return
-        # The vectors change fast at first. No estimate outlasts `settle`: a resume has none.
-        if self._is_curved and (self.is_settled or step > 1.125 * self._estimated_at):
-            self._curvatures, self._estimated_at = [self._estimate(0), self._estimate(1)], step
-        for rows, due in zip(self._rows, self._due, strict=True):
+        # The vectors change fast at first. A full merge ends an estimate too: a resume has none.
+        is_outdated = self.is_synchronized or step > 1.125 * self._estimated_at
+        if self._table_rule == "curvature" and is_outdated:
+            self._curvatures = [self._estimate_curvature(0), self._estimate_curvature(1)]
+            self._estimated_at = step
+        for rows, due in zip(self._row_groups, self._due, strict=True):
             self._merge_rows(rows, due)
-        self.is_settled = False
+        self.is_synchronized = False
         if ends_epoch or step % FULL_MERGE_STEPS == 0:
-            self.settle()
+            self.merge_all()
 
-    def settle(self) -> None:
-        """Merge the rows that are still waiting."""
-        for rows in [] if self.is_settled else self._rows:
+    def merge_all(self) -> None:
+        """Merge every row that has changed since its last merge."""
+        if self.is_synchronized:
+            return
+        for rows in self._row_groups:
             self._merge_rows(rows, rows.due(1))
-        self.is_settled = True
+        self.is_synchronized = True
 
     def finish(self) -> None:
-        self.settle()
-        self._rows, self.group = [], None  # which frees the copy
+        self.merge_all()
+        self._row_groups = []  # which frees the copies
+        self.group = None
 
-    def _merge_rows(self, rows: _Rows, due: Tensor) -> None:
-        for tensor, agreed, rule in rows.tensors:
-            size = max(1, _CHUNK_BYTES[tensor.device.type] // tensor[0].nbytes)
-            for chunk in due.split(size) if len(due) else ():
-                start = agreed.index_select(0, chunk)
-                own = tensor.index_select(0, chunk).sub_(start)
-                merged = self._combined(own, rule, rows, chunk).add_(start)
+    def _merge_rows(self, rows: _RowGroup, due: Tensor) -> None:
+        if len(due) == 0:
+            return
+        for tensor, last_merged, rule in rows.tensors:
+            chunk_size = max(1, _CHUNK_BYTES[tensor.device.type] // tensor[0].nbytes)
+            for chunk in due.split(chunk_size):
+                before = last_merged.index_select(0, chunk)
+                change = tensor.index_select(0, chunk).sub_(before)
+                merged = self._combine(change, rule, rows, chunk).add_(before)
                 tensor.index_copy_(0, chunk, merged)
-                agreed.index_copy_(0, chunk, merged)
+                last_merged.index_copy_(0, chunk, merged)
                 self.merged_bytes += merged.nbytes
-        rows.uses.index_fill_(0, due, 0)
+        rows.updates.index_fill_(0, due, 0)
 
-    def _combined(self, own: Tensor, rule: str, rows: _Rows, chunk: Tensor) -> Tensor:
-        """The change that stands for all ranks' changes. `own` is overwritten."""
-        if rule == "agreement":  # by the number of ranks where they agree; by 1 at right angles
-            squares = self._summed(own.square().sum(1)).clamp_(min=1e-30)
-            total = self._summed(own)
+    def _combine(self, change: Tensor, rule: str, rows: _RowGroup, chunk: Tensor) -> Tensor:
+        """Return the one change that stands for all ranks' changes. `change` is overwritten."""
+        if rule == "agreement":
+            # The divisor is the number of ranks if their changes are equal, and 1 if orthogonal.
+            squares = self._all_reduce(change.square().sum(1)).clamp_(min=1e-30)
+            total = self._all_reduce(change)
             return total.div_((total.square().sum(1) / squares).clamp_(min=1)[:, None])
-        total = self._summed(own)
+        total = self._all_reduce(change)
         if rule == "curvature":
-            return self._curvatures[rows.side].damp_(total, rows.uses[chunk], self.group.size())
+            return self._curvatures[rows.side].damp_(total, rows.updates[chunk], self.group.size())
         return total
 
-    def _estimate(self, side: int) -> Curvature:
-        """From rank 0's rows of the other side, as often as the step used each."""
-        own, other = self._counts[side].sum(), self._counts[1 - side].double().cumsum(0)
-        marks = (torch.arange(_SAMPLE, device=other.device) + 0.5) * other[-1] / _SAMPLE
-        vectors = self._vectors(self._tables[1 - side], torch.searchsorted(other, marks))
-        products_a_use = (other[-1] / own.clamp(min=1)).clamp(min=1)
-        curvature = Curvature.of(vectors.T @ vectors * (products_a_use / _SAMPLE), self._rate)
+    def _estimate_curvature(self, side: int) -> Curvature:
+        """Estimate it from rank 0's rows of the other side, sampled as the step updated them."""
+        own_updates = self._step_updates[side].sum()
+        cumulative = self._step_updates[1 - side].double().cumsum(0)
+        points = torch.arange(_SAMPLED_ROWS, device=cumulative.device) + 0.5
+        ids = torch.searchsorted(cumulative, points * cumulative[-1] / _SAMPLED_ROWS)
+        vectors = self._vectors(self._tables[1 - side], ids)
+        products_per_update = (cumulative[-1] / own_updates.clamp(min=1)).clamp(min=1)
+        moments = vectors.T @ vectors * (products_per_update / _SAMPLED_ROWS)
+        curvature = Curvature.from_moments(moments, self._rate)
         for tensor in curvature:
             self.group.broadcast(tensor, 0).wait()
         return curvature
 
-    def _of_parts(self, uses: Tensor) -> Tensor:
-        """Summed as integers, so that the order in which a GPU adds them does not matter."""
-        assert self._composed is not None
-        words = uses.nonzero()[:, 0]
-        parts, sizes = self._parts(words)
-        totals = parts.new_zeros(len(self._composed.table))
-        return totals.index_add_(0, parts, uses[words].long().repeat_interleave(sizes))
+    def _subword_updates(self, word_updates: Tensor) -> Tensor:
+        """Count each subword row's updates, as integers, which a GPU sums alike in any order."""
+        assert self._subword_table is not None
+        words = word_updates.nonzero()[:, 0]
+        rows, sizes = self._subword_table.rows_of(words)
+        totals = rows.new_zeros(len(self._subword_table.table))
+        return totals.index_add_(0, rows, word_updates[words].long().repeat_interleave(sizes))
 
     def _vectors(self, table: Tensor, ids: Tensor) -> Tensor:
-        if not self._is_composed(table):
-            return table[ids]
-        parts, sizes = self._parts(ids)
-        return functional.embedding_bag(parts, table, sizes.cumsum(0) - sizes, mode="mean")
+        if self._subword_table and self._has_subwords(table):
+            return self._subword_table.compose(ids)
+        return table[ids]
 
-    def _parts(self, words: Tensor) -> tuple[Tensor, Tensor]:
-        """The words' rows one after another, and the number that each word has."""
-        assert self._composed is not None
-        _, offsets, parts = self._composed
-        sizes = (offsets[words + 1] - offsets[words]).long()
-        places = (offsets[words + 1] - sizes.cumsum(0)).repeat_interleave(sizes)
-        return parts[places + torch.arange(len(places), device=words.device)].long(), sizes
+    def _has_subwords(self, tensor: Tensor) -> bool:
+        return self._subword_table is not None and tensor.is_set_to(self._subword_table.table)
 
-    def _is_composed(self, tensor: Tensor) -> bool:
-        return self._composed is not None and tensor.is_set_to(self._composed.table)
-
-    def _summed(self, tensor: Tensor) -> Tensor:
+    def _all_reduce(self, tensor: Tensor) -> Tensor:
         self.group.allreduce([tensor]).wait()
         self.reduced_bytes += tensor.nbytes
         return tensor

@@ -1,13 +1,12 @@
-"""Training a loss that has no kernel, by autograd on the few rows that it reads.
+"""Train a loss that has no kernel, by autograd on the few rows that it reads.
 
-A step's batch is cut into small ones, which threads take in turn without locks, as the kernels'
+A step's batch is cut into small batches, which threads take in turn without locks, as the kernels'
 threads do. `rows` hands the loss copies, and only those rows are updated. So the cost of a step
-does not grow with the vocabulary, and the merging of ranks is that of the kernels.
+does not grow with the vocabulary, and ranks merge their changes as they do with a kernel.
 """
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -19,171 +18,182 @@ from torch import Tensor
 
 from synvec.errors import SynvecError, place_of
 from synvec.kernels import rows as kernels
-from synvec.optim.composed import LocalTable
-from synvec.optim.fused import FusedOptimizer, require
+from synvec.optim.fused import FusedOptimizer, check_table, count_updates
+from synvec.optim.subwords import LocalTable
 
-UNCOMPOSED = "With subwords, a loss must read words by self.rows(table, ids), and not by index."
-_LOOKUPS = 6000  # of rows in a small batch, which then stay in the cache
-_LEAST_BATCHES = 8  # in a step, for a small corpus
-_MOST_STEP = 1.0  # the length of a small batch's updates to one row, if there are several
+SUBWORDS_NEED_ROWS = (
+    "With subwords, a loss must read words by self.rows(table, ids), and not by index."
+)
+_LOOKUPS_PER_BATCH = 6000  # so few rows stay in the cache
+_MIN_BATCHES = 8  # in a step, for a small corpus
+_MAX_STEP_LENGTH = 1.0  # of a small batch's updates to one row, if there are several
 
-Local = tuple[LocalTable, np.ndarray]  # words that are composed of subwords, and their ids there
 _this_thread = threading.local()
 
 
-def active_reader() -> "Reader | None":
-    return getattr(_this_thread, "reader", None)
+def active_worker() -> "Worker | None":
+    return getattr(_this_thread, "worker", None)
 
 
-class _Read(NamedTuple):
+class _Lookup(NamedTuple):
+    """One call of `rows`: `rows` is a copy of `source[source_ids]`."""
+
     table: Tensor
     ids: np.ndarray
     rows: Tensor
-    local: Local | None
+    source: np.ndarray  # the table's memory, or with subwords the local table's
+    source_ids: np.ndarray
+    local: LocalTable | None
 
 
-class Reader:
-    """One thread's reads of the tables for a small batch, and its updates of them."""
+class Worker:
+    """One thread's lookups in the tables for a small batch, and its updates of them."""
 
-    def __init__(self, optimizer: FusedOptimizer, batch: Any, rate: float) -> None:
-        self._most_sharers = optimizer.most_sharers(batch, rate * optimizer.threads)
-        self._optimizer, self._rate, self._reads = optimizer, rate, list[_Read]()
-        self._padded = dict(zip(optimizer.param_groups[0]["params"], optimizer.tables, strict=True))
-        self._spare: list[LocalTable] = []
-        self._room: dict[int, np.ndarray] = {}
-        self.used: dict[Tensor, list[np.ndarray]] = defaultdict(list)  # kept for other ranks
+    def __init__(self, optimizer: FusedOptimizer, batch: Any) -> None:
+        self._optimizer = optimizer
+        self._rate = optimizer.rate
+        self._max_words_per_row = optimizer.max_words_per_row(batch, optimizer.threads)
+        self._padded = dict(zip(optimizer.parameters, optimizer.tables, strict=True))
+        self._lookups: list[_Lookup] = []
+        self._spare_tables: list[LocalTable] = []
+        self._scratch: dict[int, np.ndarray] = {}  # by length
+        self.updated_ids: dict[Tensor, list[np.ndarray]] = defaultdict(list)  # for other ranks
 
     def rows(self, table: Tensor, ids: Tensor) -> Tensor:
-        flat, local = ids.flatten().int().contiguous().numpy(), None
-        if self._is_composed(table):
-            local = self._composed(flat)
-        taken = torch.empty(len(flat), table.shape[1])
-        kernels.gather(*self._source(table, flat, local), taken.numpy())
-        rows = taken.view(*ids.shape, table.shape[1]).requires_grad_(table.requires_grad)
+        """Return a copy of `table[ids]`, whose gradient `train_on` will apply to the table."""
+        flat_ids = ids.flatten().int().contiguous().numpy()
+        if self._has_subwords(table):
+            local, source_ids = self._compose(flat_ids)
+            source = local.rows
+        else:
+            values = self._padded.get(table, table).detach()
+            check_table(values)
+            local = None
+            source, source_ids = values.numpy(), flat_ids
+        copies = torch.empty(len(flat_ids), table.shape[1])
+        kernels.gather(source, source_ids, copies.numpy())
+        rows = copies.view(*ids.shape, table.shape[1]).requires_grad_(table.requires_grad)
         if table.requires_grad:
-            self._reads.append(_Read(table, flat, rows, local))
+            self._lookups.append(_Lookup(table, flat_ids, rows, source, source_ids, local))
         return rows
 
-    def train(self, model: Any, batch: Any, parameters: list[Tensor]) -> float:
-        self._reads, examples = [], model.count_examples(batch)
+    def train_on(self, model: Any, batch: Any, parameters: list[Tensor]) -> float:
+        """Take one step on a small batch, and return its loss."""
+        self._lookups = []
         loss = model.checked_loss(batch)
-        leaves = [*(read.rows for read in self._reads), *parameters]
-        slopes = torch.autograd.grad(loss, leaves, allow_unused=True)
-        memory = [slope.untyped_storage().data_ptr() for slope in slopes if _is_dense(slope)]
-        for read, slope in zip(self._reads, slopes, strict=False):
-            if slope is not None:
-                is_shared = memory.count(slope.untyped_storage().data_ptr()) > 1
-                slope = slope.clone() if is_shared else slope  # the update overwrites it
-                self._update(read, slope)
-        for parameter, slope in zip(parameters, slopes[len(self._reads) :], strict=True):
-            if slope is not None:
-                self._update_whole(parameter, slope, examples)
+        leaves = [*(lookup.rows for lookup in self._lookups), *parameters]
+        gradients = torch.autograd.grad(loss, leaves, allow_unused=True)
+        addresses = [_address(g) for g in gradients if g is not None and not g.is_sparse]
+        for lookup, gradient in zip(self._lookups, gradients, strict=False):
+            if gradient is None:
+                continue
+            if addresses.count(_address(gradient)) > 1:
+                gradient = gradient.clone()  # the update overwrites it
+            self._update_rows(lookup, gradient)
+        for parameter, gradient in zip(parameters, gradients[len(self._lookups) :], strict=True):
+            if gradient is not None:
+                self._update_parameter(parameter, gradient, model.count_examples(batch))
         return loss.item()
 
-    def _update(self, read: _Read, slope: Tensor) -> None:
-        slopes, rate = (
-            slope.contiguous().view(len(read.ids), read.table.shape[1]).numpy(),
-            self._rate,
-        )
-        if (squares := self._optimizer.state.get(read.table, {}).get("squares")) is not None:
-            kernels.scale_by_adagrad(squares.numpy(), read.ids, slopes, rate)
-        values, ids = self._source(read.table, read.ids, read.local)
-        if len(values) not in self._room:
-            self._room[len(values)] = np.empty(len(values), np.int32)
-        kernels.descend(values, ids, slopes, rate, _MOST_STEP, self._room[len(values)])
-        if read.local is not None:
-            read.local[0].scatter()
-            self._spare.append(read.local[0])
-        if self._optimizer.merger.has_peers:
-            self.used[read.table].append(read.ids)
+    def _update_rows(self, lookup: _Lookup, gradient: Tensor) -> None:
+        table, ids, _, source, source_ids, local = lookup
+        gradients = gradient.contiguous().view(len(ids), table.shape[1]).numpy()
+        squares = self._optimizer.state.get(table, {}).get("squares")
+        if squares is not None:
+            kernels.scale_by_adagrad(squares.numpy(), ids, gradients, self._rate)
+        if len(source) not in self._scratch:
+            self._scratch[len(source)] = np.empty(len(source), np.int32)
+        scratch = self._scratch[len(source)]
+        kernels.sgd_step(source, source_ids, gradients, self._rate, _MAX_STEP_LENGTH, scratch)
+        if local is not None:
+            local.scatter()
+            self._spare_tables.append(local)
+        if self._optimizer.merger.is_distributed:
+            self.updated_ids[table].append(ids)
 
-    def _update_whole(self, parameter: Tensor, slope: Tensor, examples: int) -> None:
-        """Every example may use it, unless it is a table that the loss indexed by itself."""
-        if self._is_composed(parameter):
-            raise SynvecError(UNCOMPOSED)
+    def _update_parameter(self, parameter: Tensor, gradient: Tensor, examples: int) -> None:
+        """Update a parameter that the loss did not read through `rows`.
+
+        Unless it is a table, every example may have used it, so it moves by their mean at most.
+        """
+        if self._has_subwords(parameter):
+            raise SynvecError(SUBWORDS_NEED_ROWS)
         is_table = parameter in self._padded
         rate = self._rate if is_table else min(self._rate, 1 / max(examples, 1))
-        parameter.data.sub_(slope, alpha=rate)
-        if is_table and self._optimizer.merger.has_peers:
-            self.used[parameter].append(slope.to_dense().any(dim=1).nonzero()[:, 0].numpy())
+        parameter.data.sub_(gradient, alpha=rate)
+        if is_table and self._optimizer.merger.is_distributed:
+            changed_rows = gradient.to_dense().any(dim=1).nonzero()[:, 0]
+            self.updated_ids[parameter].append(changed_rows.numpy())
 
-    def _source(self, table: Tensor, ids: np.ndarray, local: Local | None) -> tuple[Any, Any]:
-        """The matrix that has the rows, and their ids in it."""
-        if local is not None:
-            return local[0].rows, local[1]
-        values = self._padded.get(table, table).detach()
-        require(values.ndim == 2 and values.dtype == torch.float32, "a table is a float32 matrix")
-        require(values.is_contiguous(), "tables must be contiguous")
-        return values.numpy(), ids
+    def _has_subwords(self, table: Tensor) -> bool:
+        subword_table = self._optimizer.subword_table
+        return subword_table is not None and self._padded.get(table) is subword_table.table
 
-    def _is_composed(self, table: Tensor) -> bool:
-        composed = self._optimizer.composed
-        return composed is not None and self._padded.get(table) is composed.table
-
-    def _composed(self, ids: np.ndarray) -> Local:
-        optimizer, local_ids = self._optimizer, np.empty_like(ids)
-        assert optimizer.composed is not None
-        if ids.view(np.uint32).max(initial=0) >= optimizer.composed.n_words:
+    def _compose(self, ids: np.ndarray) -> tuple[LocalTable, np.ndarray]:
+        """Return a local table that holds these words, and their indexes in it."""
+        table = self._optimizer.subword_table
+        assert table is not None
+        if ids.view(np.uint32).max(initial=0) >= table.n_words:
             raise IndexError("an id is outside the vocabulary")
-        local = self._spare.pop() if self._spare else None
-        if local is None or len(local.rows) <= min(len(ids), optimizer.composed.n_words):
-            local = LocalTable(optimizer.composed, optimizer.dim, 2 * len(ids), self._most_sharers)
+        local = self._spare_tables.pop() if self._spare_tables else None
+        if local is None or len(local.rows) <= min(len(ids), table.n_words):
+            local = LocalTable(table, self._optimizer.dim, 2 * len(ids), self._max_words_per_row)
+        local_ids = np.empty_like(ids)
         local.gather(ids, local_ids)
         return local, local_ids
 
 
-def descend(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
-    """Train on the batch, and return its summed loss."""
-    rate, merger = float(optimizer.param_groups[0]["lr"]), optimizer.merger
+def train_on(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
+    """Train on a step's batch, and return its summed loss."""
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     lookups = sum(ids.numel() for ids in optimizer.ids(batch))
-    pieces = max(_LEAST_BATCHES, lookups // _LOOKUPS)
-    cuts = np.unique(np.linspace(0, len(batch[0]), pieces + 1).astype(int)).tolist()
-    spans, readers = (
-        iter(list(pairwise(cuts))),
-        [Reader(optimizer, batch, rate) for _ in range(optimizer.threads)],
-    )
+    n_batches = max(_MIN_BATCHES, lookups // _LOOKUPS_PER_BATCH)
+    bounds = np.unique(np.linspace(0, len(batch[0]), n_batches + 1).astype(int)).tolist()
+    spans = iter(list(pairwise(bounds)))  # all threads draw from this one iterator
+    workers = [Worker(optimizer, batch) for _ in range(optimizer.threads)]
 
-    def work(reader: Reader) -> float:
-        _this_thread.reader = reader
-        return sum(reader.train(model, batch.part(*span), parameters) for span in spans)
+    def work(worker: Worker) -> float:
+        _this_thread.worker = worker
+        return sum(worker.train_on(model, batch.part(*span), parameters) for span in spans)
 
     if model.global_step == 0:
-        _check_summed(model, batch)
-    optimizer.watch()
+        _check_loss_is_a_sum(model, batch)
+    optimizer.prepare_merging()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]), ThreadPoolExecutor(len(readers)) as pool:
+        with torch.random.fork_rng(devices=[]), ThreadPoolExecutor(len(workers)) as pool:
             torch.manual_seed(hash((model.data.seed, model.global_step, model.global_rank)))
-            loss = sum(pool.map(work, readers))
+            loss = sum(pool.map(work, workers))
     finally:
         torch.set_num_threads(optimizer.threads)
-    if merger.has_peers:
-        tables = optimizer.param_groups[0]["params"]
-        merger.expect(list(_uses(readers, tables[:2])), rate)
-        for parameter in (p for p in parameters if not any(p is table for table in tables)):
-            dist.all_reduce(parameter.data.div_(dist.get_world_size()))
+    if optimizer.merger.is_distributed:
+        ids = [_updated_ids(workers, table) for table in optimizer.parameters[:2]]
+        updates = list(map(count_updates, ids, optimizer.id_counts()))
+        optimizer.merger.expect(updates, optimizer.rate)
+        for parameter in parameters:
+            if parameter not in set(optimizer.parameters):
+                dist.all_reduce(parameter.data.div_(dist.get_world_size()))
     return torch.tensor(loss, dtype=torch.float64)
 
 
-def _check_summed(model: Any, batch: Any) -> None:
-    """A mean would train at a thousandth of the rate, and look like a poor idea."""
-    if (size := min(len(batch[0]), 128)) < 32:
+def _check_loss_is_a_sum(model: Any, batch: Any) -> None:
+    """Refuse a loss that is a mean, which would train at a thousandth of the rate unnoticed."""
+    size = min(len(batch[0]), 128)
+    if size < 32:
         return
     with torch.random.fork_rng(devices=[]):
-        few, many = (model.checked_loss(batch.part(0, n)).item() for n in (size // 16, size))
-    if 0 < many < few + min(few, size / 4):
+        of_few = model.checked_loss(batch.part(0, size // 16)).item()
+        of_many = model.checked_loss(batch.part(0, size)).item()
+    if 0 < of_many < of_few + min(of_few, size / 4):
         raise SynvecError(
             f"{place_of(model.loss)} does not grow with the batch. End it with .sum(), not .mean()."
         )
 
 
-def _uses(readers: list[Reader], tables: list[Tensor]) -> Iterator[tuple[Tensor, Tensor]]:
-    for table in tables:
-        parts = [ids for reader in readers for ids in reader.used[table]]
-        ids = torch.from_numpy(np.concatenate([np.zeros(0, np.int64), *parts]))
-        yield ids, torch.ones(len(ids))
+def _updated_ids(workers: list[Worker], table: Tensor) -> Tensor:
+    arrays = [ids for worker in workers for ids in worker.updated_ids[table]]
+    return torch.from_numpy(np.concatenate([np.zeros(0, np.int64), *arrays]))
 
 
-def _is_dense(slope: Tensor | None) -> bool:
-    return slope is not None and not slope.is_sparse
+def _address(tensor: Tensor) -> int:
+    return tensor.untyped_storage().data_ptr()

@@ -11,11 +11,11 @@ from torch.optim.optimizer import ParamsT
 from synvec.errors import check_number
 from synvec.kernels.smorms3 import update_rows
 
-_STATE = {"memory": 1.0, "mean": 0.0, "square": 0.0}
+_INITIAL_STATE = {"memory": 1.0, "mean": 0.0, "square": 0.0}
 
 
 class SMORMS3(torch.optim.Optimizer):
-    """For dense and sparse gradients; a sparse one moves only its own rows.
+    """Takes dense and sparse gradients. A sparse one moves only the rows that it names.
 
     The state is at least float32, since `eps` underflows in half precision.
     """
@@ -35,7 +35,7 @@ class SMORMS3(torch.optim.Optimizer):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         super().load_state_dict(state_dict)
-        # torch casts the state to each parameter's own precision.
+        # Undo torch's cast of the state to each parameter's own precision.
         parameters = [parameter for group in self.param_groups for parameter in group["params"]]
         for index, saved in state_dict["state"].items():
             device = parameters[index].device
@@ -45,8 +45,9 @@ class SMORMS3(torch.optim.Optimizer):
         state = self.state[parameter]
         if not state:
             dtype = torch.promote_types(parameter.dtype, torch.float32)
-            state.update({k: torch.full_like(parameter, v, dtype=dtype) for k, v in _STATE.items()})
-        tensors = [parameter, *(state[name] for name in _STATE)]
+            for name, value in _INITIAL_STATE.items():
+                state[name] = torch.full_like(parameter, value, dtype=dtype)
+        tensors = [parameter, *(state[name] for name in _INITIAL_STATE)]
         if not gradient.is_sparse:
             _update(tensors, gradient, group)
             return
@@ -70,10 +71,10 @@ def _suits_kernel(parameter: Tensor) -> bool:
 def _update(tensors: list[Tensor], gradient: Tensor, group: dict[str, Any]) -> None:
     parameter, memory, mean, square = tensors
     gradient = gradient.to(mean.dtype)
-    share = memory.add(1).reciprocal_()
-    mean.lerp_(gradient, share)
-    square.lerp_(gradient.square(), share)
-    signal = mean.square().div_(torch.add(square, group["eps"], out=share))
+    weight = memory.add(1).reciprocal_()
+    mean.lerp_(gradient, weight)
+    square.lerp_(gradient.square(), weight)
+    signal = mean.square().div_(torch.add(square, group["eps"], out=weight))
     memory.addcmul_(memory, signal, value=-1).add_(1)
-    scale = torch.sqrt(square, out=share).add_(group["eps"])
+    scale = torch.sqrt(square, out=weight).add_(group["eps"])
     parameter.addcdiv_(signal.clamp_(max=group["lr"]).mul_(gradient), scale, value=-1)

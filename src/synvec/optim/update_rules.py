@@ -1,4 +1,4 @@
-"""How a model is to be optimized, decided before there are any parameters."""
+"""Update rules, which say how a model is optimized. They are made before it has parameters."""
 
 import os
 import shutil
@@ -16,10 +16,9 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.optim import small_batches
-from synvec.optim.averaging import average_gradients, world_size
-from synvec.optim.gradients import clip_and_decay
+from synvec.optim.gradients import average_gradients, clip_and_decay, world_size
 
-# The share of the rate that is used, by the share of training that is done.
+# Each maps the fraction of training that is done to a factor of the learning rate.
 SCHEDULES: dict[str, Callable[[float], float]] = {
     "constant": lambda done: 1.0,
     "linear": lambda done: max(1 - done, 1e-4),
@@ -28,7 +27,10 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class UpdateRule:
-    """A model asks its rule at each part of a step. A loaded model's trains nothing."""
+    """Carries out each part of a training step for a model.
+
+    This base class trains nothing. It is the rule of a model that was loaded from a checkpoint.
+    """
 
     path: ClassVar[str] = "none"
     lr: float
@@ -61,7 +63,7 @@ class UpdateRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Fused(UpdateRule):
-    """The model's own kernel, or where that does not compute its loss, small batches of rows."""
+    """Trains by the model's kernel, or on small batches of rows if no kernel computes its loss."""
 
     path = "fused"
     in_flight: int | str
@@ -75,25 +77,31 @@ class Fused(UpdateRule):
             check_integer("optimizer.private_rows", self.private_rows, 0)
 
     def optimizer(self, model: Any) -> Optimizer:
-        if model.device.type == "cuda" and (lack := what_triton_lacks()):  # under a user's Trainer
+        lack = model.device.type == "cuda" and what_triton_lacks()
+        if lack:  # only under a user's Trainer: a job has fallen back to autograd by now
             raise SynvecError(f'{lack}. Build with optimizer=adagrad, or use accelerator="cpu".')
-        own = {"lr": self.lr, "in_flight": self.in_flight, "private_rows": self.private_rows}
-        return model.fused_optimizer(**own, **model.kernel_settings())
+        return model.fused_optimizer(
+            lr=self.lr,
+            in_flight=self.in_flight,
+            private_rows=self.private_rows,
+            threads=model.data.threads,
+            subword_table=model.subword_table(),
+        )
 
     def batch_device(self, device: torch.device) -> torch.device:
         return torch.device("cpu")  # the optimizer checks a batch there, and moves what it needs
 
     def loss(self, model: Any, optimizer: Any, batch: Any) -> Tensor:
         if model.has_kernel and getattr(batch, "weights", None) is None:
-            return optimizer.descend(batch)
+            return optimizer.train_on(batch)
         if optimizer.uses_triton:
             raise SynvecError("On a GPU, this loss or its weights need optimizer=adagrad or sgd.")
-        return small_batches.descend(model, optimizer, batch)
+        return small_batches.train_on(model, optimizer, batch)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Autograd(UpdateRule):
-    """Any torch optimizer, on the gradient of the model's `loss`."""
+    """Trains by any torch optimizer, on the gradient of the model's `loss`."""
 
     path = "autograd"
     algorithm: Callable[..., Optimizer]
@@ -110,7 +118,7 @@ class Autograd(UpdateRule):
 
     def optimizer(self, model: Any) -> Optimizer:
         tables = model.tables()
-        others = [p for p in model.parameters() if not any(p is table for table in tables)]
+        others = [p for p in model.parameters() if p not in set(tables)]
         groups = [{"params": tables, "lr": self.table_lr or self.lr}]
         if others:
             groups.append({"params": others})
@@ -125,6 +133,7 @@ class Autograd(UpdateRule):
 
 
 def what_triton_lacks() -> str | None:
+    """Return the reason why Triton cannot run here, or None if it can."""
     if find_spec("triton") is None:
         return "Triton is not installed"
     if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
