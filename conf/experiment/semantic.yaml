@@ -14,5 +14,3 @@ context:
   window: 10
 optimizer:
   lr: 0.025
-postprocess:
-  center: true

@@ -11,3 +11,5 @@ context:
   close_gaps: true
 optimizer:
   lr: 0.05
+postprocess:
+  center: false

@@ -11,3 +11,5 @@ model:
 optimizer:
   lr: 0.05
   schedule: constant
+postprocess:
+  center: false

@@ -8,3 +8,5 @@ data:
   single_pairs: true
 optimizer:
   lr: 0.025
+postprocess:
+  center: true
