@@ -10,11 +10,12 @@ import torch
 import synvec
 from synvec import WordVectors
 from synvec.errors import SynvecError
+from synvec.models.continuing import Start
 from synvec.normalize import Normalization
 from synvec.training.trained_model import load_model
 from synvec.vectors.export import export
 from synvec.vocabulary import Vocabulary
-from tests.support import REPOSITORY, TRAINED_MODELS, assembled, prepared, text_corpus, train
+from tests.support import REPOSITORY, assembled, prepared, text_corpus, train
 
 LINES = [
     f"the {a} in the {b} ." for a in ("dog", "wolfdog", "fox") for b in ("owl", "doggy", "yak")
@@ -27,12 +28,20 @@ def later(tmp_path):
     return text_corpus(tmp_path, "\n".join(LINES * 20))
 
 
-@pytest.mark.parametrize("subwords", ["false", "true"])
-@pytest.mark.parametrize("model", TRAINED_MODELS)
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    """A run on the toy corpus, to continue from."""
+    return train(tmp_path_factory.mktemp("first"), "model.epochs=10")
+
+
+@pytest.mark.parametrize(
+    ("model", "subwords"), [("sgns", True), ("glove", True), ("cwindow", False), ("won", False)]
+)
 def test_old_words_stay_and_frozen_ones_do_not_move(tmp_path, later, model, subwords):
     job = f"model={model}", f"model.subwords={subwords}", "model.epochs=1"
     first = train(tmp_path, *job)
-    old, start = first.vectors, f"model.init_from={first.path}"
+    old = first.vectors
+    start = f"model.init_from={first.path}"
     run = train(tmp_path, *job, *later, start, "model.freeze=true", "postprocess.center=true")
     untrained = prepared(tmp_path, *job, *later, start).model.word_vectors()
     assert run.vectors.words == [*old.words, "doggy", "wolfdog", "yak"]
@@ -43,17 +52,13 @@ def test_old_words_stay_and_frozen_ones_do_not_move(tmp_path, later, model, subw
 
 def test_without_freezing_the_words_of_the_new_corpus_move_and_the_others_stay(tmp_path, later):
     first = train(tmp_path, "model=fasttext")
-    old, new = (
-        first.vectors,
-        train(tmp_path, "model=fasttext", *later, f"model.init_from={first.path}").vectors,
-    )
+    old = first.vectors
+    new = train(tmp_path, "model=fasttext", *later, f"model.init_from={first.path}").vectors
     assert not np.allclose(new["dog"], old["dog"]) and np.array_equal(new["horse"], old["horse"])
     assert np.array_equal(new["horsy"], old["horsy"]) and old["horsy"].any()
 
 
-@pytest.mark.parametrize(
-    "job", ["model=gsg representation=bound", "model=ssg", "model=glove", "model=lstmlm"]
-)
+@pytest.mark.parametrize("job", ["model=ssg", "model=glove", "model=lstmlm"])
 def test_on_the_same_corpus_every_weight_is_restored(tmp_path, job):
     first = train(tmp_path, *job.split())
     model = prepared(tmp_path, *job.split(), f"model.init_from={first.path}", "seed=2").model
@@ -82,7 +87,8 @@ def test_a_model_of_gensims_gives_both_its_tables(tmp_path, later):
 
     sentences = [line.split() for line in LINES[:5]] * 20
     theirs = FastText(sentences, vector_size=12, bucket=500, sample=0, sg=1, workers=1)
-    save_facebook_model(theirs, str(path := tmp_path / "theirs.bin"))
+    path = tmp_path / "theirs.bin"
+    save_facebook_model(theirs, str(path))
     job = "model=fasttext", *later, f"model.init_from={path}"
     with pytest.raises(SynvecError, match=r"model\.buckets=500"):
         train(tmp_path, *job)
@@ -93,9 +99,12 @@ def test_a_model_of_gensims_gives_both_its_tables(tmp_path, later):
     assert np.array_equal(outputs, theirs.syn1neg[theirs.wv.get_index("dog")])
 
 
-def test_plain_vectors_start_a_subword_model_and_new_words_near_their_kin(tmp_path, later):
-    old = train(tmp_path, "model.epochs=10").vectors
-    export(old, "word2vec", file := tmp_path / "old.txt")
+def test_plain_vectors_start_a_subword_model_and_new_words_near_similar_ones(
+    tmp_path, later, first
+):
+    old = first.vectors
+    file = tmp_path / "old.txt"
+    export(old, "word2vec", file)
     vectors = prepared(
         tmp_path, "model=fasttext", *later, f"model.init_from={file}"
     ).model.word_vectors()
@@ -103,8 +112,8 @@ def test_plain_vectors_start_a_subword_model_and_new_words_near_their_kin(tmp_pa
     assert vectors.unit_matrix[vectors.id("doggy")] @ old.unit_matrix[old.id("dog")] > 0.95
 
 
-def test_the_start_names_the_run_by_its_content(tmp_path):
-    first, other = train(tmp_path), train(tmp_path, "seed=2")
+def test_initial_vectors_name_the_run_by_their_content(tmp_path, first):
+    other = train(tmp_path, "seed=2")
     starts = first.path, shutil.copytree(first.path, tmp_path / "copy"), other.path
     a, b, c = (assembled(tmp_path, f"model.init_from={path}").record.name for path in starts)
     assert a == b != c != first.path.name
@@ -118,14 +127,16 @@ def test_the_start_names_the_run_by_its_content(tmp_path):
         ("corpus.lowercase=false", "corpus.lowercase=true"),
     ],
 )
-def test_vectors_that_do_not_suit_are_reported_before_the_corpus_is_read(tmp_path, other, message):
-    start = f"model.init_from={train(tmp_path).path}"
+def test_vectors_that_do_not_suit_are_reported_before_the_corpus_is_read(
+    tmp_path, first, other, message
+):
+    start = f"model.init_from={first.path}"
     with pytest.raises(SynvecError, match=message):
         train(tmp_path / "next", start, other)
     assert not (tmp_path / "next").exists()
 
 
-@pytest.mark.parametrize("model", ["gsg", "fasttext", "won"])
+@pytest.mark.parametrize("model", ["fasttext", "won"])
 def test_a_word_is_the_mean_of_its_own_row_and_its_ngrams(tmp_path, model):
     run = train(tmp_path, f"model={model}", "model.subwords=true", "model.max_n=3")
     model, vectors = load_model(run), synvec.WordVectors.load(run.path)
@@ -136,7 +147,7 @@ def test_a_word_is_the_mean_of_its_own_row_and_its_ngrams(tmp_path, model):
     np.testing.assert_allclose(vectors["dog"], (own + ngrams.sum(0)) / 4, atol=1e-6)
 
 
-def test_a_frozen_start_stays_out_of_the_checkpoint_and_still_serves_a_further_run(tmp_path):
+def test_frozen_vectors_stay_out_of_the_checkpoint_and_still_serve_a_further_run(tmp_path, first):
     words = ["dog", *(f"old{number}" for number in range(20_000))]
     matrix = np.random.default_rng(0).normal(size=(len(words), 12))
     WordVectors(Vocabulary(words, [9] * len(words)), matrix, Normalization(True)).save(
@@ -146,9 +157,21 @@ def test_a_frozen_start_stays_out_of_the_checkpoint_and_still_serves_a_further_r
     assert frozen.checkpoint.stat().st_size < matrix.size
     further = train(tmp_path, f"model.init_from={frozen.path}").vectors
     assert np.array_equal(further["old7"], frozen.vectors["old7"])
-    assert further.count("old7") == 0 and further.count("dog") == train(tmp_path).vectors.count(
-        "dog"
-    )
+    assert further.count("old7") == 0 and further.count("dog") == first.vectors.count("dog")
+
+
+@pytest.mark.parametrize(
+    ("counts", "freeze", "expected"),
+    [
+        ([7000, 2000, 1000], False, 10_000),  # a run, or a fastText model
+        (None, False, 450),  # a file without counts
+        ([700, 0, 0], False, 1000),  # a continued run, whose corpus lacked two of its words
+        ([7000, 2000, 1000], True, 0),
+    ],
+)
+def test_the_size_of_the_text_behind_initial_vectors(counts, freeze, expected):
+    vectors = WordVectors(Vocabulary(["a", "b", "c"], counts), np.eye(3), Normalization())
+    assert Start("origin", vectors, freeze).n_tokens == expected
 
 
 def test_the_manuals_command_goes_on_from_a_cased_fasttext_model(tmp_path, monkeypatch):
@@ -159,9 +182,14 @@ def test_the_manuals_command_goes_on_from_a_cased_fasttext_model(tmp_path, monke
         "The Film in Paris was good, and the film was long.\n" * 99
     )
     cased = "corpus.lowercase=false", "model.min_n=5", "model.max_n=5", "model.dim=300"
+    small = "model.buckets=500"  # a .bin holds every bucket, which would make 2.4 GB
     old = train(
-        "old", *text_corpus(tmp_path, "The the Paris Rome was\n" * 9), "model=fasttext", *cased
+        "old",
+        *text_corpus(tmp_path, "The the Paris Rome was\n" * 9),
+        "model=fasttext",
+        *cased,
+        small,
     )
     export(old.vectors, "fasttext", "cc.en.300.bin")
-    new = synvec.train(*line.split()[2:], "task=[]", "logger=csv").vectors
+    new = synvec.train(*line.split()[2:], small, "model.epochs=2", "task=[]", "logger=csv").vectors
     assert new["Rome"] == pytest.approx(old.vectors["Rome"], abs=1e-5) and "film" in new

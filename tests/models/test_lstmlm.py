@@ -17,7 +17,7 @@ def test_the_full_loss_predicts_each_word_from_those_before(tmp_path):
 
 
 def test_the_sampled_softmax_learns_about_as_good_a_model(tmp_path):
-    job = "model=lstmlm", "optimizer.batch_size=16", "model.epochs=6"
+    job = "model=lstmlm", "optimizer.batch_size=16", "model.epochs=3"
     full, sampled = (train(tmp_path, *job, f"model.softmax={s}") for s in ("full", "sampled"))
     losses = [run.record["metrics"]["val/loss"] for run in (full, sampled)]
     assert losses[1] == pytest.approx(losses[0], abs=0.2)

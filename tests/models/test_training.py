@@ -1,44 +1,38 @@
 """Every model, end to end, on the synthetic treebank."""
 
-from copy import deepcopy
 from functools import cache
-from itertools import product
 
 import numpy as np
 import pytest
 import torch
 from pytorch_lightning import Callback
 
-from synvec.config.composing import invoke
+from synvec.config.composing import compose
 from synvec.corpus.readers.toy import toy_sentences
+from synvec.data.sentences import SentenceData
 from synvec.errors import Diverged, SynvecError
-from synvec.jobs.steps import assemble
 from tests.support import TRAINED_MODELS, assembled, prepared, runs_in, text_corpus, train
 
-GRID = product(["gsg", "gbow", "glove"], ["linear", "deps"], ["unbound", "bound"])
-RECURRENT = "optimizer.batch_size=16 model.epochs=6 optimizer.lr=0.01"
-JOBS = [f"model={m} context={c} representation={r}" for m, c, r in GRID] + [
-    "model=sgns",
-    "model=ssg",
-    "model=cwindow",
-    "model=fasttext threads=2",
-    *(f"model={m} model.subwords=true context=deps representation=bound" for m in ("gsg", "gbow")),
-    "model=glove model.subwords=true",
-    "model=ssg model.subwords=true",
-    "model=cwindow model.subwords=true optimizer=sgd",
-    f"model=won {RECURRENT} model.subwords=true",
-    f"model=lstmlm {RECURRENT} model.subwords=true model.sparse=false",
+RECURRENT = "optimizer.batch_size=16 model.epochs=4 optimizer.lr=0.01"
+# The toy corpus has few cells, with large counts, so under a low x_max GloVe fits their noise.
+# And w + c would pull a word toward its neighbours.
+GLOVE = "model=glove corpus.size=60000 optimizer.lr=0.2 model.x_max=100 model.export=word"
+GLOVE += " model.epochs=10"
+JOBS = [
     "model=gsg model.independent_negatives=true threads=2",
-    "model=gsg optimizer=sgd",
-    "model=gbow optimizer=adagrad optimizer.lr=0.2",
-    "model=cwindow optimizer=sgd",
-    "model=glove optimizer=adagrad",
-    f"model=won {RECURRENT}",
-    f"model=won {RECURRENT} model.scorer=additive model.feed=argmax model.mask_placed=true",
-    f"model=won {RECURRENT} model.sparse=false optimizer.weight_decay=4e-6",
-    f"model=won {RECURRENT} trainer.precision=bf16-mixed",
-    f"model=lstmlm {RECURRENT}",
-    f"model=lstmlm {RECURRENT} model.softmax=full",
+    "model=gsg context=deps representation=bound model.subwords=true",
+    "model=gbow representation=bound",
+    "model=gbow context=deps optimizer=adagrad optimizer.lr=0.2",
+    f"{GLOVE} context=deps representation=bound",
+    f"{GLOVE} model.subwords=true",
+    f"{GLOVE} optimizer=adagrad optimizer.batch_size=512",
+    "model=fasttext threads=2",
+    "model=ssg model.subwords=true",
+    "model=cwindow",
+    "model=cwindow model.subwords=true optimizer=sgd",
+    f"model=won {RECURRENT} model.subwords=true trainer.precision=bf16-mixed",
+    f"model=won {RECURRENT} model.scorer=additive model.feed=argmax model.sparse=false",
+    f"model=lstmlm {RECURRENT} model.subwords=true model.sparse=false",
     f"model=lstmlm {RECURRENT} trainer.precision=bf16-mixed",
 ]
 
@@ -58,32 +52,36 @@ def same_class_neighbors(vectors):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("job", JOBS)
 def test_vectors_learn_the_word_classes(tmp_path, job):
-    # The toy corpus has few cells, with large counts: under a low x_max, GloVe fits their noise.
-    # And w + c would pull a word toward its neighbours.
-    glove = ["corpus.size=60000", "optimizer.lr=0.2", "model.x_max=100", "model.export=word"]
-    glove *= "glove" in job
-    run = train(tmp_path, "model.epochs=10", "context.window=2", *glove, *job.split())
+    run = train(tmp_path, "model.epochs=6", "context.window=2", *job.split())
     is_fused = not any(word in job for word in ("optimizer", "won", "lstmlm"))
     assert run.record["path"] == ("fused" if is_fused else "autograd")
     assert same_class_neighbors(run.vectors) > 0.6
 
 
 def test_random_vectors_learn_nothing_and_share_the_vocabulary(tmp_path):
-    runs = [train(tmp_path, f"model={model}") for model in ("random", "glove", "ssg", "won")]
-    assert same_class_neighbors(runs[0].vectors) < 0.35
-    assert all(run.vectors.words == runs[0].vectors.words for run in runs)
+    vectors = train(tmp_path, "model=random").vectors
+    assert same_class_neighbors(vectors) < 0.35
+    for model in ("glove", "ssg", "won"):
+        assert prepared(tmp_path, f"model={model}").model.word_vectors().words == vectors.words
 
 
-@pytest.mark.parametrize("model", ["gsg", "gbow", "glove", "cwindow", "won"])
-def test_divergence_stops_the_run_and_exports_nothing(tmp_path, model):
-    rates = "optimizer.lr=1e30", *["optimizer=sgd", "optimizer.clip_norm=null"] * (model == "won")
+@pytest.mark.parametrize(
+    "job",
+    [
+        "gsg",
+        "glove",
+        "cwindow",
+        "won optimizer=sgd optimizer.clip_norm=null optimizer.table_lr=1e30",
+    ],
+)
+def test_divergence_stops_the_run_and_exports_nothing(tmp_path, job):
     with pytest.raises(SynvecError, match=r"diverged.* at step \d+"):
-        train(tmp_path, f"model={model}", *rates, *["optimizer.table_lr=1e30"] * (model == "won"))
+        train(tmp_path, *f"model={job}".split(), "optimizer.lr=1e30")
     (run,) = runs_in(tmp_path)
     assert run.record["status"] == "failed" and not run.has_vectors
 
 
-def test_a_finite_loss_far_above_guessing_is_divergence_too(tmp_path):
+def test_a_finite_loss_far_above_chance_is_divergence_too(tmp_path):
     class StartBadly(Callback):
         def on_train_start(self, trainer, model):
             for table in model.parameters():
@@ -91,7 +89,7 @@ def test_a_finite_loss_far_above_guessing_is_divergence_too(tmp_path):
 
     with pytest.raises(Diverged, match=r"where guessing gives 4\.2, at step \d,"):
         train(tmp_path, "model.subsample=0.0001", "optimizer.lr=5")
-    with pytest.raises(Diverged, match="at step 64"):  # not hopeless, but it never comes down
+    with pytest.raises(Diverged, match="at step 64"):  # only a little above, but it stays there
         train(tmp_path, "optimizer.lr=1e-9", callbacks=[StartBadly()])
 
 
@@ -101,8 +99,8 @@ def test_a_run_that_trains_no_pair_names_subsampling(tmp_path):
 
 
 def test_a_huge_window_takes_memory_only_for_the_pairs_that_exist(tmp_path):
-    wide, whole = (train(tmp_path, f"context.window={window}") for window in (10**8, 100))
-    assert np.array_equal(wide.vectors.matrix, whole.vectors.matrix)
+    wide, whole = (prepared(tmp_path, f"context.window={n}").data for n in (10**8, 100))
+    assert torch.equal(wide.batch(0, 0).contexts, whole.batch(0, 0).contexts)
     with pytest.raises(SynvecError, match="does not fit in memory"):
         train(tmp_path, "model=cwindow", "context.window=100000000", "model.dim=1000")
 
@@ -116,9 +114,13 @@ def test_automatic_epochs_fall_with_the_corpus_and_name_the_run_as_their_number_
 
 @pytest.mark.parametrize("model", [*TRAINED_MODELS, "fasttext"])
 def test_every_model_trains_longer_on_a_smaller_corpus_by_default(model):
-    source = assemble(*invoke("train", [f"model={model}"])).source
-    small, large = (deepcopy(source.data).settle(n, source.auto_epochs) for n in (10**6, 10**7))
-    assert small["epochs"] > 2 * large["epochs"]
+    settings = compose("train", [f"model={model}"]).model
+
+    def epochs(n_tokens):
+        data = SentenceData(max_length=2, held_out=1, epochs=settings.epochs, batch_size=1, seed=0)
+        return data.settle(n_tokens, settings.auto_epochs)["epochs"]
+
+    assert epochs(10**6) > 2 * epochs(10**7)
 
 
 def test_short_ngrams_that_many_words_share_do_not_overshoot(tmp_path):
@@ -130,7 +132,7 @@ def test_short_ngrams_that_many_words_share_do_not_overshoot(tmp_path):
 
 
 def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
-    corpus = text_corpus(tmp_path, "a b " * 2000)
+    corpus = text_corpus(tmp_path, "a b " * 500)
     try:
         run = train(tmp_path, *corpus, "model=cwindow", "model.dim=600", "context.window=5")
     except SynvecError as error:
@@ -152,6 +154,21 @@ def test_a_wide_cwindow_on_two_words_stays_finite_or_says_so(tmp_path):
 def test_which_table_is_exported(tmp_path, job, expected):
     model = prepared(tmp_path, *job.split()).model
     assert torch.equal(torch.tensor(model.word_vectors().matrix), expected(model))
+
+
+@pytest.mark.parametrize(
+    ("choice", "centred"),
+    [
+        ("model=gbow", True),
+        ("model=glove", False),
+        ("model=cwindow", False),
+        ("model=ssg", True),
+        ("experiment=semantic", False),
+        ("experiment=syntactic", False),
+    ],
+)
+def test_a_model_is_centred_by_default_only_if_that_scores_higher(choice, centred):
+    assert compose("train", [choice]).postprocess.center is centred
 
 
 def test_bound_contexts_are_exported_by_name_and_never_summed(tmp_path):

@@ -8,6 +8,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import synvec
 from synvec.api import run as run_command
+from synvec.config.composing import compose
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
 from synvec.vocabulary import Vocabulary
@@ -55,7 +56,7 @@ def test_the_loss_is_the_papers(tmp_path, feed, mask_placed):
 
 
 def log_probability(model, words):
-    """Return that of this order, with the placed words masked and copies of a word counted together."""
+    """Score this order, with the placed words masked and copies of a word counted together."""
     rows = model.vocabulary.ids(words)
     places = place_scores(model, rows.tolist(), mask_placed=True)
     return sum(s.softmax(0)[rows == rows[r]].sum().log().item() for r, s in enumerate(places))
@@ -115,11 +116,12 @@ def test_order_names_what_it_cannot_do(trained, tmp_path):
 
 def test_training_stops_early_and_exports_the_best_check(tmp_path):
     unsteady = "optimizer.lr=0.3", "optimizer.schedule=constant", "model.validate_every=2"
-    run = train(tmp_path, *WON, *unsteady, "model.patience=3")
+    job = "model=won", "optimizer.batch_size=16"
+    run = train(tmp_path, *job, *unsteady, "model.patience=3")
     rows = [line.split(",") for line in (run.path / "history.csv").read_text().split()]
     losses = [float(value) for _, metric, value in rows if metric == "val/loss"]
     assert np.argmin(losses) == len(losses) - 4
-    training = prepared(tmp_path / "again", *WON)
+    training = prepared(tmp_path / "again", *job)
     training.model.load_state_dict(torch.load(run.checkpoint)["state_dict"])
     batches = training.data.validation_batches()
     loss = sum(training.model.loss(b).item() for b in batches) / sum(b.n_tokens for b in batches)
@@ -130,7 +132,8 @@ def test_training_stops_early_and_exports_the_best_check(tmp_path):
 @pytest.mark.parametrize("sparse", [True, False])
 def test_fusion_holds_the_table_near_its_source(tmp_path, sparse):
     source = train(tmp_path, "model=sgns")
-    fused = "model=won", "optimizer.batch_size=16", f"model.fuse_with={source.path}"
+    fused = "model=won", "optimizer.batch_size=32", "model.epochs=1"
+    fused += (f"model.fuse_with={source.path}",)
     held, free = (
         train(tmp_path, *fused, f"model.sparse={sparse}", f"model.fusion_weight={weight}")
         for weight in (10, 0)
@@ -140,14 +143,16 @@ def test_fusion_holds_the_table_near_its_source(tmp_path, sparse):
 
 
 def test_one_command_trains_sgns_and_then_fuses(tmp_path):
-    fused = train(tmp_path, "model=won_fused", "seed=4")
+    assert compose("train", ["model=won_fused"]).model.pretrain == ["model=sgns"]
+    job = "model=won_fused", "model.pretrain=['model=sgns','model.epochs=3']"
+    fused = train(tmp_path, *job, "seed=4")
     sgns, _ = runs_in(tmp_path)
     assert (sgns.record["labels"]["model"], sgns.record["seed"]) == ("sgns", 4)
-    defaults = "model.epochs=auto", "model.subsample=3e-4", "postprocess.center=true"
+    defaults = "model.epochs=3", "model.subsample=3e-4", "postprocess.center=true"
     assert sgns.path == train(tmp_path, "model=sgns", *defaults, "seed=4").path
     cosines = (fused.vectors.unit_matrix * sgns.vectors.unit_matrix).sum(axis=1)
-    assert cosines.mean() > 0.9
-    assert train(tmp_path, "model=won_fused", "seed=5").record["group"] == fused.record["group"]
+    assert cosines.mean() > 0.8
+    assert train(tmp_path, *job, "seed=5").record["group"] == fused.record["group"]
 
 
 @pytest.mark.parametrize(

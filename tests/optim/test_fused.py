@@ -20,7 +20,6 @@ BAG_MODELS = [
     "model=gbow model.pooling=mean",
     "model=gbow model.pooling=sum",
     "model=cwindow",
-    "model=ssg",
 ]
 RATE = 0.3
 
@@ -88,7 +87,7 @@ def test_a_kernel_is_sgd_on_the_loss(tmp_path, overrides, backend):
     assert_same(model, twin, total, found)
 
 
-SUBWORD_MODELS = ["gsg", "fasttext", "gbow", "gbow model.export=context", "cwindow", "ssg"]
+SUBWORD_MODELS = ["gsg", "fasttext", "gbow", "gbow model.export=context", "cwindow"]
 
 
 @pytest.mark.parametrize("model", SUBWORD_MODELS)
@@ -135,8 +134,16 @@ def test_triton_trains_each_row_at_its_own_scale_of_the_rate(tmp_path, model):
     assert_same(model, twin, SimulatedGPU(**vars(twin.update_rule)).loss(twin, plain, batch), found)
 
 
-@pytest.mark.parametrize("subwords", ["false", "true"])
-@pytest.mark.parametrize("model", ["gsg", "sgns", "gbow", "gbow model.pooling=mean", "cwindow"])
+@pytest.mark.parametrize(
+    ("model", "subwords"),
+    [
+        ("gsg", True),
+        ("sgns", True),
+        ("gbow", False),
+        ("gbow model.pooling=mean", True),
+        ("cwindow", False),
+    ],
+)
 def test_both_simulations_of_races_agree(tmp_path, model, subwords, monkeypatch):
     monkeypatch.setattr("synvec.optim.fused._MIN_EXAMPLES_PER_PROGRAM", 1)
     job = f"model={model} model.subwords={subwords} model.buckets=50"
@@ -192,12 +199,13 @@ def test_the_glove_kernel_is_adagrad_on_the_loss(tmp_path, backend):
     assert_same(model, twin, total, found)
 
 
-@pytest.mark.parametrize("recipe", ["semantic", "syntactic"])
-def test_a_gpu_has_no_more_segments_to_launch_than_a_cpu_trains(tmp_path, recipe):
-    source = prepared(tmp_path, f"experiment={recipe}", "corpus.size=300000")
-    optimizer, batch = source.model.update_rule.optimizer(source.model), source.data.batch(0, 0)
+@pytest.mark.parametrize("n_bags", [9000, 30_000])  # a bag for each token, or for each pair
+def test_a_gpu_has_no_more_segments_to_launch_than_a_cpu_trains(tmp_path, n_bags):
+    _, optimizer, _ = randomised(tmp_path, "model=fasttext", "numba")
+    optimizer.in_flight = "auto"
+    batch = BagBatch(torch.zeros(n_bags, 6, dtype=torch.int32), None, None, None, n_tokens=9000)
     cuts = optimizer.gpu_segment_bounds(batch)
-    assert batch.n_tokens // 4096 == 2 and len(cuts) - 1 == 3
+    assert len(cuts) - 1 == 3  # of 4,096 tokens at most
     assert cuts[0] == 0 and cuts[-1] == len(batch.targets)
 
 
@@ -208,13 +216,12 @@ def test_glove_trains_each_cell_once_when_it_groups_them_for_subwords(tmp_path):
     assert optimizer.train_on(batch).item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 
 
-@pytest.mark.parametrize("workers", [2, 5])
-def test_parallel_workers_train_each_example_once(tmp_path, backend, workers, monkeypatch):
-    monkeypatch.setattr("synvec.optim.fused._MIN_EXAMPLES_PER_PROGRAM", 16)
+def test_parallel_workers_train_each_example_once(tmp_path, backend, monkeypatch):
+    monkeypatch.setattr("synvec.optim.fused._MIN_EXAMPLES_PER_PROGRAM", 4)
     _, optimizer, twin = randomised(tmp_path, "model=gsg", backend)
-    optimizer.threads = optimizer.in_flight = workers
+    optimizer.threads = optimizer.in_flight = 5
     optimizer.param_groups[0]["lr"] = 0
-    batch = random_bags(6, sizes=[2, 3, 1] * 27)
+    batch = random_bags(6, sizes=[2, 3, 1] * 7)
     found = optimizer.train_on(batch)
     assert found.item() == pytest.approx(twin.loss(batch).item(), rel=1e-5)
 

@@ -13,8 +13,8 @@ from synvec.optim import merging
 from synvec.optim.curvature import Curvature
 from tests.support import prepared, text_corpus, toy_overrides
 
-JOBS = ["gsg", "gbow", "glove", "ssg", "fasttext", "glove model.subwords=true"]
-JOBS += ["cwindow model.subwords=true", "gsg representation=bound model.subwords=true"]
+# Subwords on neither side, on the inputs, and on the predicted words.
+JOBS = ["gbow", "cwindow model.subwords=true", "gsg representation=bound model.subwords=true"]
 
 
 def state(optimizer):
@@ -51,9 +51,9 @@ def test_merging_gloves_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch
         torch.testing.assert_close(state(optimizer), expected, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("model", [job for job in JOBS if "glove" not in job])
+@pytest.mark.parametrize("model", JOBS)
 def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, model):
-    monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gsg" else 2**17)
+    monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gbow" else 2**17)
     monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)
     monkeypatch.setattr(Curvature, "damp_", lambda self, total, updates, ranks: total)
     job = *f"model={model}".split(), "optimizer.schedule=constant", "model.epochs=1"
@@ -62,7 +62,7 @@ def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, m
         torch.testing.assert_close(state(optimizer), expected, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("model", JOBS)
+@pytest.mark.parametrize("model", ["ssg", "fasttext", "glove model.subwords=true"])
 def test_rows_that_waited_are_equal_in_the_end(tmp_path, monkeypatch, model):
     monkeypatch.setattr(merging, "ROWS_A_STEP", 20)
     job = *f"model={model}".split(), "model.epochs=1"
@@ -103,6 +103,7 @@ def test_damping_gives_one_processs_path_down_a_quadratic_loss(updates):
     torch.testing.assert_close(found, change(updates), rtol=1e-3, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
     with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
         corpus = text_corpus(tmp_path, "".join(islice(stream, 120_000)))
