@@ -1,5 +1,5 @@
 # @package _global_
-# The corpus and the width of every model in Nishida and Nakayama (2017).
+# The corpus and the dimension of every model in Nishida and Nakayama (2017).
 corpus:
   lowercase: true
   digits: 7

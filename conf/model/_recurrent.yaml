@@ -9,7 +9,7 @@ model:
   init_std: 0.01 # of the word table
   sparse: true # false updates, decays and penalizes the whole table at every step
   validate_every: null # steps; null is once an epoch
-  patience: null # stop after this many checks with no better validation loss
+  patience: null # stop after this many validations without a lower loss
 optimizer:
   lr: 0.003
   table_lr: 0.01

@@ -1,5 +1,5 @@
 # @package _global_
-# Skip-gram with subwords, at fastText's default settings. Its five epochs suit 5M tokens.
+# Skip-gram with subwords, at fastText's default settings.
 defaults: [sgns, _self_]
 
 model:
@@ -7,7 +7,7 @@ model:
   subwords: true
   noise_exponent: 0.5
   subsample: 1.0e-4
-  auto_epochs: 11
+  auto_epochs: 11 # which gives fastText's five epochs on 5M tokens
 context:
   window: 5
 optimizer:

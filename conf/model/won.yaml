@@ -9,7 +9,7 @@ model:
   scorer: bilinear # or additive
   feed: gold # what the decoder reads in training; or argmax
   mask_placed: true # whether training hides the words already placed
-  pretrain: null # the overrides of a job to run first and to fuse with
+  pretrain: null # the overrides of a prerequisite run to fuse with
   fuse_with: ${model.pretrain} # a run or vector file to start from and stay near
   fusion_weight: 1.0
 optimizer:
