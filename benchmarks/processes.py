@@ -17,7 +17,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from synvec.config.composing import compose
 from synvec.data.bags import keep_chances
-from synvec.jobs import assembly
+from synvec.jobs.scoring import Scoring
 from synvec.optim.merging import FULL_MERGE_STEPS, Merger
 
 WORDS, WIDTH, TOKENS, GPUS = 1_700_000, 304, 500_000, 8
@@ -56,9 +56,7 @@ def score_processes(arguments: argparse.Namespace) -> None:
         overrides = sgns(arguments)
         model, optimizer = simulate(size, overrides)[0]
         config, vectors = compose("train", overrides), model.word_vectors()
-        scores = (
-            assembly.scoring(config, split=x).scores_of(vectors)["men"] for x in ("dev", "test")
-        )
+        scores = (Scoring(config, split=x).scores_of(vectors)["men"] for x in ("dev", "test"))
         tokens = model.data.corpus.n_tokens * model.data.epochs / size
         sent = optimizer.merger.reduced_bytes / tokens
         return [size, *(f"{x:.3f}" for x in scores), f"{sent:.0f}"]

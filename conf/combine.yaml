@@ -1,6 +1,7 @@
 defaults:
   - base
   - _postprocess
+  - _vector_files
   - _self_
   - task: [ws353, simlex, google]
   - trainer: cpu
@@ -9,7 +10,8 @@ defaults:
 vectors: ??? # runs, best:TASK or files, such as [RUN,glove.txt]
 weights: null # one for each; null weighs them equally
 dim: 300 # at most
-postprocess:
+postprocess: # as for model=combined, which makes the same run
+  center: true
   subwords: true
 shared_with: [] # score only on the words that these runs or files have too
 objective: null # the figure that a sweeper gets, such as men/score

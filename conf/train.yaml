@@ -2,6 +2,7 @@ defaults:
   - base
   - _contexts
   - _postprocess
+  - _vector_files
   - _self_
   - corpus: wiki_sample
   - parser: stanza

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.composing import compose_from_memory
+from tests.wheel import Wheel
 
 os.environ["OMP_WAIT_POLICY"] = "passive"  # a spinning thread takes the other tests' core
 os.environ["WANDB_MODE"] = "offline"
@@ -40,6 +41,11 @@ def real_data():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("no real data: set SYNVEC_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def from_a_wheel(tmp_path_factory):
+    return Wheel(tmp_path_factory.mktemp("wheel"))
 
 
 @pytest.fixture

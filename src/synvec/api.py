@@ -1,8 +1,6 @@
 """The commands as functions: the same overrides, the same code."""
 
-import logging
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -30,7 +28,7 @@ from synvec.config.composing import (
 )
 from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
-from synvec.runs.printing import printable
+from synvec.runs.printing import show_messages
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -149,7 +147,6 @@ def build(
     A model that takes no steps has no data module, and only its `word_vectors()` to call.
     """
     from synvec.jobs.steps import assemble
-    from synvec.training.fit import GradientTraining
 
     with _explained("train"):
         config, invocation = invoke(
@@ -159,21 +156,18 @@ def build(
         job = assemble(config, invocation)
     job.read_corpus()
     job.prepare_source()
-    if not isinstance(source := job.source, GradientTraining):
-        return source, None
-    source.build_model()
-    return source.model, source.data
+    return job.source.model_and_data()
 
 
 def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) -> "Task":
     """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
-    from synvec.jobs import assembly
+    from synvec.jobs.scoring import Scoring
     from synvec.vectors.loading import as_word_vectors
 
     with _explained("evaluate"):
         config = compose("evaluate", [f"task=[{name}]", *_checked(overrides, config_dir)])
         extend_import_path(config)
-        tasks = assembly.scoring(config).tasks
+        tasks = Scoring(config).tasks
     if len(tasks) != 1:
         raise SynvecError(f"{name} is a list of tasks. Give one of them: {', '.join(tasks)}.")
     return next(iter(tasks.values())).bind(as_word_vectors(vectors))
@@ -252,18 +246,3 @@ def _suggestion(command: str, cause: str) -> str:
     elsewhere = [own for own in known if own.endswith("." + key.rpartition(".")[2])]
     alike = elsewhere or get_close_matches(key, known, 1, 0.8)
     return f"Did you mean {alike[0]}? " if alike else ""
-
-
-class _StandardError(logging.Handler):
-    """Looks the stream up each time, since notebooks and tests replace it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno == logging.WARNING else ""
-        print(prefix + printable(self.format(record), keep="\n"), file=sys.stderr, flush=True)
-
-
-def show_messages() -> None:
-    logger = logging.getLogger("synvec")
-    if not any(isinstance(handler, _StandardError) for handler in logger.handlers):
-        logger.addHandler(_StandardError())
-        logger.setLevel(logging.INFO)

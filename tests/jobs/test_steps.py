@@ -11,7 +11,7 @@ from pytorch_lightning import Callback
 import synvec
 from synvec.config.composing import CONF, invoke
 from synvec.errors import SynvecError
-from synvec.jobs import assembly
+from synvec.jobs.gradient_training import with_usable_optimizer
 from synvec.models.progress import Mean
 from synvec.optim import update_rules
 from synvec.tasks.similarity import Similarity
@@ -182,7 +182,7 @@ def test_a_gpu_without_triton_trains_by_autograd_and_says_so(monkeypatch, caplog
     monkeypatch.setattr(update_rules, "find_spec", lambda x: None if "installed" in lack else x)
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("CC", raising=False)
-    config, _ = assembly.with_usable_optimizer(*invoke("train", ["trainer=gpu", "model=glove"]))
+    config, _ = with_usable_optimizer(*invoke("train", ["trainer=gpu", "model=glove"]))
     assert config.optimizer.algorithm._target_ == "torch.optim.Adagrad"
     assert (config.optimizer.lr, config.data.batch_size) == (0.05, 128)
     assert f"Triton {lack}" in caplog.text

@@ -38,6 +38,13 @@ LATER = {
     "prose": f"corpus=text {OWN}prose.txt {EARLIER} model.subsample=0",
     "pairs": f"corpus=text {OWN}contexts.tsv context=pairs {EARLIER} model.subsample=0",
 }
+# Text that is split at spaces has vectors of version 3.
+THIRD = LATER | {
+    "spaces": f"corpus=text {OWN}prose.txt corpus.tokenizer=whitespace model.subsample=0"
+}
+COMBINATION = f"vectors=[finished/runs/{{semantic}},finished/runs/{{svd}}] dim=8 {SIMILARITY}"
+COMBINATION += " postprocess.center=true"
+RECORDED_IN = "/recorded"  # stands for the folder in which a release's files were made
 SEARCH = f"{SIZES} {SIMILARITY} model.epochs=4 experiment=semantic model.max_n=3 model.buckets=50"
 SEARCH += (
     " space=inputs/space.yaml trials=2 finalists=1 seeds=1 task.similarity.path=inputs/rated.txt"
@@ -68,3 +75,9 @@ def task_digests(overrides):
     results = synvec.evaluate(*given.split(), *overrides.split()).results
     keys = "dataset_digest", "protocol_digest", "key"
     return {task: [result[key] for key in keys] for task, result in results.items()}
+
+
+def comparable(digests):
+    """Classification's protocol has named the tokeniser's version since the first release."""
+    texts = "classification", "mr", "cr", "subj", "rt2k", "imdb"
+    return {task: own[:1] if task in texts else own for task, own in digests.items()}

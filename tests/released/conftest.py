@@ -1,15 +1,22 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
-from synvec.tasks.classification import Classification
+from tests.released.commands import RECORDED_IN
+
+HERE = Path(__file__).parent
 
 
-@pytest.fixture(autouse=True)
-def released_tokenizer(monkeypatch):
-    """The stored prose has nothing that later rules split otherwise, so its method is unchanged."""
-    monkeypatch.setattr("synvec.corpus.readers.running_text.RULES_VERSION", 1)
-    protocol = Classification.protocol
-    monkeypatch.setattr(
-        Classification,
-        "protocol",
-        lambda task: {key: x for key, x in protocol(task).items() if key != "tokenizer"},
-    )
+@pytest.fixture
+def work_in(tmp_path, monkeypatch):
+    """Call it with a release's commit, to work in a copy of what that release stored."""
+
+    def enter(release):
+        copy = shutil.copytree(HERE / release, tmp_path / "copy")
+        shutil.copytree(HERE / "inputs", copy / "inputs")
+        for file in copy.rglob("run.json"):
+            file.write_text(file.read_text().replace(RECORDED_IN, str(copy)))
+        monkeypatch.chdir(copy)
+
+    return enter

@@ -27,13 +27,16 @@ def interrupt(overrides, step):
 
 def store():
     names = {}
-    for key, line in commands.LATER.items():
+    for key, line in commands.THIRD.items():
         overrides = commands.overrides(line.format(**names))
         names[key] = synvec.train(*overrides, "output_dir=finished").path.name
         if key in ("semantic", "adagrad"):
             interrupt(overrides, step=15)
     scored = f"vectors=finished/runs/{names['svd']}", commands.SIMILARITY
     synvec.evaluate(*commands.overrides(*scored), "output_dir=finished")
+    joined = commands.overrides(commands.COMBINATION.format(**names))
+    combination = synvec.combine(*joined, "output_dir=finished")
+    names["combination"] = combination.path.name
     names["winner"] = synvec.tune(
         *commands.overrides(commands.SEARCH), "output_dir=searched"
     ).path.name
@@ -49,3 +52,5 @@ if __name__ == "__main__":
         shutil.rmtree(scratch)
     for lock in Path().rglob("*.lock"):
         lock.unlink()
+    for file in (*Path().rglob("run.json"), *Path().rglob("config.yaml")):
+        file.write_text(file.read_text().replace(str(Path.cwd()), commands.RECORDED_IN))

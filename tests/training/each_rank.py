@@ -1,6 +1,7 @@
 """Run by torchrun: trains several models, and saves each rank's own view of each."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import torch
@@ -17,7 +18,9 @@ for number, line in enumerate(jobs):
     training.build_model()
     before = {key: value.clone() for key, value in training.model.state_dict().items()}
     with training.cluster.job():
-        training.train(Run(job.runs / job.record.name))
+        run = Run(job.runs / job.record.name)
+        with run.writing(job.record, job.config, wait=False) if rank == 0 else nullcontext():
+            training.train(run)
     seen = set()
     for batch in data.batches(rank=rank):
         for ids in (getattr(batch, name, None) for name in ("rows", "words", "contexts")):

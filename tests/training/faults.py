@@ -23,9 +23,13 @@ class Fault(Callback):
         if rank not in ("all", str(trainer.global_rank)) or trainer.global_step != int(step):
             return
         if fault == "error":
-            del os.environ["FAULT"]
             raise MemoryError("no room")
-        if fault == "busy":
-            time.sleep(1.5 * float(os.environ["SYNVEC_RANK_TIMEOUT"]))
+        if fault == "hang":
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)  # or the launcher would wait 30 s more
+            time.sleep(1000)
+        elif fault == "requeue":  # SLURM warns the launcher too
+            os.kill(os.getppid(), signal.SIGUSR2)
+            os.kill(os.getpid(), signal.SIGUSR2)
+            time.sleep(1)
         else:
             os.kill(os.getpid(), signal.Signals[fault])

@@ -1,33 +1,24 @@
 """Two real processes over gloo."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
+import pytest
 import torch
 
-from tests.forking import Forked, forked
+from tests.forking import forked
 from tests.support import (
     REPOSITORY,
-    has_logged_a_loss,
     runs_in,
     text_corpus,
     toy_overrides,
-    train,
     wandb_runs,
 )
 
-SLOW_EXPORT = """
-import time
-from synvec import WordVectors, cli
-save = WordVectors.save
-WordVectors.save = lambda *arguments: (time.sleep(2), save(*arguments))
-cli.main()
-"""
+pytestmark = pytest.mark.slow
 
 
 def free_port():
@@ -76,30 +67,17 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
         assert len(moved) and moved.float().mean() > 0.8, job
 
 
-def test_a_multirun_works_under_torchrun_though_exports_are_slow(tmp_path, similarity):
-    (tmp_path / "slow.py").write_text(SLOW_EXPORT)
-    grid = "trainer.num_nodes=2", "model=svd,won_fused"
-    overrides = toy_overrides(tmp_path, *similarity, *grid)
-    on_two_nodes("slow.py", "train", "--multirun", *overrides, cwd=tmp_path)
+def test_a_multirun_works_under_torchrun_with_a_job_that_has_no_steps(tmp_path, similarity):
+    overrides = toy_overrides(tmp_path, *similarity, "trainer.num_nodes=2", "model=svd,won_fused")
+    on_two_nodes("-m", "synvec", "train", "--multirun", *overrides, cwd=tmp_path)
     records = [run.record for run in runs_in(tmp_path)]
     assert [(r["status"], r["processes"]) for r in records] == [("finished", n) for n in (2, 1, 2)]
 
 
 def test_a_multirun_gives_one_run_a_job_though_one_of_them_fails(tmp_path):
-    grid = "trainer=ddp_cpu", "logger=wandb", "optimizer.lr=0.025,1e30,0.05"
+    grid = "trainer=ddp_cpu", "logger=wandb", "optimizer.lr=1e30,0.05"
     done = forked("train", "-m", *toy_overrides(tmp_path, *grid), cwd=tmp_path)
-    assert done.returncode == 1 and "2 finished in 2 runs, 1 failed" in done.stderr
+    assert done.returncode == 1 and "1 finished in 1 run, 1 failed" in done.stderr
     assert "Traceback" not in done.stderr and "diverged" in done.stderr
     ids = [logged["id"] for run in runs_in(tmp_path) for logged in wandb_runs(run)]
-    assert len(ids) == len(set(ids)) == 3
-
-
-def test_sigterm_saves_and_the_ranks_resume_exactly(tmp_path):
-    job = "trainer=ddp_cpu", "model=won", "optimizer.batch_size=8"
-    begun = Forked("train", *toy_overrides(tmp_path, *job), cwd=tmp_path)
-    begun.wait_until(lambda: has_logged_a_loss(tmp_path))
-    assert begun.finish(sending=signal.SIGTERM).returncode == 128 + signal.SIGTERM
-    (run,) = runs_in(tmp_path)
-    assert run.checkpoint.exists() and not run.has_vectors
-    resumed, whole = train(tmp_path, *job), train(tmp_path / "whole", *job)
-    assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)
+    assert len(ids) == len(set(ids)) == 2

@@ -2,10 +2,33 @@
 
 from omegaconf import DictConfig
 
-from synvec.config.composing import Invocation
-from synvec.jobs import steps
+from synvec.config.building import settings
+from synvec.config.composing import Invocation, as_texts
+from synvec.errors import SynvecError, check_integer
+from synvec.jobs.assembly import job_without_corpus
+from synvec.jobs.job import Job
+from synvec.jobs.references import reference_to
+from synvec.jobs.steps import run_job
 from synvec.runs.directory import Run
+from synvec.sources.combined import Combined
+from synvec.vectors.combining import check_weights
 
 
 def run(config: DictConfig, invocation: Invocation) -> Run:
-    return steps.combine(config, invocation)
+    return run_job(config, invocation, lambda: _job(config, invocation))
+
+
+def _job(config: DictConfig, invocation: Invocation) -> Job:
+    check_integer("dim", config.dim)
+    parts = [reference_to(text, config) for text in as_texts(config.vectors)]
+    if len(parts) < 2:
+        raise SynvecError("Give two runs or files at least, as in 'vectors=[RUN,glove.txt]'.")
+    weights = [1] * len(parts) if config.weights is None else settings(config.weights)
+    check_weights("weights", weights if isinstance(weights, list) else [weights], len(parts))
+    names = [str(number) for number in range(1, len(parts) + 1)]
+    source = Combined(
+        parts=dict(zip(names, parts, strict=True)),
+        weights=dict(zip(names, weights, strict=True)),
+        dim=config.dim,
+    )
+    return job_without_corpus(config, invocation, source, parts)

@@ -1,11 +1,15 @@
-"""A training job's parts, and the run directory that a record belongs in."""
+"""A job's parts, and the run directory that its record belongs in."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from synvec import migration
 from synvec.corpus.base import Corpus
+from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.parsers.base import TreeParser
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
@@ -14,53 +18,81 @@ from synvec.runs.finding import stored_records
 from synvec.runs.record import Record
 from synvec.sources.base import VectorSource
 from synvec.training.cluster import Cluster
+from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(kw_only=True)
 class Job:
-    """All its settings are checked, and no data is touched before `read_corpus`."""
+    """The parts that make one run. All settings are checked, and the corpus is not yet read."""
 
-    corpus: Corpus
-    parser: TreeParser | None
     source: VectorSource
-    finish: Callable[[WordVectors], WordVectors]
+    references: dict[str, Reference]  # the runs and files that the source builds on, by key
+    corpus: Corpus | None  # `evaluate` and `combine` have none
+    parser: TreeParser | None
+    postprocess: Callable[[WordVectors], WordVectors]
     cluster: Cluster
-    record: Record  # without what the corpus decides, until it is read
+    record: Record  # `read_corpus` completes it
     config: dict[str, Any]
     store: Store
     runs: Path
     threads: int
-    teachers: dict[str, Any]  # of the runs that it starts from
+
+    @cached_property
+    def encoded(self) -> EncodedCorpus:
+        assert self.corpus is not None
+        needs = self.source.needs or "words"
+        return self.corpus.prepare(
+            self.store, needs=needs, parser=self.parser, threads=self.threads
+        )
 
     def read_corpus(self) -> None:
-        """Encode the corpus, which completes the record."""
-        self.encoded = self.corpus.prepare(
-            self.store, needs=self.source.needs, parser=self.parser, threads=self.threads
-        )
+        """Encode the corpus if the source needs it, and add what it decides to the record."""
+        if self.source.needs is None:
+            return
         settings = dict(self.record.settings)
         for name, value in self.source.settle(self.encoded).items():
-            settings |= dict.fromkeys({f"model.{name}", f"data.{name}"} & settings.keys(), value)
+            for key in settings.keys() & {f"model.{name}", f"data.{name}"}:
+                settings[key] = value
         inputs = self.record.inputs | self.encoded.digests
         self.record = replace(self.record, settings=settings, inputs=inputs)
 
     def prepare_source(self) -> None:
-        self.source.prepare(self.encoded, self.store, self.threads)
+        """Do the work that may still show a mistake, before a run directory is made."""
+        if self.source.needs is None:
+            self.source.word_vectors()
+        else:
+            self.source.prepare(self.encoded, self.store, self.threads)
 
 
 def run_of(record: Record, runs: Path) -> Run:
-    """The stored run with this identity and seed, whatever its folder is called, or a new one."""
-    if (named := Run(runs / record.name)).has_vectors:
+    """Return the stored run with this identity and seed, whatever its name, or else a new one."""
+    named = Run(runs / record.name)
+    if named.has_vectors:
         return named
-    wanted = record.identity, record.seed
-    twins = {run: own for run, own in stored_records(runs) if (own.identity, own.seed) == wanted}
-    if same := [run for run, own in twins.items() if own.processes == record.processes]:
+    records = dict(stored_records(runs))
+    twins = {
+        run: stored
+        for run, stored in records.items()
+        if stored.identity == record.identity and stored.seed == record.seed
+    }
+    same = [run for run, stored in twins.items() if stored.processes == record.processes]
+    if same:
         return max(same, key=lambda run: run.has_vectors)
-    for run, own in twins.items():
+    for run, stored in twins.items():
         if run.checkpoint.exists() and not run.has_vectors:
             raise SynvecError(
-                f"{run.path} is this run, begun on {own.processes} process(es); now there are "
+                f"{run.path} is this run, begun on {stored.processes} process(es); now there are "
                 f"{record.processes}, which would split the data differently. Use the same "
                 "trainer.devices and trainer.num_nodes, or delete it to start again."
             )
+    for run, stored in records.items():
+        if migration.may_be_same_run(stored, record):
+            log.info(
+                f"{run.path.name} is from a release that recorded too little to tell whether it is "
+                "this run. It stays as it is, and this command trains anew."
+            )
+            break
     return named

@@ -1,4 +1,4 @@
-"""Building parts from a config while noting what each one really receives."""
+"""Build parts from a config, and note what each one really receives."""
 
 import glob
 import re
@@ -16,12 +16,12 @@ from synvec.runs.record import Flat
 from synvec.vectors.reference import Reference
 
 # These change how a job is run, and not what it is meant to compute.
-_EXECUTION = re.compile(
+_EXECUTION_KEYS = re.compile(
     r"threads|memory_gb|data_dir|checkpoint_seconds|model\.auto_epochs"
     r"|optimizer\.(in_flight|private_rows)|trainer\.(devices|num_nodes|enable_progress_bar)"
 )
 _LINK = re.compile(r"\$\{([\w.]+)\}")
-_FOUND_BY_CONTENT = ("corpus.", "parser.", "task.", "data_dir")
+_DATA_KEYS = ("corpus.", "parser.", "task.", "data_dir")
 
 
 class Recorder:
@@ -30,7 +30,9 @@ class Recorder:
     def __init__(
         self, config: DictConfig, invocation: Invocation, references: Mapping[str, Reference]
     ) -> None:
-        self._config, self._references = config, references
+        self.config = config
+        self.invocation = invocation
+        self.references = references
         self._written = flattened(OmegaConf.to_container(config))
         self._typed = set(map(key_of, invocation.overrides))
         self.settings: Flat = {}
@@ -41,43 +43,47 @@ class Recorder:
         self.import_path: list[str] = []
 
     def build(self, key: str, **extra: Any) -> Any:
-        node, given = self.take(key), dict[str, Any]()
+        """Build the node's class. Keywords that name vectors receive their `Reference`."""
+        node = self.take(key)
+        given: dict[str, Any] = {}
         for name, value in node.items():
-            if reference := self._references.get(f"{key}.{name}"):
+            if reference := self.references.get(f"{key}.{name}"):
                 is_typed = takes_reference(target_of(node), name)
                 given[name] = reference if is_typed else str(reference)
             elif isinstance(value, dict) and takes_reference(target_of(node), name):
-                given[name] = {part: self._references[f"{key}.{name}.{part}"] for part in value}
+                given[name] = {part: self.references[f"{key}.{name}.{part}"] for part in value}
         return build(node, **given | extra)
 
     def take(self, key: str) -> Any:
-        """The plain value of a key or a node, which is hereby said to take effect."""
-        value = settings(OmegaConf.select(self._config, key, throw_on_missing=True))
+        """Return the plain value of a key or a node, and note that it takes effect."""
+        value = settings(OmegaConf.select(self.config, key, throw_on_missing=True))
         self.note(key, value)
         return value
 
     def note(self, key: str, value: Any) -> None:
+        """Note that a key, or each key of a node, takes effect with this value."""
         key = self._as_typed(key)
         if isinstance(value, dict):
             if "_target_" in value:
                 self._note_class(key, value)
             for name in [name for name in value if name not in ("_target_", "_partial_")]:
                 self.note(f"{key}.{name}", value[name])
-        elif reference := self._references.get(key):
-            self.settings[key] = reference.asked if reference.method else str(reference)
+        elif reference := self.references.get(key):
+            self.settings[key] = reference.asked if reference.is_prerequisite else str(reference)
         elif key != "seed":  # which stands apart, since runs that differ by it form a group
-            noted = self.execution if _EXECUTION.fullmatch(key) else self.settings
+            noted = self.execution if _EXECUTION_KEYS.fullmatch(key) else self.settings
             noted[key] = _normalized(key, value)
 
     def _note_class(self, key: str, node: dict[str, Any]) -> None:
         target = target_of(node)
         self.classes[key] = node["_target_"]
         self.code[key] = " ".join(filter(None, [target.__name__, code_digest(target)]))
-        if (folder := import_folder(target)) and folder not in self.import_path:
+        folder = import_folder(target)
+        if folder and folder not in self.import_path:
             self.import_path.append(folder)
 
     def _as_typed(self, key: str) -> str:
-        """A key such as `data.epochs` only passes on another node's, which is what users set."""
+        """Return the key that users set: `model.epochs` for `data.epochs`, a link to it."""
         link = _LINK.fullmatch(str(self._written.get(key)))
         if link is None or key in self._typed or link[1].split(".")[0] == key.split(".")[0]:
             return key
@@ -85,14 +91,16 @@ class Recorder:
 
 
 def takes_reference(target: Any, name: str) -> bool:
+    """Say whether a constructor's keyword is annotated as `Reference`."""
     parameter = parameters_of(target).get(name)
     return parameter is not None and bool(re.search(r"\bReference\b", str(parameter.annotation)))
 
 
 def _normalized(key: str, value: Any) -> Any:
+    """Write equal values alike, such as 1 and 1.0, and make the paths of data absolute."""
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    if isinstance(value, str) and key.startswith(_FOUND_BY_CONTENT) and is_path_key(key):
+    if isinstance(value, str) and key.startswith(_DATA_KEYS) and is_path_key(key):
         path = Path(value).expanduser()
         if path.exists() or key == "data_dir":
             return str(path.absolute())

@@ -1,7 +1,7 @@
-"""Resolving the keys that name a run or a vector file, once, before any part is built."""
+"""Resolve the keys that name a run or a vector file, once, before any part is built."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,114 +14,120 @@ from synvec.config.quoting import key_of
 from synvec.jobs.recorder import takes_reference
 from synvec.runs.best import BEST, resolve_run
 from synvec.runs.directory import Run
-from synvec.runs.finding import FoundRun, stored_records
-from synvec.runs.state import State
+from synvec.runs.finding import stored_records
 from synvec.sources.base import VectorSource
 from synvec.vectors.reference import Reference
 
 log = logging.getLogger(__name__)
 Train = Callable[[DictConfig, Invocation], Run]
-_BESIDE_TRAINING = ("task", "logger", "output_dir", "data_dir", "threads", "checkpoint_seconds")
-# What an earlier stage takes over from the job that it serves.
-_INHERITED = ("corpus", "parser", "seed", *_BESIDE_TRAINING[1:])
+# These keys say where and how a job works, and not which vectors it makes.
+_CIRCUMSTANCES = ("logger", "output_dir", "data_dir", "threads", "checkpoint_seconds")
+_INHERITED_BY_PREREQUISITES = ("corpus", "parser", "seed", "encoding", "lenient", *_CIRCUMSTANCES)
 
 
 def reference_to(text: str, config: DictConfig) -> Reference:
-    return Reference(resolve_run(text, output_dir(config)).absolute(), text)
+    """Resolve a path or `best:TASK`. Every key that takes vectors reads them through this."""
+    path = resolve_run(text, output_dir(config)).absolute()
+    return Reference(path, text, encoding=config.encoding, lenient=config.lenient)
 
 
-def teachers_of(references: Iterable[Reference]) -> dict[str, Any]:
-    """The pretrained encoders that went into any of these runs."""
-    teachers = (state.teachers for state in _states(references))
-    return {name: about for own in teachers for name, about in own.items()}
-
-
-def seconds_of(references: Iterable[Reference]) -> float:
-    """That these runs took to train."""
-    return sum(state.training_seconds or 0 for state in _states(references))
-
-
-def _states(references: Iterable[Reference]) -> list[State]:
-    paths = (each.path.parent if each.path.name == "vectors" else each.path for each in references)
-    return [Run(path).state for path in paths if (path / "run.json").is_file()]
+def takes_gradient_steps(config: DictConfig) -> bool:
+    """Say whether `model` names a LightningModule to fit, and not a whole source of vectors."""
+    return not issubclass(target_of(config.model), VectorSource)
 
 
 def task_references(config: DictConfig) -> dict[str, Reference]:
-    nodes = {f"task.{name}": node for name, node in config.get("task", {}).items()}
-    asked = (item for key, node in nodes.items() for item in _asked_for(key, node))
-    return {key: reference_to(str(text), config) for key, text in asked}
+    return {
+        key: reference_to(str(text), config)
+        for name, node in config.get("task", {}).items()
+        for key, text in _typed_references(f"task.{name}", node)
+    }
 
 
-def start_references(
+def model_references(
     config: DictConfig, invocation: Invocation, train: Train
 ) -> dict[str, Reference]:
-    """What the model starts from. A list of overrides is a job, which `train` runs first."""
-    if is_source := issubclass(kind := target_of(config.model), VectorSource):
-        kind.check_settings(settings(config.model))
-    asked = dict(_asked_for("model", config.model))
-    if config.model.init_from is not None and "init_from" not in settings(config.model):
-        if is_source:
+    """Resolve what the model builds on. A list of overrides is a prerequisite run, to `train`."""
+    typed = dict(_typed_references("model", config.model))
+    has_initial_vectors = config.model.init_from is not None
+    if not takes_gradient_steps(config):
+        target_of(config.model).check_settings(settings(config.model))
+        if has_initial_vectors and "init_from" not in settings(config.model):
             log.warning("model.init_from is ignored, since this model takes no gradient steps.")
-        else:
-            asked["model.init_from"] = settings(config.model.init_from)
+    elif has_initial_vectors:
+        typed["model.init_from"] = settings(config.model.init_from)
     references = {}
-    for key, value in asked.items():
+    for key, value in typed.items():
         if isinstance(value, list):
-            stage = train(*_stage(config, invocation, value))
-            references[key] = Reference(stage.path.absolute(), value, stage.read()[0].identity)
+            run = train(*_prerequisite(config, invocation, value))
+            references[key] = Reference(run.path.absolute(), value, run.read()[0].identity)
         elif str(value).startswith(BEST):
-            references[key] = Reference(_best_start(key, value, config, invocation), value)
+            references[key] = Reference(_resolve_best_once(key, value, config, invocation), value)
         else:
             references[key] = reference_to(str(value), config)
     return references
 
 
-def _asked_for(key: str, node: Any) -> Iterator[tuple[str, Any]]:
+def _typed_references(key: str, node: Any) -> Iterator[tuple[str, Any]]:
+    """Yield each key of the node that names vectors, with its value as it was typed."""
     for name, value in settings(node).items():
         is_best = isinstance(value, str) and value.startswith(BEST)
         if is_best or (value is not None and takes_reference(target_of(node), name)):
             yield from flattened({name: value}, f"{key}.").items()
 
 
-def _best_start(key: str, text: str, config: DictConfig, invocation: Invocation) -> Path:
-    """A repeated command keeps its start, and no job of a sweep starts from another's result."""
-    command, corpus = _training_overrides(invocation.overrides, key), config.corpus.get("path")
-    corpus = corpus and str(Path(str(corpus)).expanduser().absolute())
-    followers = []
+def _resolve_best_once(key: str, text: str, config: DictConfig, invocation: Invocation) -> Path:
+    """Resolve `best:TASK` to the run that it meant when this command first ran.
+
+    Runs that were themselves made from `best:TASK` are passed over, so that no job of a sweep
+    builds on another job's result.
+    """
+    command = _training_overrides(invocation.overrides, without=key)
+    corpus = config.corpus.get("path")
+    if corpus is not None:
+        corpus = str(Path(str(corpus)).expanduser().absolute())
+    descendants = []
     for run, record in stored_records(output_dir(config) / "runs"):
-        is_same_corpus = record.settings.get("corpus.path") == corpus
-        if record.starts.get(key) == text and is_same_corpus:
-            followers.append(run.path.name)
-            start = Path(record.settings[key])
-            if _training_overrides(record.overrides, key) == command and start.exists():
-                log.info(f"{text} stays {start}, as when this command first ran.")
-                return start
-
-    def is_eligible(found: FoundRun) -> bool:
-        return found.run.path.name not in followers
-
-    return resolve_run(text, output_dir(config), is_eligible).absolute()
+        if record.starts.get(key) != text or record.settings.get("corpus.path") != corpus:
+            continue
+        descendants.append(run.path.name)
+        first_meant = Path(record.settings[key])
+        if _training_overrides(record.overrides, without=key) == command and first_meant.exists():
+            log.info(f"{text} stays {first_meant}, as when this command first ran.")
+            return first_meant
+    best = resolve_run(
+        text, output_dir(config), is_eligible=lambda found: found.run.path.name not in descendants
+    )
+    return best.absolute()
 
 
 def _training_overrides(overrides: list[str], without: str) -> set[str]:
-    kept = (o for o in overrides if key_of(o).partition(".")[0] not in _BESIDE_TRAINING)
-    return {override for override in kept if key_of(override) != without}
+    """Return the overrides that shape the vectors, less the one for the key `without`."""
+    return {
+        override
+        for override in overrides
+        if key_of(override) != without
+        and key_of(override).partition(".")[0] not in ("task", *_CIRCUMSTANCES)
+    }
 
 
-def _stage(
+def _prerequisite(
     config: DictConfig, invocation: Invocation, overrides: list[str]
 ) -> tuple[DictConfig, Invocation]:
-    """A job on the same corpus, with the same seed and, unless it names one, the same width."""
-    first, asked = invoke("train", ["task=[]", *search_path(invocation.folders), *overrides])
-    inherited = as_config({key: settings(config[key]) for key in _INHERITED})
+    """Compose a job on the same corpus and seed, and as wide unless it names its own width."""
+    own, own_invocation = invoke("train", ["task=[]", *search_path(invocation.folders), *overrides])
     if "model.dim" not in map(key_of, overrides):
-        first.model.dim = config.model.dim
-    with open_dict(first):
-        for key in _INHERITED:
-            first[key] = inherited._get_node(key)
+        own.model.dim = config.model.dim
+    inherited = as_config({key: settings(config[key]) for key in _INHERITED_BY_PREREQUISITES})
+    with open_dict(own):
+        for key in inherited:
+            own[key] = inherited._get_node(key)  # unresolved, so that a `${x}` stays text
         for key in ("accelerator", "devices", "num_nodes", "enable_progress_bar"):
-            first.trainer[key] = config.trainer[key]
-    choices = asked.choices | {k: x for k, x in invocation.choices.items() if k in _INHERITED}
-    return first, replace(
-        asked, choices=choices, is_one_of_many=invocation.is_one_of_many, is_stage=True
+            own.trainer[key] = config.trainer[key]
+    choices = {group: x for group, x in invocation.choices.items() if group in inherited}
+    return own, replace(
+        own_invocation,
+        choices=own_invocation.choices | choices,
+        is_one_of_many=invocation.is_one_of_many,
+        is_stage=True,
     )

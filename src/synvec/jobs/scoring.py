@@ -1,4 +1,4 @@
-"""Running a job's tasks, and keeping their results."""
+"""Run a job's tasks, and keep their results."""
 
 import logging
 import time
@@ -9,61 +9,79 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from omegaconf import DictConfig
 from pytorch_lightning.loggers import Logger
 from threadpoolctl import threadpool_limits
 
+from synvec.config.building import settings
+from synvec.config.composing import Invocation, as_texts, thread_count
 from synvec.disk.files import read_json, write_json
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.runs.directory import Run
+from synvec.jobs.recorder import Recorder
+from synvec.jobs.references import reference_to, task_references
+from synvec.models.base import EmbeddingModel
+from synvec.runs.directory import Run, run_at
 from synvec.tasks.base import Task
 from synvec.tasks.result import FORMAT_VERSION, Result
 from synvec.training.trained_model import load_model
-from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 
 
 class Scoring:
-    """The constructor finds and reads all data, so that nothing is missed after training."""
+    """A job's tasks. The constructor reads all their data, so that none is missed after training.
+
+    `changes` replace a key, such as `split`, in each task that has it.
+    """
 
     def __init__(
-        self,
-        tasks: dict[str, Task],
-        requests: dict[str, dict[str, Any]],
-        shared: list[Reference],
-        accelerator: str,
-        device: int,
-        threads: int,
+        self, config: DictConfig, invocation: Invocation | None = None, **changes: Any
     ) -> None:
-        self.tasks, self._requests, self._threads = tasks, requests, threads
-        for task in tasks.values():
+        invocation = invocation or Invocation()
+        references = task_references(config)
+        others = [reference_to(text, config) for text in as_texts(config.shared_with or [])]
+        self.tasks: dict[str, Task] = {}
+        self._requests: dict[str, dict[str, Any]] = {}  # how each task was asked for
+        for name, node in config.get("task", {}).items():
+            recorder = Recorder(config, invocation, references)
+            own_changes = {key: value for key, value in changes.items() if key in node}
+            self.tasks[name] = recorder.build(f"task.{name}", **own_changes)
+            shared_with = {"shared_with": list(map(str, others))}
+            self._requests[name] = {
+                "task": name,
+                "settings": recorder.settings | recorder.execution | shared_with,
+                "classes": recorder.classes,
+                "config_folders": invocation.folders,
+                "import_path": recorder.import_path,
+            }
+        devices = settings(config.trainer.devices)
+        self._device = devices[0] if isinstance(devices, list) else 0
+        self._accelerator = config.trainer.accelerator
+        self._threads = thread_count(config)
+        for task in self.tasks.values():
             task.prepare()
-        vocabularies = [set(other.vectors.words) for other in shared]
-        self.shared = sorted(set.intersection(*vocabularies)) if shared else None
-        self._accelerator, self._device = accelerator, device
+        vocabularies = [set(other.vectors.words) for other in others]
+        self.shared = sorted(set.intersection(*vocabularies)) if others else None
         self.failures: dict[str, Exception] = {}
 
-    def score(self, run: Run, vectors: WordVectors, trained: Run, loggers: list[Logger]) -> bool:
+    def score(self, run: Run, vectors: WordVectors, loggers: list[Logger]) -> bool:
         """Compute the results that are missing, and say whether there were any."""
         torch.set_num_threads(self._threads)
         is_new = False
         for name, task in self.tasks.items():
             try:
-                task.attach(lambda: load_model(trained))
-                is_new |= self._score_one(
-                    name, task, run, partial(self._run, task, vectors, loggers)
-                )
+                task.attach(partial(_model_behind, run))
+                is_new |= self._score_one(name, run, partial(self._run, task, vectors, loggers))
             except Exception as error:
-                log.error(
-                    f"Task {name} failed: {error}", exc_info=not isinstance(error, SynvecError)
-                )
+                is_unexpected = not isinstance(error, SynvecError)
+                log.error(f"Task {name} failed: {error}", exc_info=is_unexpected)
                 self.failures[name] = error
         return is_new
 
     def scores_of(self, vectors: WordVectors) -> dict[str, float]:
-        """The scores alone, kept nowhere."""
+        """Return the scores alone, and store nothing."""
         scores = {name: self._run(task, vectors, []).score for name, task in self.tasks.items()}
         return {name: score for name, score in scores.items() if score is not None}
 
@@ -75,24 +93,27 @@ class Scoring:
                 f"{run.path}, and the same command retries only what is missing."
             ) from next(iter(self.failures.values())).__cause__
 
-    def _score_one(self, name: str, task: Task, run: Run, compute: Callable[[], Result]) -> bool:
-        """A result for other data or another protocol is set aside, never overwritten."""
+    def _score_one(self, name: str, run: Run, compute: Callable[[], Result]) -> bool:
+        """Make the task's result the current one. Another protocol's result is set aside."""
+        task = self.tasks[name]
         key = digest([task.fingerprint(), task.protocol().get("seed"), self.shared])
-        current, earlier = run.path / "results" / f"{name}.json", run.path / "results" / "earlier"
+        current = run.path / "results" / f"{name}.json"
+        earlier = run.path / "results" / "earlier"
         request = self._requests[name] | {"time": datetime.now(UTC).isoformat()}
         with run.editing() as state:
             state.scorings[f"{name}-{key}"] = request
-        held = _key_of(current)
-        if held == key:
+        current_key = _key_of(current)
+        if current_key == key:
             return False
         wanted = earlier / f"{name}-{key}.json"
         if _key_of(wanted) != key:
             log.info(f"Scoring {name}")
-            start, result = time.perf_counter(), compute().to_json()
+            start = time.perf_counter()
+            result = compute().to_json()
             seconds = round(time.perf_counter() - start, 3)
             write_json(wanted, {"key": key, "seconds": seconds} | result, indent=None)
         if current.exists():
-            current.replace(earlier / f"{name}-{held or 'damaged'}.json")
+            current.replace(earlier / f"{name}-{current_key or 'damaged'}.json")
         wanted.replace(current)
         if not any(earlier.iterdir()):
             earlier.rmdir()
@@ -105,8 +126,15 @@ class Scoring:
             )
 
 
+def _model_behind(run: Run) -> EmbeddingModel | None:
+    """Load the run's model or, for an evaluation, the model of the run that it scores."""
+    source = run.state.source
+    trained = run if source is None else run_at(Path(source))
+    return None if trained is None else load_model(trained)
+
+
 def _key_of(result: Path) -> str | None:
-    """None for a result that is missing or damaged, and so has to be made again."""
+    """Return a result's key, or None if the file is missing or damaged and must be made again."""
     try:
         return read_json(result, FORMAT_VERSION).get("key") if result.exists() else None
     except SynvecError as error:

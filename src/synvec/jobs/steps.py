@@ -1,188 +1,187 @@
-"""The jobs that make a run directory, each as a list of steps."""
+"""The one pipeline of `train`, `combine` and `evaluate`: find the run, make its vectors, score."""
 
 import gc
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
+import torch
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.utils import setup_globals
 from omegaconf import DictConfig
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
-from synvec.config.composing import Invocation, as_texts, output_dir, resolved
-from synvec.errors import SynvecError
+from synvec.config.building import build, parameters_of, settings, target_of
+from synvec.config.composing import Invocation, resolved
 from synvec.jobs import assembly
 from synvec.jobs.job import Job, run_of
-from synvec.jobs.references import reference_to, seconds_of, start_references, teachers_of
+from synvec.jobs.references import model_references
 from synvec.jobs.scoring import Scoring
 from synvec.jobs.shared_keys import check_shared_keys
-from synvec.runs.directory import Run
+from synvec.runs.directory import Run, run_at
 from synvec.runs.history import History
+from synvec.runs.printing import show_messages
 from synvec.runs.record import Record
 from synvec.runs.summary import print_summary
-from synvec.sources.combined import Combined
-from synvec.vectors.combining import combined
-from synvec.vectors.loading import load_vectors
-from synvec.vectors.word_vectors import WordVectors, digest_vectors
+from synvec.training.launcher import run_on_ranks
+from synvec.vectors.reference import Reference
+from synvec.vectors.word_vectors import digest_vectors
 
 log = logging.getLogger(__name__)
 
 
+def train(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Run:
+    return run_job(config, invocation, partial(assemble, config, invocation, callbacks))
+
+
 def assemble(config: DictConfig, invocation: Invocation, callbacks: Sequence[Callback] = ()) -> Job:
-    """A job's parts, after any earlier stage that it starts from has been trained."""
+    """Build a training job's parts, after training any prerequisite runs."""
     check_shared_keys(config)
-    return assembly.job(config, invocation, start_references(config, invocation, train), callbacks)
+    references = model_references(config, invocation, train)
+    return assembly.training_job(config, invocation, references, callbacks)
 
 
-def train(
-    config: DictConfig,
-    invocation: Invocation,
-    callbacks: Sequence[Callback] = (),
-) -> Run:
-    """Train unless that is done, and compute the results that are missing."""
-    scoring = assembly.scoring(config, invocation)
-    history, make_loggers = assembly.loggers(config)
-    job = assemble(config, invocation, callbacks)
-    with job.cluster.job():
+def run_job(config: DictConfig, invocation: Invocation, make_job: Callable[[], Job]) -> Run:
+    """Make the job's vectors unless its run has them, and compute the results that are missing."""
+    scoring = Scoring(config, invocation)  # first, since `make_job` may take long
+    logs = Logs(config, invocation)
+    job = make_job()
+    with job.cluster.job(), _keeping_torch_threads():
         started = time.perf_counter()
         job.read_corpus()
-        if not (run := run_of(job.record, job.runs)).has_vectors:
+        run = run_of(job.record, job.runs)
+        if not run.has_vectors:
+            if job.record.processes > 1 and not job.cluster.is_launched:
+                _launch_ranks(config, invocation, job)
+                return run
             job.prepare_source()
         if job.cluster.rank > 0:
             if not run.has_vectors:
                 job.source.train(run)
             return run
-        timings = {"prepare": time.perf_counter() - started}
-        if isinstance(job.source, Combined):
-            timings["parts"] = seconds_of(job.source.parts.values())
-        with _recording(run, job.record, job.config, history, invocation):
-            with run.editing() as state:
-                state.teachers |= job.teachers
-                job.source.describe(state)
-                if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
-                    state.study = invocation.study
-                    state.trial = invocation.trial
-                if not run.has_vectors:
-                    state.timings = timings
-            loggers, is_new = make_loggers(run), not run.has_vectors  # a twin may have trained it
+        with logs.recording(run, job.record, job.config) as loggers:
+            is_new = not run.has_vectors  # a twin may have made them while we waited for the lock
+            _describe(job, run, invocation)
             if is_new:
-                _make_vectors(job, run, [history, *loggers])
-            else:
+                _make_vectors(job, run, [logs.history, *loggers], started)
+            elif job.source.needs is not None:
                 log.info(f"{run.path.name} is already trained.")
-            job.cluster.disband()
             del job.source
-            gc.collect()  # its tables may take gigabytes, and the Trainer holds them in a cycle
-            vectors = run.vectors
-            with run.editing() as state:
-                state.vectors_digest = state.vectors_digest or digest_vectors(vectors)
-            is_new |= scoring.score(run, vectors, run, loggers)
-            _report(run, vectors, scoring, history, invocation, is_new)
+            if is_new:
+                gc.collect()  # the tables may take gigabytes, and the Trainer holds them in a cycle
+            _score(run, scoring, logs, loggers, is_new)
     return run
 
 
 def score(run: Run, config: DictConfig, invocation: Invocation) -> None:
     """Add results to a finished run, whatever command made it."""
-    scoring = assembly.scoring(config, invocation)
-    history, make_loggers = assembly.loggers(config)
-    with _recording(run, run.read()[0], resolved(config), history, invocation):
-        scoring.score(run, vectors := run.vectors, run, make_loggers(run))
-        _report(run, vectors, scoring, history, invocation, is_new=True)
+    scoring = Scoring(config, invocation)
+    logs = Logs(config, invocation)
+    with logs.recording(run, run.read()[0], resolved(config)) as loggers, _keeping_torch_threads():
+        _score(run, scoring, logs, loggers, is_new=True)
 
 
-def evaluate(config: DictConfig, invocation: Invocation, given: object = None) -> Run:
-    """Score any vectors, in a run directory of their own that is named by their content."""
-    scoring = assembly.scoring(config, invocation)
-    history, make_loggers = assembly.loggers(config)
-    if not scoring.tasks:
-        raise SynvecError("There is no task to run. Add one, such as 'task=[ws353,google]'.")
-    source = reference_to(str(config.vectors), config)
-    vectors = load_vectors(config, source if given is None else given)
-    record = assembly.evaluation_record(config, invocation, source, vectors)
-    run = run_of(record, output_dir(config) / "runs")
-    with _recording(run, record, resolved(config), history, invocation):
-        if not run.has_vectors:
-            with run.editing() as state:
-                state.source = str(source)
-                state.notes = list(vectors.notes)
-                state.data["words"] = len(vectors)
-                state.teachers = teachers_of([source])
-            vectors.save(run.path / "vectors")
-        trained = Run(source.path.parent if source.path.name == "vectors" else source.path)
-        is_new = scoring.score(run, vectors, trained, make_loggers(run))
-        _report(run, vectors, scoring, history, invocation, is_new)
-    return run
+class Logs:
+    """The history that every run keeps, and any logger of Lightning's that the user adds."""
+
+    def __init__(self, config: DictConfig, invocation: Invocation) -> None:
+        self.invocation = invocation
+        self._node = settings(config.logger)
+        self._is_history = issubclass(target_of(self._node), History)
+        self.history: History = build(self._node) if self._is_history else History()
+
+    @contextmanager
+    def recording(self, run: Run, record: Record, config: dict[str, Any]) -> Iterator[list[Logger]]:
+        """Be the run's only writer, with its history open. Yield the further loggers."""
+        wait = self.invocation.is_one_of_many  # a grid may hold a run twice
+        with run.writing(record, config, wait):
+            self.history.open(run, self.invocation)
+            try:
+                yield [] if self._is_history else [self._lightning_logger(run)]
+            except BaseException as error:
+                self.history.close(succeeded=not run.is_failed_by(error))
+                raise
+            self.history.close(succeeded=True)
+
+    def _lightning_logger(self, run: Run) -> Logger:
+        if "save_dir" in parameters_of(target_of(self._node)) and not self._node.get("save_dir"):
+            return build(self._node, save_dir=str(run.path))
+        return build(self._node)
 
 
-def combine(config: DictConfig, invocation: Invocation) -> Run:
-    """Join runs or files, in a run directory that is named by their content and the settings."""
-    scoring = assembly.scoring(config, invocation)
-    history, make_loggers = assembly.loggers(config)
-    sources = [reference_to(text, config) for text in as_texts(config.vectors)]
-    record = assembly.combination_record(config, invocation, sources)
-    if is_new := not (run := run_of(record, output_dir(config) / "runs")).has_vectors:
-        parts = {f"Part {n}, {source},": source.vectors for n, source in enumerate(sources, 1)}
-        vectors = combined(parts, record.settings["weights"], config.dim)
-    with _recording(run, record, resolved(config), history, invocation):
-        if not run.has_vectors:  # a twin may have made it
-            with run.editing() as state:
-                state.teachers = teachers_of(sources)
-                state.timings["parts"] = seconds_of(sources)
-            _save(vectors.postprocessed(**config.postprocess), run)
-        is_new |= scoring.score(run, vectors := run.vectors, run, make_loggers(run))
-        _report(run, vectors, scoring, history, invocation, is_new)
-    return run
+def _describe(job: Job, run: Run, invocation: Invocation) -> None:
+    """Note what is known about the run before any work."""
+    with run.editing() as state:
+        for reference in job.references.values():
+            if earlier := run_at(reference.path):
+                state.teachers |= earlier.state.teachers
+        job.source.describe(state)
+        if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
+            state.study = invocation.study
+            state.trial = invocation.trial
+
+
+def _make_vectors(job: Job, run: Run, loggers: list[Logger], job_started: float) -> None:
+    started = time.perf_counter()
+    with run.editing() as state:
+        state.timings["prepare"] = started - job_started
+        state.hardware["threads"] = job.threads
+        if job.source.needs is not None:
+            corpus = job.encoded
+            state.data["corpus"] = corpus.key
+            state.data["tokens"] = corpus.n_tokens
+            state.data["sentences"] = corpus.n_sentences
+            size = f"{corpus.n_tokens:,} tokens, {len(corpus.vocabulary):,} words"
+            log.info(f"Training {run.path.name} ({size}; path: {state.path})")
+    job.source.train(run, loggers)
+    vectors = job.source.word_vectors()
+    seconds = time.perf_counter() - started
+    vectors = job.postprocess(vectors)
+    with run.editing() as state:
+        if job.source.needs is not None:
+            state.timings.setdefault("train", seconds)  # gradient training has timed itself
+        state.data["words"] = len(vectors)
+        state.vectors_digest = digest_vectors(vectors)
+    vectors.save(run.path / "vectors")  # last, since it marks the training as done
+
+
+def _score(run: Run, scoring: Scoring, logs: Logs, loggers: list[Logger], is_new: bool) -> None:
+    """Compute the missing results, and show the run in its logs and on the terminal."""
+    vectors = run.vectors
+    is_new |= scoring.score(run, vectors, loggers)
+    with run.editing() as state:
+        state.timings["evaluate"] = sum(result["seconds"] for result in run.results.values())
+    logs.history.report(vectors, is_new)
+    if not logs.invocation.is_one_of_many and not logs.invocation.is_stage:
+        print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
+    scoring.raise_failures(run)
+
+
+def _launch_ranks(config: DictConfig, invocation: Invocation, job: Job) -> None:
+    """Have new processes do this very job, with the references that it has resolved."""
+    hydra = HydraConfig.instance().cfg
+    work = partial(_run_as_rank, config, invocation, job.references, hydra)
+    run_on_ranks(job.cluster.size, work)
+
+
+def _run_as_rank(
+    config: DictConfig, invocation: Invocation, references: dict[str, Reference], hydra: Any
+) -> None:
+    setup_globals()
+    HydraConfig.instance().cfg = hydra
+    show_messages(logging.WARNING if invocation.is_one_of_many else logging.INFO)
+    run_job(config, invocation, partial(assembly.training_job, config, invocation, references))
 
 
 @contextmanager
-def _recording(
-    run: Run, record: Record, config: dict[str, Any], history: History, invocation: Invocation
-) -> Iterator[None]:
-    with run.writing(record, config, wait=invocation.is_one_of_many):  # a grid may hold a run twice
-        history.open(run, invocation)
-        succeeded = False
-        try:
-            yield
-            succeeded = True
-        finally:
-            history.close(succeeded)
-
-
-def _make_vectors(job: Job, run: Run, loggers: list[Logger]) -> None:
-    corpus, started = job.encoded, time.perf_counter()
-    size = f"{corpus.n_tokens:,} tokens, {len(corpus.vocabulary):,} words"
-    log.info(f"Training {run.path.name} ({size}; path: {run.state.path})")
-    data = {"corpus": corpus.key, "tokens": corpus.n_tokens, "sentences": corpus.n_sentences}
-    with run.editing() as state:
-        state.data = data
-        state.hardware["threads"] = job.threads
-    job.source.train(run, loggers)
-    vectors = job.source.word_vectors()
-    with run.editing() as state:
-        state.timings.setdefault("train", time.perf_counter() - started)
-    vectors = job.finish(vectors)
-    _save(vectors, run)
-
-
-def _save(vectors: WordVectors, run: Run) -> None:
-    with run.editing() as state:
-        state.vectors_digest = digest_vectors(vectors)
-        state.data["words"] = len(vectors)
-    vectors.save(run.path / "vectors")  # last: it marks the training as done
-
-
-def _report(
-    run: Run,
-    vectors: WordVectors,
-    scoring: Scoring,
-    history: History,
-    invocation: Invocation,
-    is_new: bool,
-) -> None:
-    with run.editing() as state:
-        state.timings["evaluate"] = sum(result["seconds"] for result in run.results.values())
-    history.report(vectors, is_new)
-    if not invocation.is_one_of_many and not invocation.is_stage:
-        print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
-    scoring.raise_failures(run)
+def _keeping_torch_threads() -> Iterator[None]:
+    """Give the caller back its own number of threads, which training and scoring change."""
+    threads = torch.get_num_threads()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -63,7 +63,7 @@ class Run:
         content = read_json(self.path / "run.json", FORMAT_VERSION)
         try:
             if content["format_version"] < FORMAT_VERSION:
-                content = migration.run_record(self.path, content, _identity)
+                content = migration.run_record(self.path, content)
             return Record.from_json(content), State.from_json(content)
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise SynvecError(f"{self.path / 'run.json'} is damaged ({error!r}).") from error
@@ -137,11 +137,15 @@ class Run:
                 yield
             except BaseException as error:
                 with self.editing() as state:
-                    state.status = "failed"
-                    state.error = described(error)
+                    state.status = "failed" if self.is_failed_by(error) else "finished"
+                    state.error = described(error) if self.is_failed_by(error) else None
                 raise
             with self.editing() as state:
                 state.status = "finished"
+
+    def is_failed_by(self, error: BaseException) -> bool:
+        """Say whether a job's error is the run's. Ctrl-C or a closed pipe spoils no vectors."""
+        return not self.has_vectors or isinstance(error, SynvecError)
 
     def _begin(self, record: Record, config: dict[str, Any]) -> None:
         """Mark the run as running. A later job adds its paths, but the work stays the first's."""
@@ -197,6 +201,12 @@ class Run:
             log.warning(message)
 
 
+def run_at(path: Path) -> Run | None:
+    """Return the run with this folder or this `vectors/` folder, or None for any other path."""
+    folder = path.parent if path.name == "vectors" else path
+    return Run(folder) if (folder / "run.json").is_file() else None
+
+
 def refuse_overwriting(out: Path) -> None:
     """Refuse an `out` among the files of a run, of native vectors or of prepared data."""
     path = out.resolve()
@@ -209,10 +219,6 @@ def refuse_overwriting(out: Path) -> None:
 
 def _content(record: Record, state: State) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION} | state.to_json() | record.to_json()
-
-
-def _identity(run: Path) -> str:
-    return Run(run).read()[0].identity
 
 
 def _set_aside_if_damaged(file: Path, read: Callable[[], object]) -> None:

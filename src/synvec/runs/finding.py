@@ -60,6 +60,13 @@ class FoundRun:
         return self.state.training_seconds
 
     @property
+    def vectors_digest(self) -> str | None:
+        """An evaluation by an earlier release has the digest only among its inputs."""
+        if self.state.vectors_digest is None and self.record.command == "evaluate":
+            return self.record.inputs["vectors"]
+        return self.state.vectors_digest
+
+    @property
     def search(self) -> str | None:
         """Its part in a search: "winner", "trial" or "short trial"."""
         return self.state.search_role
@@ -112,7 +119,7 @@ def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
             "Move some of them to another folder, or name fewer in runs=[FOLDER,...]."
         )
     opened = (_open(Run(folder), with_items=False) for folder in folders)
-    runs = _each_once(_with_evaluations_joined([found for found in opened if found]))
+    runs = _each_once([found for found in opened if found])
     _rename_corpora(runs)
     _mark_edits(runs)
     return runs
@@ -188,35 +195,34 @@ def _open(run: Run, with_items: bool) -> FoundRun | None:
     return FoundRun(run, record, state, results)
 
 
-def _with_evaluations_joined(runs: list[FoundRun]) -> list[FoundRun]:
-    """An evaluation of the very vectors that a run trained only adds results to that run."""
-    trained = [found for found in runs if found.record.command != "evaluate"]
-    kept = list(trained)
-    for evaluation in (found for found in runs if found.record.command == "evaluate"):
-        named = [found for found in trained if found.state.name == evaluation.record.model]
-        for found in named:
-            if found.state.vectors_digest is None:
-                found.state.vectors_digest = migration.vectors_digest(found.run.path)
-        scored = evaluation.record.inputs["vectors"]
-        source = next((f for f in named + trained if f.state.vectors_digest == scored), None)
-        if source is None:
-            kept.append(evaluation)
-        else:
-            source.results = _merged(source.results, evaluation.results)
-    return kept
+def _each_once(runs: list[FoundRun]) -> list[FoundRun]:
+    """Drop copies of a run, and join an evaluation or a combination to the run with its vectors.
 
-
-def _each_once(runs: Iterable[FoundRun]) -> list[FoundRun]:
-    """A copy of a run is no further run, and neither is a copy of a file that was scored."""
-    kept: dict[str, FoundRun] = {}
-    for found in sorted(runs, key=lambda found: found.state.status != "finished"):
-        is_file = found.record.command == "evaluate"
-        first = kept.setdefault(
-            found.record.inputs["vectors"] if is_file else found.state.id, found
-        )
-        if first.state.vectors_digest == found.state.vectors_digest:
+    Runs on a corpus all stay, even if two settings happen to give the same vectors.
+    """
+    evaluated = {found.record.model for found in runs if found.record.command == "evaluate"}
+    by_id: dict[str, FoundRun] = {}
+    by_vectors: dict[str | None, FoundRun] = {}
+    for found in sorted(runs, key=_precedence):
+        state = found.state
+        if state.vectors_digest is None and state.name in evaluated:
+            state.vectors_digest = migration.vectors_digest(found.run.path)
+        first = by_id.get(state.id)
+        if first is None and not found.record.has_corpus and found.vectors_digest:
+            first = by_vectors.get(found.vectors_digest)
+        if first is None:
+            by_id[state.id] = found
+            if found.vectors_digest not in by_vectors or state.name in evaluated:
+                by_vectors[found.vectors_digest] = found
+        elif first.vectors_digest == found.vectors_digest:
             first.results = _merged(first.results, found.results)
-    return list(kept.values())
+    return list(by_id.values())
+
+
+def _precedence(found: FoundRun) -> tuple[bool, ...]:
+    """Sort first the runs on a corpus, then combinations, and within each the finished ones."""
+    record = found.record
+    return not record.has_corpus, record.command == "evaluate", found.state.status != "finished"
 
 
 def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, Result]:
@@ -229,7 +235,7 @@ def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, R
 
 def _rename_corpora(runs: list[FoundRun]) -> None:
     """One corpus has one name and path, its latest, even if its file was renamed."""
-    trained = [found for found in runs if found.record.command == "train"]
+    trained = [found for found in runs if found.record.has_corpus]
     trained.sort(key=lambda found: found.state.last_job)
     latest = {found.record.inputs["corpus"]: found.record for found in trained}
     for found in trained:

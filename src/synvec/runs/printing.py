@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -70,3 +71,19 @@ def muted(*modules: str, below: int) -> Iterator[None]:
     finally:
         for logger, level in levels.items():
             logger.setLevel(level)
+
+
+class _StandardError(logging.Handler):
+    """Prints to the stream that is current, since notebooks and tests replace it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno == logging.WARNING else ""
+        print(prefix + printable(self.format(record), keep="\n"), file=sys.stderr, flush=True)
+
+
+def show_messages(level: int = logging.INFO) -> None:
+    """Print the package's messages on standard error, unless that is arranged already."""
+    logger = logging.getLogger("synvec")
+    if not any(isinstance(handler, _StandardError) for handler in logger.handlers):
+        logger.addHandler(_StandardError())
+        logger.setLevel(level)

@@ -47,6 +47,10 @@ class Record:
         return digest([self.model, method, code, self.inputs])
 
     @property
+    def has_corpus(self) -> bool:
+        return "corpus" in self.inputs
+
+    @property
     def model(self) -> str | None:
         """For an evaluation, the name of what was scored."""
         return self.labels.get("model") or self.labels.get("vectors")

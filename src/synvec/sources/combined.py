@@ -1,9 +1,14 @@
-"""A combination of runs or files, as the vectors of a corpus."""
+"""A combination of runs or files, for `synvec combine` and `model=combined` alike."""
 
+from functools import cached_property
 from typing import Any
 
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import digest
 from synvec.errors import SynvecError
+from synvec.runs.directory import run_at
+from synvec.runs.record import Flat, Record
+from synvec.runs.state import State
 from synvec.sources.base import VectorSource
 from synvec.vectors.combining import check_weights, combined
 from synvec.vectors.reference import Reference
@@ -11,10 +16,16 @@ from synvec.vectors.word_vectors import WordVectors
 
 
 class Combined(VectorSource):
-    """The parts and their weights go by name, so that a sweep can vary one weight."""
+    """The parts and their weights go by name, so that a sweep can vary one weight.
+
+    The corpus and the seed matter only if a part is a prerequisite run, which is trained on them.
+    """
 
     def __init__(self, *, parts: dict[str, Reference], weights: dict[str, float], dim: int) -> None:
-        self.parts, self.weights, self.dim = parts, weights, dim
+        self.parts = parts
+        self.weights = [float(weights[name]) for name in parts]
+        self.dim = min(dim, sum(part.vectors.dim for part in parts.values()))
+        self.needs = "words" if any(part.is_prerequisite for part in parts.values()) else None
 
     @classmethod
     def check_settings(cls, settings: dict[str, Any]) -> None:
@@ -24,9 +35,29 @@ class Combined(VectorSource):
             raise SynvecError(f"model.weights needs one weight for each part: {keys}.")
         check_weights("model.weights", list(weights.values()), len(parts))
 
+    def content_record(self, postprocessing: Flat) -> Record:
+        """Use the keys of `synvec combine`, so that the names of the parts make no other run."""
+        parts = self.parts.values()
+        settings = {"vectors": list(map(str, parts)), "weights": self.weights, "dim": self.dim}
+        return Record(
+            command="combine",
+            labels={"model": "combined"},
+            settings=settings | postprocessing,
+            inputs={"vectors": digest([part.digest for part in parts])},
+        )
+
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
-        return {"dim": min(self.dim, sum(part.vectors.dim for part in self.parts.values()))}
+        return {"dim": self.dim}
+
+    def describe(self, state: State) -> None:
+        super().describe(state)
+        runs = filter(None, (run_at(part.path) for part in self.parts.values()))
+        state.timings["parts"] = sum(run.state.training_seconds or 0 for run in runs)
 
     def word_vectors(self) -> WordVectors:
-        parts = {f"model.parts.{name}": part.vectors for name, part in self.parts.items()}
-        return combined(parts, [self.weights[name] for name in self.parts], self.dim)
+        return self._joined
+
+    @cached_property
+    def _joined(self) -> WordVectors:
+        parts = {f"Part {name}, {part},": part.vectors for name, part in self.parts.items()}
+        return combined(parts, self.weights, self.dim)

@@ -75,7 +75,9 @@ class Teacher:
 def find_teacher(name: str, revision: str | None) -> Teacher:
     """Without loading its weights, or the library that runs it."""
     if find_spec("transformers") is None:
-        raise SynvecError("A teacher needs more libraries: pip install 'synvec[distill]'")
+        raise SynvecError(
+            "A teacher needs more libraries. In synvec's folder, run: pip install '.[distill]'"
+        )
     if not (folder := Path(name).expanduser()).is_dir():
         return _on_hub(name, revision)
     files = sorted(file for file in folder.iterdir() if file.is_file())

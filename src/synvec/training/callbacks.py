@@ -75,7 +75,10 @@ class Deadline(Callback):
         self._deadline = deadline
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
-        if time.monotonic() > self._deadline and trainer.global_step < trainer.max_steps:
+        is_late = trainer.strategy.reduce_boolean_decision(
+            time.monotonic() > self._deadline, all=False
+        )
+        if is_late and trainer.global_step < trainer.max_steps:
             raise OutOfTime(
                 f"tune stopped it at step {trainer.global_step}, to keep to its budget."
             )

@@ -28,14 +28,15 @@ class Stopped(SystemExit):
     """A signal stopped training. Like any exit, this ends a whole multirun."""
 
     def __init__(self, signal_number: int, step: int) -> None:
-        super().__init__(128 + signal_number)
-        self._message = (
+        super().__init__(signal_number, step)
+        self.code = 128 + signal_number
+
+    def __str__(self) -> str:
+        signal_number, step = self.args
+        return (
             f"Stopped by {signal.Signals(signal_number).name} and saved at step {step}. "
             "The same command goes on from there."
         )
-
-    def __str__(self) -> str:
-        return self._message
 
 
 class AtomicCheckpoints(CheckpointIO):
@@ -88,7 +89,7 @@ class Checkpoints(Checkpoint):
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._saved_at = time.monotonic()
         if threading.current_thread() is threading.main_thread():
-            self._earlier_handlers = {n: signal.signal(n, self._note) for n in _stop_signals()}
+            self._earlier_handlers = {n: signal.signal(n, self._note) for n in stop_signals()}
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         if is_check_step(trainer, model) and are_ranks_equal(trainer):
@@ -143,6 +144,7 @@ def _can_be_read(state: Any) -> bool:
     return True
 
 
-def _stop_signals() -> list[int]:
+def stop_signals() -> list[int]:
+    """Return the signals on which training saves and stops."""
     requeues = [_REQUEUE] if _REQUEUE and callable(signal.getsignal(_REQUEUE)) else []
     return [signal.SIGTERM, signal.SIGINT, *requeues]

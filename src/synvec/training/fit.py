@@ -7,7 +7,7 @@ import platform
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -45,13 +45,14 @@ class GradientTraining(VectorSource):
     start: Start | None
     cluster: Cluster
     trainer_options: dict[str, Any]
-    callbacks: list[Callback] = field(default_factory=list)
+    callbacks: list[Callback]
     seed: int
     auto_epochs: float
     checkpoint_seconds: float
 
     def __post_init__(self) -> None:
         self.needs = self.data.needs
+        self.processes = self.cluster.size
 
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
         return self.data.settle(corpus.n_tokens, self.auto_epochs)
@@ -74,16 +75,15 @@ class GradientTraining(VectorSource):
         torch.set_num_threads(self.data.threads)
         if loggers:
             loggers[0].rewind(self._resumed_step(run))
-        self.cluster.start_ranks(run.path / "config.yaml")
         self.build_model()
-        if not self.cluster.meet(run):
+        if not self.cluster.agree_to_train(run.path.name):
             return
         self.model.follows_trainer = False
         unchecked = torch.sparse.check_sparse_tensor_invariants(False)
         with quiet_lightning(), unchecked, reusing_memory():
             trainer, started = self._trainer(run, loggers), time.perf_counter()
             resumed = run.checkpoint if run.checkpoint.exists() else None
-            with self.cluster.training(run):
+            with self.cluster.training():
                 trainer.fit(self.model, self.data, ckpt_path=resumed)
             seconds = time.perf_counter() - started + self.model.progress.earlier_seconds
             trainer.save_checkpoint(run.checkpoint, weights_only=False)
@@ -95,6 +95,10 @@ class GradientTraining(VectorSource):
 
     def word_vectors(self) -> WordVectors:
         return self.model.word_vectors()
+
+    def model_and_data(self) -> tuple[EmbeddingModel, TrainingData]:
+        self.build_model()
+        return self.model, self.data
 
     def build_model(self) -> None:
         try:
@@ -147,7 +151,7 @@ class GradientTraining(VectorSource):
         }
         limit = given.get("max_steps", -1)
         ours = {"max_steps": total if limit < 0 else limit, "enable_progress_bar": False}
-        options |= given | self.cluster.place.keywords | ours
+        options |= given | self.cluster.trainer_keywords | ours
         try:
             return Trainer(**options)
         except (TypeError, ValueError, MisconfigurationException) as error:

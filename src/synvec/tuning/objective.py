@@ -10,7 +10,7 @@ from omegaconf import DictConfig
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
-from synvec.jobs import assembly
+from synvec.jobs.scoring import Scoring
 from synvec.report.estimates import Estimate, Evidence
 from synvec.runs.directory import Run
 from synvec.tasks.bootstrap import RESAMPLES, can_resample, resampled_scores
@@ -45,8 +45,8 @@ class Objective:
             # Skipping unknown words would score each trial on other items, and reward knowing few.
             if "unknown" in nodes[task] and f"task.{task}.unknown" not in typed_keys:
                 self.on_dev.append(f"task.{task}.unknown=wrong")
-        assembly.scoring(compose(self.on_test))  # so that a fault in that data shows now
-        self._dev = assembly.scoring(compose(self.on_dev))
+        Scoring(compose(self.on_test))  # so that a fault in that data shows now
+        self._dev = Scoring(compose(self.on_dev))
         self._fingerprints = {name: self._dev.tasks[name].fingerprint() for name in self.tasks}
         self.digest = digest([self.names, self._fingerprints, self._dev.shared])
         self.suitable_recipes = [[f"experiment={self._dev.tasks[t].recipe}"] for t in self.tasks]

@@ -1,0 +1,28 @@
+"""The package as users get it: built into a wheel, and run by a new interpreter."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+_REPOSITORY = Path(__file__).parents[1]
+
+
+class Wheel:
+    def __init__(self, folder):
+        build = [sys.executable, "-m", "hatchling", "build", "-d", str(folder), "-t", "wheel"]
+        subprocess.run(build, cwd=_REPOSITORY, check=True, capture_output=True)
+        self.site = folder / "site"
+        zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(self.site)
+        self.variables = {"PYTHONPATH": str(self.site)}  # which comes before an editable install
+
+    def start(self, *arguments, cwd, **variables):
+        return subprocess.Popen(
+            [sys.executable, "-m", "synvec", *arguments],
+            cwd=cwd,
+            env=os.environ | self.variables | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
