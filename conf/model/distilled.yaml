@@ -1,5 +1,5 @@
 # @package _global_
-# The corpus's words as the pretrained encoder model.teacher reads them. It needs synvec[distill].
+# The corpus's words as the pretrained encoder model.teacher reads them. It needs the extra `distill`.
 model:
   _target_: synvec.sources.distilled.Distilled
   revision: null # a commit on the Hub; null is the newest

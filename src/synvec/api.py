@@ -1,4 +1,4 @@
-"""The commands as functions: the same overrides, the same code."""
+"""The commands as Python functions, which take the same overrides and run the same code."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,28 +47,27 @@ def train(
     callbacks: "Sequence[Callback]" = (),
     config_dir: Folder = None,
 ) -> "Run":
-    """`synvec train`: for example, `train("corpus=text", "corpus.path=my.txt")`.
+    """Run `synvec train`, as in `train("corpus=text", "corpus.path=my.txt")`.
 
     `sentences` is a corpus in memory: lists of tokens, or strings of prose.
     """
-    return run(
-        "train", *_with_corpus(_checked(overrides, config_dir), sentences), callbacks=callbacks
-    )
+    return run("train", *_prepared(overrides, config_dir, sentences), callbacks=callbacks)
 
 
 def grid(
     *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
 ) -> "list[Run]":
-    """`synvec train -m`: for example, `grid("model=gsg,gbow", "seed=1,2")`.
+    """Run `synvec train -m`, as in `grid("model=gsg,gbow", "seed=1,2")`.
 
     A job that fails stops no other, and is reported at the end.
     """
-    with _explained("train"):
+    with _readable_errors("train"):
         parsed = OverridesParser.create().parse_overrides(
-            _with_corpus(_checked(overrides, config_dir), sentences)
+            _prepared(overrides, config_dir, sentences)
         )
         (jobs,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
-    runs, failures = [], []
+    runs = []
+    failures = []
     for job in jobs:
         try:
             runs.append(train(*job))
@@ -83,49 +82,49 @@ def grid(
 def tune(
     *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
 ) -> "Run":
-    """`synvec tune`: for example, `tune("task=[men]", "minutes=5")`. Returns the winner."""
-    return run("tune", *_with_corpus(_checked(overrides, config_dir), sentences))
+    """Run `synvec tune`, as in `tune("task=[men]", "minutes=5")`. Returns the winner."""
+    return run("tune", *_prepared(overrides, config_dir, sentences))
 
 
 def evaluate(*overrides: str, vectors: Any = None, config_dir: Folder = None) -> "Run":
-    """`synvec evaluate`: for example, `evaluate("vectors=glove.txt", "task=[ws353]")`.
+    """Run `synvec evaluate`, as in `evaluate("vectors=glove.txt", "task=[ws353]")`.
 
     `vectors` is an object in place of a path: `WordVectors`, gensim's vectors, or spaCy's.
     """
     if isinstance(vectors, str | PathLike):
         return run(
-            "evaluate", f"vectors={literal(fspath(vectors))}", *_checked(overrides, config_dir)
+            "evaluate", f"vectors={literal(fspath(vectors))}", *_prepared(overrides, config_dir)
         )
     name = [] if vectors is None else [f"vectors={type(vectors).__name__}"]
-    return run("evaluate", *name, *_checked(overrides, config_dir), vectors=vectors)
+    return run("evaluate", *name, *_prepared(overrides, config_dir), vectors=vectors)
 
 
 def combine(*overrides: str, config_dir: Folder = None) -> "Run":
-    """`synvec combine`: for example, `combine("vectors=[best:men,glove.txt]", "weights=[1,2]")`."""
-    return run("combine", *_checked(overrides, config_dir))
+    """Run `synvec combine`, as in `combine("vectors=[best:men,glove.txt]", "weights=[1,2]")`."""
+    return run("combine", *_prepared(overrides, config_dir))
 
 
 def results(*overrides: str, config_dir: Folder = None) -> "DataFrame":
-    """`synvec runs` as a table: for example, `results("sort=men", "top=5")`."""
+    """Return the table of `synvec runs`, as in `results("sort=men", "top=5")`."""
     from synvec.commands import runs
 
-    with _explained("runs"):
-        return runs.results(compose("runs", _checked(overrides, config_dir)))
+    with _readable_errors("runs"):
+        return runs.results(compose("runs", _prepared(overrides, config_dir)))
 
 
 def shift(*overrides: str, config_dir: Folder = None) -> "DataFrame":
-    """`synvec shift`: for example, `shift("vectors=RUN", "by=party")`."""
-    return _answer("shift", _checked(overrides, config_dir))
+    """Run `synvec shift`, as in `shift("vectors=RUN", "by=party")`."""
+    return _answer("shift", _prepared(overrides, config_dir))
 
 
 def axis(*overrides: str, config_dir: Folder = None) -> "DataFrame":
-    """`synvec axis`: for example, `axis("vectors=RUN", "poles=[he:she]", "words=[nurse]")`."""
-    return _answer("axis", _checked(overrides, config_dir))
+    """Run `synvec axis`, as in `axis("vectors=RUN", "poles=[he:she]", "words=[nurse]")`."""
+    return _answer("axis", _prepared(overrides, config_dir))
 
 
 def passages(*overrides: str, config_dir: Folder = None) -> "DataFrame":
-    """`synvec passages`: for example, `passages("vectors=RUN", "words=[security]")`."""
-    return _answer("passages", _checked(overrides, config_dir))
+    """Run `synvec passages`, as in `passages("vectors=RUN", "words=[security]")`."""
+    return _answer("passages", _prepared(overrides, config_dir))
 
 
 def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
@@ -135,23 +134,21 @@ def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
 
 
 def compare(*overrides: str, config_dir: Folder = None) -> Path:
-    """`synvec compare`: for example, `compare("out=report")`. Returns the report's folder."""
-    return run("compare", *_checked(overrides, config_dir))
+    """Run `synvec compare`, as in `compare("out=report")`. Returns the report's folder."""
+    return run("compare", *_prepared(overrides, config_dir))
 
 
 def build(
     *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
 ) -> tuple[Any, Any]:
-    """The model and the prepared data of a `train` command, for a Trainer of your own.
+    """Return the model and the prepared data of a `train` command, for a Trainer of your own.
 
     A model that takes no steps has no data module, and only its `word_vectors()` to call.
     """
     from synvec.jobs.steps import assemble
 
-    with _explained("train"):
-        config, invocation = invoke(
-            "train", _with_corpus(_checked(overrides, config_dir), sentences)
-        )
+    with _readable_errors("train"):
+        config, invocation = invoke("train", _prepared(overrides, config_dir, sentences))
         extend_import_path(config)
         job = assemble(config, invocation)
     job.read_corpus()
@@ -160,12 +157,12 @@ def build(
 
 
 def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) -> "Task":
-    """A task on some vectors, for `Trainer.test`: for example, `task("ws353", vectors)`."""
+    """Return a task on some vectors, for `Trainer.test`, as in `task("ws353", vectors)`."""
     from synvec.jobs.scoring import Scoring
     from synvec.vectors.loading import as_word_vectors
 
-    with _explained("evaluate"):
-        config = compose("evaluate", [f"task=[{name}]", *_checked(overrides, config_dir)])
+    with _readable_errors("evaluate"):
+        config = compose("evaluate", [f"task=[{name}]", *_prepared(overrides, config_dir)])
         extend_import_path(config)
         tasks = Scoring(config).tasks
     if len(tasks) != 1:
@@ -174,13 +171,15 @@ def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) ->
 
 
 def run(command: str, /, *given: str, **objects: Any) -> Any:
-    with _explained(command):
-        config, invocation = invoke(command, _checked(given))
+    """Compose a command's config from overrides, and run the command."""
+    with _readable_errors(command):
+        config, invocation = invoke(command, _prepared(given))
     return execute(command, config, invocation, **objects)
 
 
 def execute(command: str, config: DictConfig, invocation: Invocation, **objects: Any) -> Any:
-    with _explained(command):
+    """Call `run` in the command's module. `objects` are the arguments that no key can hold."""
+    with _readable_errors(command):
         extend_import_path(config)
         run_command = import_module(f"synvec.commands.{command}").run
         if "invocation" in signature(run_command).parameters:
@@ -188,7 +187,10 @@ def execute(command: str, config: DictConfig, invocation: Invocation, **objects:
         return run_command(config, **objects)
 
 
-def _checked(overrides: Sequence[object], config_dir: Folder = None) -> list[str]:
+def _prepared(
+    overrides: Sequence[object], config_dir: Folder = None, sentences: Iterable[Any] | None = None
+) -> list[str]:
+    """Return the overrides as Hydra needs them, with those for `config_dir` and `sentences`."""
     folders = [] if config_dir is None else [Path(config_dir).expanduser().absolute()]
     if folders and not folders[0].is_dir():
         raise SynvecError(f"config_dir must be a folder; there is none at {folders[0]}.")
@@ -198,25 +200,25 @@ def _checked(overrides: Sequence[object], config_dir: Folder = None) -> list[str
                 f'An override is a string such as "model=gbow"; got a {type(override).__name__}. '
                 "Give a corpus as sentences=..., and vectors as vectors=..."
             )
-    return [*search_path(list(map(str, folders))), *keep_as_typed(map(str, overrides))]
+    given = [*search_path(list(map(str, folders))), *keep_as_typed(map(str, overrides))]
+    return given if sentences is None else _with_corpus(given, sentences)
 
 
-def _with_corpus(given: list[str], sentences: Iterable[Any] | None) -> list[str]:
-    """An iterable goes to a file that is named by its content, so that it is read only once."""
-    if sentences is None:
-        return given
+def _with_corpus(given: list[str], sentences: Iterable[Any]) -> list[str]:
+    """Write the sentences to a file that is named by its content, and make that the corpus."""
     from synvec.corpus.spool import spool
 
     if any(override.startswith(("corpus=", "corpus.path=")) for override in given):
         raise SynvecError("Give either sentences or a corpus, and not both.")
-    with _explained("train"):
+    with _readable_errors("train"):
         place = compose("base", [o for o in given if o.startswith("output_dir=")])
     kind, path = spool(sentences, output_dir(place) / "sentences")
     return [f"corpus={kind}", f"corpus.path={literal(str(path))}", *given]
 
 
 @contextmanager
-def _explained(command: str) -> Iterator[None]:
+def _readable_errors(command: str) -> Iterator[None]:
+    """Turn Hydra's errors into `SynvecError`, and have the package's messages printed."""
     show_messages()
     try:
         yield
@@ -225,6 +227,7 @@ def _explained(command: str) -> Iterator[None]:
 
 
 def config_error(command: str, error: Exception) -> SynvecError:
+    """Shorten one of Hydra's errors to its cause, and add advice."""
     if isinstance(error, MissingMandatoryValue):
         return SynvecError(f"`synvec {command}` needs {error.full_key}=...")
     cause = str(error).partition("Config search path:")[0].partition("To append to your")[0]
@@ -234,13 +237,16 @@ def config_error(command: str, error: Exception) -> SynvecError:
 
 
 def _suggestion(command: str, cause: str) -> str:
-    """For a key or a task that does not exist."""
-    if not (named := re.match(r"(?:In .*: )?Could not (?:override|load|find) '([\w./]+)'", cause)):
+    """Suggest the nearest name, if the cause is a key or a task that does not exist."""
+    named = re.match(r"(?:In .*: )?Could not (?:override|load|find) '([\w./]+)'", cause)
+    if named is None:
         return ""
-    if (key := named[1]) == "corpus.path":
+    key = named[1]
+    if key == "corpus.path":
         return "Say what the file holds, as in corpus=text or corpus=table. "
     if key.startswith("task/"):
-        key, known = key.removeprefix("task/"), [file.stem for file in CONF.glob("task/*.yaml")]
+        key = key.removeprefix("task/")
+        known = [file.stem for file in CONF.glob("task/*.yaml")]
     else:
         known = list(flattened(OmegaConf.to_container(compose(command, []))))
     elsewhere = [own for own in known if own.endswith("." + key.rpartition(".")[2])]

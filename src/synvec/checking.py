@@ -17,9 +17,19 @@ from synvec.errors import SynvecError, place_of
 from synvec.tasks.quiet import quiet_lightning
 from synvec.vectors.word_vectors import WordVectors
 
-_SMALL_JOB = ["corpus=toy", "corpus.max_tokens=5000", "corpus.min_count=2", "model.dim=20"]
-_SMALL_JOB += ["model.epochs=2", "model.hidden=16", "model.subsample=0.01", "threads=1", "task=[]"]
-_SMALL_JOB += ["logger=csv", "trainer.enable_progress_bar=false"]
+_SMALL_JOB = [
+    "corpus=toy",
+    "corpus.max_tokens=5000",
+    "corpus.min_count=2",
+    "model.dim=20",
+    "model.epochs=2",
+    "model.hidden=16",
+    "model.subsample=0.01",
+    "threads=1",
+    "task=[]",
+    "logger=csv",
+    "trainer.enable_progress_bar=false",
+]
 _QUIET: dict[str, Any] = {"logger": False, "enable_progress_bar": False, "accelerator": "cpu"}
 
 
@@ -38,10 +48,8 @@ def check(*overrides: str, config_dir: api.Folder = None) -> None:
             _check_resuming(lambda: api.build(*job, config_dir=config_dir), Path(folder))
         with redirect_stdout(None):
             run = api.train(*job, config_dir=config_dir)
-        if (
-            not np.isfinite(run.vectors.matrix).all()
-            or not np.ptp(run.vectors.matrix, axis=0).any()
-        ):
+        matrix = run.vectors.matrix
+        if not np.isfinite(matrix).all() or not np.ptp(matrix, axis=0).any():
             raise SynvecError("The exported vectors are not finite, or are all the same.")
         if unscored := [task for task, score in run.scores.items() if score is None]:
             raise SynvecError(f"{unscored[0]} gave no score. Choose a corpus that has its words.")
@@ -58,11 +66,15 @@ def _check_gradients(model: Any, data: Any) -> None:
 
 
 def _check_resuming(build: Any, folder: Path) -> None:
-    (whole, data), (resumed, same_data) = build(), build()
-    steps, saved = max(data.total_steps // 2, 1), folder / "checkpoints"
+    """Train once in one go and once from halfway, and compare the vectors."""
+    whole, data = build()
+    resumed, same_data = build()
+    steps = max(data.total_steps // 2, 1)
+    saved = folder / "checkpoints"
     halfway = ModelCheckpoint(saved, "{step}", every_n_train_steps=steps, save_top_k=-1)
     torch.set_num_threads(1)
-    (trainer := Trainer(callbacks=[halfway], enable_model_summary=False, **_QUIET)).fit(whole, data)
+    trainer = Trainer(callbacks=[halfway], enable_model_summary=False, **_QUIET)
+    trainer.fit(whole, data)
     trainer.save_checkpoint(saved / "last.ckpt")
     further = Trainer(enable_checkpointing=False, enable_model_summary=False, **_QUIET)
     further.fit(resumed, same_data, ckpt_path=saved / f"step={steps}.ckpt")

@@ -62,6 +62,7 @@ def _usage() -> str:
 
 
 def _run_app(command: str) -> int:
+    """Run the command as a Hydra app, and return the exit status."""
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
@@ -74,13 +75,13 @@ def _run_app(command: str) -> int:
             return _exit_status(stop)
         except Exception as error:
             if not any(multirun.report() for multirun in multiruns):
-                _explain(command, error)
+                _print_error(command, error)
             return 1
     return int(any(multirun.report() for multirun in multiruns))
 
 
 class _Job:
-    """One job. A class, so that launchers can pickle it for other processes."""
+    """Runs one job. It is a class so that Hydra's launchers can pickle it."""
 
     def __init__(self, command: str) -> None:
         self._command = command
@@ -95,7 +96,7 @@ class _Job:
             _discard_output()
             return None
         except SynvecError as error:  # Hydra would put a line of its own before ours
-            _explain(self._command, error)
+            _print_error(self._command, error)
             sys.exit(1)
 
     def _run_in_sweep(self, config: DictConfig, invocation: Invocation) -> float | None:
@@ -107,7 +108,9 @@ class _Job:
             objective = _objective(outcome, config)
         except Exception as error:
             sweep.announce_job("failed")
-            _explain(self._command, error)  # at once: Hydra would show only the first, at the end
+            _print_error(
+                self._command, error
+            )  # at once: Hydra would show only the first, at the end
             sweep.record_outcome(None, described(error))
             raise SynvecError(str(error)) from None
         sweep.announce_job(_scores_and_path(outcome, config))
@@ -124,7 +127,7 @@ def _scores_and_path(run: Any, config: DictConfig) -> str:
 
 
 def _objective(run: Any, config: DictConfig) -> float | None:
-    """The figure that a sweeper optimizes."""
+    """Return the figure that a sweeper optimizes."""
     if not config.get("objective"):
         return None
     from synvec.runs.summary import flat_metrics
@@ -135,7 +138,7 @@ def _objective(run: Any, config: DictConfig) -> float | None:
     return metrics[config.objective]
 
 
-def _explain(command: str, error: Exception) -> None:
+def _print_error(command: str, error: Exception) -> None:
     if isinstance(error, HydraException | OmegaConfBaseException):
         error = config_error(command, error)
     if isinstance(error, SynvecError | PermissionError | NotADirectoryError):
@@ -146,7 +149,7 @@ def _explain(command: str, error: Exception) -> None:
 
 
 def _discard_output() -> None:
-    """Python flushes at exit, which would hit the broken pipe again."""
+    """Send further output nowhere, or Python's flush at exit would hit the broken pipe again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -17,7 +17,7 @@ class SynvecError(Exception):
 
 
 class Diverged(SynvecError):
-    """Training went astray at these settings. To a search, that is a result like any other."""
+    """The loss grew without bound at these settings. A search counts that as a result."""
 
 
 class OutOfTime(SynvecError):
@@ -50,24 +50,25 @@ def check_flag(key: str, value: object) -> None:
 
 
 def _as_typed(choice: object) -> str:
-    """The way to write a value on the command line."""
+    """Write a value as it is typed on the command line."""
     if choice is None:
         return "null"
     return str(choice).lower() if isinstance(choice, bool) else str(choice)
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    """Return "1 run" or "2 runs"."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def place_of(function: Any) -> str:
-    """A user's function, with its file and line."""
+    """Name a user's function, with its file and line."""
     code = function.__code__
     return f"{function.__qualname__} ({code.co_filename}, line {code.co_firstlineno})"
 
 
 def described(error: BaseException) -> str:
-    """With the file and line of the user's own code in which it arose, if it did."""
+    """Return an error's message, with the file and line if it arose in the user's own code."""
     message = str(error) or type(error).__name__
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith(_INSTALLED)]

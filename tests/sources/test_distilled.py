@@ -174,5 +174,5 @@ def test_a_mistake_shows_before_any_training(tmp_path, key, message):
 
 def test_without_the_extra_the_error_has_the_command(tmp_path, monkeypatch):
     monkeypatch.setattr(teachers, "find_spec", lambda name: None)
-    with pytest.raises(SynvecError, match=r"pip install 'synvec\[distill\]'"):
+    with pytest.raises(SynvecError, match=r"pip install '\.\[distill\]'"):
         train(tmp_path, "experiment=combined")

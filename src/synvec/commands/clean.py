@@ -12,7 +12,7 @@ from synvec.runs.directory import Run
 from synvec.runs.finding import run_folders
 from synvec.runs.printing import aligned, printable
 
-_PRICE = (
+_WHAT_IS_LOST = (
     "Vectors, results and prepared data stay. model.init_from=RUN reads a finished run's "
     "checkpoint for its second table, and without it has only the vectors to go on from; "
     "'keep=[RUN,best:TASK]' spares such runs."
@@ -20,12 +20,12 @@ _PRICE = (
 
 
 def run(config: DictConfig) -> list[Path]:
-    """Returns the checkpoints that it deleted, or would delete."""
+    """Return the checkpoints that were deleted, or would be."""
     check_flag("delete", config.delete)
     runs = [
         Run(folder) for folder in run_folders(Path(p).expanduser() for p in as_texts(config.runs))
     ]
-    needed = _starting_points(runs) | dict.fromkeys(_kept(config), "keep names it")
+    needed = _runs_built_on(runs) | dict.fromkeys(_kept(config), "keep names it")
     sizes = {run: size for run in runs if (size := _megabytes(run)) is not None}
     reasons = {run: _reason_to_keep(run, needed) for run in sizes}
     if not reasons:
@@ -35,7 +35,7 @@ def run(config: DictConfig) -> list[Path]:
         [f"{sizes[run]:.1f}", str(run.checkpoint), f"stays: {reason}" if reason else "goes"]
         for run, reason in reasons.items()
     ]
-    print(aligned([["megabytes", "checkpoint", ""], *lines]), _PRICE, sep="\n\n")
+    print(aligned([["megabytes", "checkpoint", ""], *lines]), _WHAT_IS_LOST, sep="\n\n")
     spare = [run for run, reason in reasons.items() if not reason]
     if config.delete:
         freed = {run: sizes[run] for run in spare if _delete(run)}
@@ -53,8 +53,8 @@ def _kept(config: DictConfig) -> list[str]:
     return [path.resolve().name for path in paths]
 
 
-def _starting_points(runs: list[Run]) -> dict[str, str]:
-    """By the folders' names, which stay when a whole `output_dir` is moved."""
+def _runs_built_on(runs: list[Run]) -> dict[str, str]:
+    """Name the runs that others build on. A folder's name stays when `output_dir` is moved."""
     needed = {}
     for run in runs:
         with suppress(SynvecError):

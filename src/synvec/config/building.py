@@ -1,4 +1,4 @@
-"""From Hydra's nodes to plain settings and objects."""
+"""Turn the nodes of a config into plain settings and into objects."""
 
 import inspect
 from functools import partial
@@ -11,7 +11,7 @@ from synvec.errors import SynvecError, described
 
 
 def settings(node: Any) -> Any:
-    """A node as plain data, without the `_shared_` keys that its `_target_` does not take."""
+    """Return a node as plain data, less the `_shared_` keys that its `_target_` does not take."""
     if OmegaConf.is_config(node):
         node = OmegaConf.to_container(node, resolve=True, throw_on_missing=True)
     if not isinstance(node, dict):
@@ -40,19 +40,24 @@ def build(node: Any, **extra: Any) -> Any:
 
 
 def target_of(node: Any) -> Any:
+    """Import the class or function that a node names in `_target_`."""
     try:
         return hydra.utils.get_object(str(node["_target_"]))
     except (ImportError, ValueError) as error:
         cause = described(error.__cause__ or error)
-        hint = "Is its folder on PYTHONPATH, or in import_path?" * ("line" not in cause)
-        raise SynvecError(f"Cannot import _target_ {node['_target_']} ({cause}). {hint}") from error
+        message = f"Cannot import _target_ {node['_target_']} ({cause})."
+        if "line" not in cause:  # so the module was not even found
+            message += " Is its folder on PYTHONPATH, or in import_path?"
+        raise SynvecError(message) from error
 
 
 def parameters_of(target: Any) -> dict[str, inspect.Parameter]:
-    """Those of a class, and of the ancestors to which it passes others on."""
-    lineage = [kind.__init__ for kind in target.__mro__] if inspect.isclass(target) else [target]  # type: ignore[misc]
+    """Return a class's parameters, with those of the ancestors that it passes `**keywords` to."""
+    constructors = (
+        [kind.__init__ for kind in target.__mro__] if inspect.isclass(target) else [target]
+    )  # type: ignore[misc]
     found: dict[str, inspect.Parameter] = {}
-    for function in lineage:
+    for function in constructors:
         parameters = inspect.signature(function).parameters
         found = dict(parameters) | found
         if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
@@ -61,7 +66,7 @@ def parameters_of(target: Any) -> dict[str, inspect.Parameter]:
 
 
 def flattened(tree: Any, prefix: str = "") -> dict[str, Any]:
-    """Nested dictionaries as one, under dotted keys."""
+    """Turn nested dictionaries into one, with dotted keys."""
     flat: dict[str, Any] = {}
     for name, value in tree.items():
         if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Composing a command's config, and reading the keys that all commands share."""
+"""Compose a command's config, and read the keys that all commands share."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ from synvec.threads import usable_cores
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-# Those that shape vectors. An option may choose for the groups after its own.
+# The config groups that shape vectors. An option may set the defaults of the groups after its own.
 GROUPS = (
     "experiment",
     "model",
@@ -52,12 +52,12 @@ class Invocation:
     is_one_of_many: bool = False  # in a multirun or a search
     is_stage: bool = False  # trained only so that another job can start from it
     study: str | None = None  # the name of the search that asked for it
-    trial: str | None = None  # its part there: "short trial" or "trial"
+    trial: str | None = None  # its role there: "short trial" or "trial"
     deadline: float | None = None  # by `time.monotonic`
 
     @classmethod
     def of(cls, node: Any) -> Self:
-        """From the `hydra` node of a composed config."""
+        """Read the invocation from the `hydra` node of a composed config."""
         sources = [source for source in node.runtime.config_sources if source.schema == "file"]
         folders = [str(Path(source.path).absolute()) for source in sources]
         overrides: Any = OmegaConf.to_container(node.overrides.task)
@@ -71,7 +71,7 @@ class Invocation:
 
 
 def invoke(command: str, overrides: Sequence[str]) -> tuple[DictConfig, Invocation]:
-    """A command's config, also from within a job of ours or of the user's own Hydra app."""
+    """Compose a command's config. This also works inside a job, or the user's own Hydra app."""
     outer = GlobalHydra.instance().hydra
     is_ours = outer is not None and any(
         source.path == str(CONF) for source in outer.config_loader.get_sources()
@@ -96,27 +96,27 @@ def compose(command: str, overrides: Sequence[str]) -> DictConfig:
 
 
 def search_path(folders: Sequence[str]) -> list[str]:
-    """The override that does what `-cd` does, in Python too."""
+    """Return the override that does what `-cd` does, in Python too."""
     sources = [f"file://{folder}" for folder in folders]
     return [f"hydra.searchpath={literal(sources)}"] if sources else []
 
 
 def resolved(config: DictConfig) -> Any:
-    """As plain data, in which a `${x}` is only text."""
+    """Return the config as plain data, in which a `${x}` is only text."""
     return OmegaConf.to_container(config, resolve=True)
 
 
 def as_config(plain: dict[str, Any]) -> DictConfig:
-    """The reverse of `resolved`."""
+    """Turn plain data into a config, in which a `${x}` stays text."""
 
-    def kept(value: Any) -> Any:
+    def escape(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: kept(item) for key, item in value.items()}
+            return {key: escape(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [kept(item) for item in value]
+            return [escape(item) for item in value]
         return escaped(value) if isinstance(value, str) else value
 
-    return DictConfig(kept(plain))
+    return DictConfig(escape(plain))
 
 
 def extend_import_path(config: DictConfig) -> None:
@@ -125,13 +125,13 @@ def extend_import_path(config: DictConfig) -> None:
 
 
 def as_texts(value: Any) -> list[str]:
-    """One item or a list, as it was typed: Hydra reads the words true, false and null as values."""
+    """Return one item or a list as a list of texts, even where Hydra read true, false or null."""
     items = value if isinstance(value, list | ListConfig) else [value]
     return [json.dumps(x) if x is None or isinstance(x, bool) else str(x) for x in items]
 
 
 def thread_count(config: DictConfig, processes: int = 1) -> int:
-    """`threads`, or else a share of the cores among this machine's jobs and their processes."""
+    """Return `threads`, or else share the cores among this machine's jobs and their ranks."""
     if config.threads is not None:
         check_integer("threads", config.threads)
         return config.threads
@@ -149,11 +149,12 @@ def output_dir(config: DictConfig) -> Path:
 
 
 def _parallel_jobs() -> int:
-    """How many jobs the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
+    """Count the jobs that the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
     jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
     return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 
 
 def _located(name: str) -> str:
-    """A name that may be a path, so that it means the same in any folder."""
-    return str(path.absolute()) if (path := Path(name).expanduser()).exists() else name
+    """Make a name absolute if it is a path, so that it means the same in any folder."""
+    path = Path(name).expanduser()
+    return str(path.absolute()) if path.exists() else name

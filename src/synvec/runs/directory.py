@@ -73,7 +73,7 @@ class Run:
         return dict(self._read_results("results", with_items=True))
 
     def all_results(self, with_items: bool) -> list[tuple[str, dict[str, Any]]]:
-        """Each task's result, and then those for other data or protocols that were set aside."""
+        """Return each task's result, and then those for other data or protocols."""
         earlier = self._read_results("results/earlier", with_items)
         by_task = ((name.rpartition("-")[0], result) for name, result in earlier)
         return [*self._read_results("results", with_items), *by_task]
@@ -84,14 +84,14 @@ class Run:
 
     @property
     def history(self) -> dict[str, list[float]]:
-        """Each metric's values, in the order in which training logged them."""
+        """Return each metric's values, in the order in which training logged them."""
         values = defaultdict(list)
         for _, metric, value in self.history_rows():
             values[metric].append(value)
         return dict(values)
 
     def history_rows(self) -> Iterator[tuple[int, str, float]]:
-        """Each step, metric and value, up to where the file is cut short or damaged."""
+        """Yield each step, metric and value, up to where the file is cut short or damaged."""
         text = self.history_file.read_text("utf-8", "replace") if self.history_file.exists() else ""
         *lines, cut_off = text.split("\n")
         try:
@@ -136,12 +136,9 @@ class Run:
             try:
                 yield
             except BaseException as error:
-                with self.editing() as state:
-                    state.status = "failed" if self.is_failed_by(error) else "finished"
-                    state.error = described(error) if self.is_failed_by(error) else None
+                self._end(described(error) if self.is_failed_by(error) else None)
                 raise
-            with self.editing() as state:
-                state.status = "finished"
+            self._end(error=None)
 
     def is_failed_by(self, error: BaseException) -> bool:
         """Say whether a job's error is the run's. Ctrl-C or a closed pipe spoils no vectors."""
@@ -153,7 +150,8 @@ class Run:
         if (self.path / "run.json").exists():
             first, state = self.read()
         else:
-            first, state = record, State(name=self.path.name, group=record.group)
+            first = record
+            state = State(name=self.path.name, group=record.group)
         record = replace(record, overrides=first.overrides, starts=first.starts)
         if self.has_vectors and state.started:
             record = replace(record, execution=record.execution | first.execution)
@@ -170,8 +168,14 @@ class Run:
         state.process_id = os.getpid()
         self.write(record, state)
 
+    def _end(self, error: str | None) -> None:
+        with self.editing() as state:
+            state.status = "finished" if error is None else "failed"
+            state.error = error
+
     @contextmanager
     def lock(self, wait: bool) -> Iterator[None]:
+        """Hold the run's lock. If another process has it, wait for it or else refuse."""
         lock = FileLock(self.path / ".lock")
         with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
@@ -222,7 +226,7 @@ def _content(record: Record, state: State) -> dict[str, Any]:
 
 
 def _set_aside_if_damaged(file: Path, read: Callable[[], object]) -> None:
-    """So that the job makes it again. A file from a later release is not damaged."""
+    """Rename a damaged file, so that the job makes it again. A later release's is not damaged."""
     try:
         if file.exists():
             read()

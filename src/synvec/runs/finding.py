@@ -1,4 +1,4 @@
-"""Finding the runs in some folders: each once, with every result that its vectors have."""
+"""Find the runs in some folders, each once, with every result that its vectors have."""
 
 import logging
 from collections import defaultdict
@@ -33,6 +33,8 @@ class Test(NamedTuple):
 
 @dataclass(eq=False)
 class FoundRun:
+    """A run as listings and reports see it, with the results of its evaluations too."""
+
     run: Run
     record: Record
     state: State
@@ -40,12 +42,12 @@ class FoundRun:
     is_edited: bool = False  # whether a later run had another version of one of its user's classes
 
     def with_items(self, test: Test) -> Result:
-        """Read again, since items are bulky. The result may be an evaluation's."""
+        """Read one result again with its items, which are too bulky to keep for all runs."""
         again = _open(self.results[test]["run"], with_items=True)
         return (again.results if again else {}).get(test, self.results[test] | {"items": {}})
 
     def load_items(self) -> None:
-        """Of all its results. One whose items are damaged is left out."""
+        """Read the items of all results. A result whose items are damaged is left out."""
         homes = {result["run"] for result in self.results.values()}
         again = {run: found.results for run in homes if (found := _open(run, with_items=True))}
         self.results = {
@@ -56,29 +58,26 @@ class FoundRun:
 
     @property
     def seconds(self) -> float | None:
-        """Of training, with that of the parts that it joins; None for vectors from elsewhere."""
         return self.state.training_seconds
 
     @property
     def vectors_digest(self) -> str | None:
-        """An evaluation by an earlier release has the digest only among its inputs."""
+        """Return the vectors' digest, which earlier evaluations have only among their inputs."""
         if self.state.vectors_digest is None and self.record.command == "evaluate":
             return self.record.inputs["vectors"]
         return self.state.vectors_digest
 
     @property
     def search(self) -> str | None:
-        """Its part in a search: "winner", "trial" or "short trial"."""
         return self.state.search_role
 
     @property
     def is_candidate(self) -> bool:
-        """Whether it may be named as the best. A search has judged its other trials already."""
+        """Say whether it may be named as the best. A search has judged its losing trials."""
         return self.run.has_vectors and self.search in (None, "winner")
 
     @property
     def teachers(self) -> dict[str, Any]:
-        """The pretrained encoders behind its vectors, each with its revision and licence."""
         return self.state.teachers
 
     @property
@@ -94,6 +93,7 @@ class FoundRun:
 
 
 def run_folders(paths: Iterable[Path]) -> list[Path]:
+    """List the runs under each path, which is a run, a folder of runs or an `output_dir`."""
     folders: dict[Path, Path] = {}
     for path in paths:
         files = [f for p in ("run.json", "*/run.json", "runs/*/run.json") for f in path.glob(p)]
@@ -105,15 +105,16 @@ def run_folders(paths: Iterable[Path]) -> list[Path]:
 
 
 def stored_records(runs: Path) -> Iterator[tuple[Run, Record]]:
-    """Those in a folder of runs that can be read."""
+    """Yield each run in a folder whose record can be read."""
     for file in sorted(runs.glob("*/run.json")):
         with suppress(SynvecError):
             yield (run := Run(file.parent)), run.read()[0]
 
 
 def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
-    """A damaged file costs a warning and what it held, and no more."""
-    if len(folders := run_folders(paths)) > _MOST_RUNS:
+    """Open the runs in these folders. A damaged file is left out with a warning."""
+    folders = run_folders(paths)
+    if len(folders) > _MOST_RUNS:
         raise SynvecError(
             f"There are {len(folders):,} runs, and a command reads {_MOST_RUNS:,} at most. "
             "Move some of them to another folder, or name fewer in runs=[FOLDER,...]."
@@ -126,7 +127,7 @@ def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
 
 
 def comparable_settings(runs: list[FoundRun]) -> dict[FoundRun, Flat]:
-    """A key that was added to some runs with a plus is null in the others that could have it."""
+    """Return each run's columns. A key that only some runs added with `+` is null elsewhere."""
     own = {found: found.record.columns for found in runs}
     keys = {key for columns in own.values() for key in columns}
     unset = dict.fromkeys(key for key in sorted(keys) if key.startswith(("trainer.", "callbacks.")))
@@ -137,7 +138,7 @@ def comparable_settings(runs: list[FoundRun]) -> dict[FoundRun, Flat]:
 
 
 def varying(settings: Iterable[Flat]) -> list[str]:
-    """The keys that have more than one value."""
+    """Return the keys that have more than one value."""
     values = defaultdict(set)
     for own in settings:
         for key, value in own.items():
@@ -146,30 +147,32 @@ def varying(settings: Iterable[Flat]) -> list[str]:
 
 
 def titled_tests(runs: Iterable[FoundRun]) -> dict[Test, str]:
-    """Each test, named by its task and what sets it apart.
+    """Name each test by its task and what sets it apart.
 
     A task's first test has the protocol that most runs have, and the data that was last scored.
     """
-    users, last_scored = defaultdict[str, set[FoundRun]](set), dict[Test, str]()
-    by_task = defaultdict[str, dict[Test, Flat]](dict)
+    runs_by_protocol: dict[str, set[FoundRun]] = defaultdict(set)
+    last_scored: dict[Test, str] = {}
+    by_task: dict[str, dict[Test, Flat]] = defaultdict(dict)
     for found in runs:
         for test, result in found.results.items():
             protocol = {key: value for key, value in result["protocol"].items() if key != "seed"}
             shared = {"shared_with": test.shared[:6] if result["shared_digest"] else None}
             by_task[test.task][test] = protocol | shared
-            users[shown([test.task, protocol | shared])].add(found)
+            runs_by_protocol[shown([test.task, protocol | shared])].add(found)
             last_scored[test] = max(last_scored.get(test, ""), result["scoring"]["time"])
     titles: dict[Test, str] = {}
     for _, tests in sorted(by_task.items()):
         ordered = sorted(tests, key=lambda test: (last_scored[test], test), reverse=True)
-        uses = {test: len(users[shown([test.task, own])]) for test, own in tests.items()}
+        uses = {test: len(runs_by_protocol[shown([test.task, own])]) for test, own in tests.items()}
         ordered.sort(key=lambda test: (-uses[test], tests[test].get("split") != "dev"))
         titles |= {test: _title(test, tests) for test in ordered}
     return titles
 
 
 def _title(test: Test, tests: dict[Test, Flat]) -> str:
-    own, keys = tests[test], varying(tests.values())
+    own = tests[test]
+    keys = varying(tests.values())
     parts = [f"{key}={shown(own[key])}" for key in keys if own.get(key) is not None]
     parts = [part.removeprefix("split=") for part in parts]
     if not parts and own.get("split") == "dev":
@@ -226,7 +229,7 @@ def _precedence(found: FoundRun) -> tuple[bool, ...]:
 
 
 def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, Result]:
-    """A run's own result stands, but the test counts as scored when either was."""
+    """Join two runs' results. Where both have a test, keep the first's with the later time."""
     for test in own.keys() & others.keys():
         time = max(results[test]["scoring"]["time"] for results in (own, others))
         own[test]["scoring"] = own[test]["scoring"] | {"time": time}
@@ -234,12 +237,13 @@ def _merged(own: dict[Test, Result], others: dict[Test, Result]) -> dict[Test, R
 
 
 def _rename_corpora(runs: list[FoundRun]) -> None:
-    """One corpus has one name and path, its latest, even if its file was renamed."""
+    """Give each corpus its latest name and path, in case its file was renamed."""
     trained = [found for found in runs if found.record.has_corpus]
     trained.sort(key=lambda found: found.state.last_job)
     latest = {found.record.inputs["corpus"]: found.record for found in trained}
     for found in trained:
-        own, source = found.record, latest[found.record.inputs["corpus"]]
+        own = found.record
+        source = latest[own.inputs["corpus"]]
         if "corpus.path" in own.settings and "corpus.path" in source.settings:
             settings = own.settings | {"corpus.path": source.settings["corpus.path"]}
             labels = own.labels | {"corpus": source.labels["corpus"]}
@@ -247,11 +251,12 @@ def _rename_corpora(runs: list[FoundRun]) -> None:
 
 
 def _mark_edits(runs: list[FoundRun]) -> None:
-    """No command makes a run again whose class has been edited, so its record forgets the class."""
+    """Mark the runs whose class has been edited since. No command can make them again."""
     latest: dict[tuple[str, ...], str] = {}
     for found in sorted(runs, key=lambda found: found.state.last_job, reverse=True):
         record = found.record
         for key, path in record.classes.items():
             code = record.code.get(key, "")
             if " " in code and latest.setdefault((path, *record.import_path), code) != code:
-                found.record, found.is_edited = replace(record, classes={}), True
+                found.record = replace(record, classes={})
+                found.is_edited = True

@@ -26,7 +26,7 @@ class Record:
 
     # What makes the run again.
     overrides: list[str] = field(default_factory=list)  # as typed, but with `best:` resolved
-    starts: dict[str, Any] = field(default_factory=dict)  # the runs that it starts from, as typed
+    starts: dict[str, Any] = field(default_factory=dict)  # the runs that it builds on, as typed
     choices: dict[str, str] = field(default_factory=dict)  # of config groups
     classes: dict[str, str] = field(default_factory=dict)  # each `_target_`; never imported
     config_folders: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Record:
 
     @cached_property
     def identity(self) -> str:
-        """A digest of the method and the inputs, which no file's name or class's module enters."""
+        """Digest the method and the inputs. No file's name or class's module enters it."""
         method = {k: x for k, x in self.settings.items() if _is_method(k) and k not in self.inputs}
         code = sorted(name for key, name in self.code.items() if _is_method(key))
         return digest([self.model, method, code, self.inputs])
@@ -52,12 +52,12 @@ class Record:
 
     @property
     def model(self) -> str | None:
-        """For an evaluation, the name of what was scored."""
+        """Return the model's name or, for an evaluation, the name of what was scored."""
         return self.labels.get("model") or self.labels.get("vectors")
 
     @property
     def group(self) -> str:
-        """Shared by the runs that differ only by seed."""
+        """Return the name that is shared by the runs that differ only by seed."""
         stem = "-".join(str(label) for label in self.labels.values() if label is not None)
         stem = re.sub(r"[^\w.+-]+", "_", stem).encode()[:120].decode(errors="ignore")
         return f"{stem}-{self.identity[:10]}"
@@ -69,7 +69,7 @@ class Record:
 
     @property
     def columns(self) -> Flat:
-        """The run in a table: its main choices, its settings, and the versions of users' code."""
+        """Return the run's columns in a table: main choices, settings and versions of code."""
         main = {key: self.labels.get(key) for key in ("context", "representation", "corpus")}
         main = {"model": self.model, **main, "optimizer": self.choices.get("optimizer")}
         versions = {

@@ -1,4 +1,4 @@
-"""What a finished job shows: scores, a few neighbours, and where things are."""
+"""Print what a finished job shows: scores, a few neighbours, and where things are."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ _FAMILIAR = ("three", "france", "war", "he", "better", "city", "drove", "happier
 
 
 def flat_metrics(run: Run) -> dict[str, float]:
-    """Every figure of a run under its stable name, such as `ws353/score` or `val/loss`."""
+    """Return every figure of a run under its stable name, such as `ws353/score` or `val/loss`."""
     metrics = dict(run.state.metrics)
     for task, result in run.results.items():
         metrics |= scalars(task, result)
@@ -28,6 +28,7 @@ def flat_metrics(run: Run) -> dict[str, float]:
 
 
 def sample_neighbors(vectors: "WordVectors", n_words: int) -> dict[str, list[str]]:
+    """Return the neighbours of some familiar words, and of words across the frequencies."""
     ranks = np.geomspace(min(20, len(vectors)), min(2000, len(vectors)), n_words).astype(int) - 1
     words = [word for word in _FAMILIAR if word in vectors] + [vectors.words[r] for r in ranks]
     chosen = list(dict.fromkeys(words))[:n_words]

@@ -20,12 +20,14 @@ class Distilled(VectorSource):
     def __init__(
         self, *, teacher: str, revision: str | None, snippets: int, dim: int, accelerator: str
     ) -> None:
-        self.teacher, self.snippets, self.dim = find_teacher(str(teacher), revision), snippets, dim
+        self.teacher = find_teacher(str(teacher), revision)
+        self.snippets = snippets
+        self.dim = dim
         self.device = "cuda" if accelerator == "gpu" else "cpu"
 
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
-        name, revision, width = self.teacher.name, self.teacher.revision, self.teacher.width
-        return {"teacher": name, "revision": revision, "dim": min(self.dim, width or self.dim)}
+        dim = min(self.dim, self.teacher.width or self.dim)
+        return {"teacher": self.teacher.name, "revision": self.teacher.revision, "dim": dim}
 
     def describe(self, state: State) -> None:
         super().describe(state)

@@ -1,4 +1,4 @@
-"""The short pieces of a corpus in which a teacher reads its words."""
+"""Choose the short pieces of a corpus in which a teacher reads its words."""
 
 import numpy as np
 
@@ -10,12 +10,13 @@ _REACH = 4  # words on each side
 
 
 def choose_snippets(corpus: EncodedCorpus, least: int) -> list[np.ndarray]:
-    """Ids of consecutive words, with each word in `least` snippets if it occurs that often.
+    """Return runs of word ids, with each word in `least` of them if it occurs that often.
 
     The rarest words choose first, since the common ones mostly turn up beside them.
     """
     places = _spread_uses(corpus.tokens, corpus.vocabulary.counts, least)
-    times, chosen = np.zeros(len(places), int), []
+    times = np.zeros(len(places), int)
+    chosen = []
     for word in reversed(range(len(places))):
         for place in places[word][places[word] >= 0]:
             if times[word] < least:
@@ -33,8 +34,9 @@ def _around(corpus: EncodedCorpus, place: int) -> np.ndarray:
 
 @kernel
 def _spread_uses(tokens: np.ndarray, counts: np.ndarray, parts: int) -> np.ndarray:
-    """For each word, the last place in each equal part of its uses, or -1."""
-    places, seen = np.full((len(counts), parts), -1), np.zeros(len(counts), np.int64)
+    """Divide each word's uses into equal parts, and return the last place in each, or -1."""
+    places = np.full((len(counts), parts), -1)
+    seen = np.zeros(len(counts), np.int64)
     for place, word in enumerate(tokens):
         if word != UNKNOWN:
             places[word, seen[word] * parts // counts[word]] = place

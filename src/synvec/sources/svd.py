@@ -18,7 +18,7 @@ from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.sources.base import VectorSource
 from synvec.vectors.word_vectors import WordVectors
 
-_BYTES_A_CELL = 128  # while a piece of M-bar is worked on
+_BYTES_A_CELL = 128  # while a piece of the co-occurrence matrix is worked on
 _ZEROS_AT_ONCE = 2**22
 _ITERATIONS = 4  # of the randomised method's power step
 
@@ -45,10 +45,17 @@ class SVD(VectorSource):
         check_number("model.power", power)
         check_integer("context.min_pair_count", min_pair_count, 0)
         check_choice("context.weighting", weighting, WEIGHTINGS)
-        self.dim, self.smoothing, self.shift, self.power = dim, smoothing, shift, power
-        self.context, self.representation, self.needs = context, representation, context.needs
-        self.min_pair_count, self.weighting = min_pair_count, weighting
-        self.memory_bytes, self.seed = int(memory_gb * 2**30), seed
+        self.dim = dim
+        self.smoothing = smoothing
+        self.shift = shift
+        self.power = power
+        self.context = context
+        self.representation = representation
+        self.min_pair_count = min_pair_count
+        self.weighting = weighting
+        self.seed = seed
+        self.needs = context.needs
+        self.memory_bytes = int(memory_gb * 2**30)
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         super().prepare(corpus, store, threads)
@@ -83,7 +90,7 @@ class SVD(VectorSource):
         return WordVectors(self.extractor.words, matrix, self.corpus.normalization)
 
     def ppmi(self, folder: Path) -> csr_array:
-        """[words, contexts], mapped from files in `folder`, so that it need not fit in memory."""
+        """Return the [words, contexts] matrix, in files in `folder` so that it needs no memory."""
         shape = self.shape
         totals = self._totals(shape)
         sizes = sum(np.bincount(w, minlength=shape[0]) for w, _, _ in self._positive(*totals))
@@ -95,15 +102,18 @@ class SVD(VectorSource):
         entries = _mapped_zeros(folder / "entries", np.float32, starts[-1])
         free = starts[:-1].copy()
         for words, contexts, values in self._positive(*totals):
-            order, counts = np.argsort(words, kind="stable"), np.bincount(words, minlength=shape[0])
+            order = np.argsort(words, kind="stable")
+            counts = np.bincount(words, minlength=shape[0])
             places = np.repeat(free - counts.cumsum() + counts, counts) + np.arange(len(words))
-            columns[places], entries[places] = contexts[order], values[order]
+            columns[places] = contexts[order]
+            entries[places] = values[order]
             free += counts
         return csr_array((entries, columns, starts.astype(index)), shape)
 
     def _totals(self, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's count, and each context's smoothed share."""
-        of_words, of_contexts = np.zeros(shape[0]), np.zeros(shape[1])
+        """Return each word's count, and each context's smoothed share."""
+        of_words = np.zeros(shape[0])
+        of_contexts = np.zeros(shape[1])
         for words, contexts, counts in self._pieces():
             of_words += np.bincount(words, counts, shape[0])
             of_contexts += np.bincount(contexts, counts, shape[1])
@@ -116,13 +126,14 @@ class SVD(VectorSource):
             yield [column[values > 0] for column in (words, contexts, values)]
 
     def _pieces(self) -> Iterator[list[np.ndarray]]:
-        cells, size = self.cells, max(1, self.memory_bytes // _BYTES_A_CELL)
+        cells = self.cells
+        size = max(1, self.memory_bytes // _BYTES_A_CELL)
         for start in range(0, cells.n_cells, size):
             yield cells.read(start, min(start + size, cells.n_cells))
 
 
 def _mapped_zeros(path: Path, kind: type, size: int) -> np.ndarray:
-    """They are written first, since a full disk under a mapped file kills the process."""
+    """Map a new file of zeros. Write them first, since a full disk would kill the process."""
     with path.open("wb") as stream:
         for start in range(0, size, _ZEROS_AT_ONCE):
             stream.write(np.zeros(min(_ZEROS_AT_ONCE, size - start), kind).data)

@@ -1,4 +1,4 @@
-"""What a job shows while it trains: a progress bar, and curves of dev scores."""
+"""The callbacks that a job adds: a progress bar, curves of dev scores, and a deadline."""
 
 import math
 import sys
@@ -15,7 +15,7 @@ from synvec.vectors.word_vectors import WordVectors
 
 
 class EpochBar(Callback):
-    """One bar for all epochs, where Lightning's would draw one for each."""
+    """Draws one bar for all epochs, where Lightning's would draw one for each."""
 
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._bar = tqdm(
@@ -28,7 +28,9 @@ class EpochBar(Callback):
     def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         if not is_check_step(trainer, model):
             return
-        step, data, metrics = trainer.global_step, model.data, model.progress.metrics
+        step = trainer.global_step
+        data = model.data
+        metrics = model.progress.metrics
         speed = tqdm.format_sizeof(metrics["train/tokens_per_second"])
         epoch = f"epoch {math.ceil(step / data.steps_per_epoch)}/{data.epochs}"
         loss = f"loss {metrics['train/loss']:.3f}"
@@ -49,10 +51,12 @@ class ScoreCurves(Callback):
     def __init__(
         self, epochs: float, tasks: Iterable[str], score: Callable[[WordVectors], dict[str, float]]
     ) -> None:
-        self._epochs, self._score, self._names = epochs, score, {f"val/{task}" for task in tasks}
+        self._epochs = epochs
+        self._score = score
+        self._names = {f"val/{task}" for task in tasks}
 
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
-        """Whatever watches a score looks when there is a new one, and not after each epoch."""
+        """Make a callback that monitors a score act on each new one, and not after each epoch."""
         for callback in trainer.callbacks:  # type: ignore[attr-defined]
             if getattr(callback, "monitor", None) in self._names:
                 callback._check_on_train_epoch_end = callback._save_on_train_epoch_end = False
@@ -69,7 +73,7 @@ class ScoreCurves(Callback):
 
 
 class Deadline(Callback):
-    """Unlike Lightning's `Timer`, it leaves the run unfinished, so that it can go on later."""
+    """Stops training at a given time. Unlike Lightning's `Timer`, it leaves the run unfinished."""
 
     def __init__(self, deadline: float) -> None:
         self._deadline = deadline

@@ -40,7 +40,7 @@ class Stopped(SystemExit):
 
 
 class AtomicCheckpoints(CheckpointIO):
-    """Lightning's own writer may overwrite in place, and swallows a `PermissionError`."""
+    """Replaces a checkpoint in one step. Lightning's writer may overwrite it in place."""
 
     def save_checkpoint(
         self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
@@ -76,13 +76,15 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
 
 
 class Checkpoints(Checkpoint):
-    """A handler only notes its signal; the ranks then agree, between steps, on what to do.
+    """Saves every so many seconds, and saves and stops on a signal.
 
-    Lightning's own handler talks to other ranks from inside the signal, which can hang.
+    The handler only notes the signal, and the ranks agree between steps on what to do. Lightning's
+    own handler talks to other ranks from inside the signal, which can hang.
     """
 
     def __init__(self, path: Path, seconds: float) -> None:
-        self._path, self._seconds = path, seconds
+        self._path = path
+        self._seconds = seconds
         self._signal = 0
         self._earlier_handlers: dict[int, Any] = {}
 
@@ -103,7 +105,7 @@ class Checkpoints(Checkpoint):
         self._restore_handlers()
 
     def on_save_checkpoint(self, trainer: Trainer, model: Any, checkpoint: dict[str, Any]) -> None:
-        """A checkpoint is read without running code, so a callback's state must be plain data."""
+        """Check that callbacks' states are plain data, since torch's safe loader reads no other."""
         states = checkpoint.get("callbacks", {})
         for name, state in list(states.items()):
             states[name] = apply_to_collection(state, np.generic, np.generic.item)
@@ -117,8 +119,8 @@ class Checkpoints(Checkpoint):
             del states[name]  # no step is left that would need it
 
     def _save_or_stop(self, trainer: Trainer, is_due: bool) -> None:
-        wishes = torch.tensor([self._signal, is_due], device=trainer.strategy.root_device)
-        stop, save = trainer.strategy.reduce(wishes, reduce_op="max").tolist()
+        requests = torch.tensor([self._signal, is_due], device=trainer.strategy.root_device)
+        stop, save = trainer.strategy.reduce(requests, reduce_op="max").tolist()
         if stop or save:
             trainer.save_checkpoint(self._path, weights_only=False)
             self._saved_at = time.monotonic()
@@ -136,8 +138,9 @@ class Checkpoints(Checkpoint):
 
 
 def _can_be_read(state: Any) -> bool:
+    stream = BytesIO()
     try:
-        torch.save(apply_to_collection(state, torch.Tensor, lambda _: None), stream := BytesIO())
+        torch.save(apply_to_collection(state, torch.Tensor, lambda _: None), stream)
         torch.load(BytesIO(stream.getvalue()), weights_only=True)
     except Exception:
         return False

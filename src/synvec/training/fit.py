@@ -33,13 +33,15 @@ from synvec.vectors.word_vectors import WordVectors
 log = logging.getLogger(__name__)
 _CURVE_POINTS = 200
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4  # mallopt's parameters
-_KEEPING = {_MMAP_MAX: 0, _TRIM_THRESHOLD: 2**31 - 1}
-# Where glibc's own adjustment, which any call to mallopt ends, would have settled.
-_USUAL = {_MMAP_MAX: 65536, _MMAP_THRESHOLD: 2**25, _TRIM_THRESHOLD: 2**26}
+_KEEP_FREED_MEMORY = {_MMAP_MAX: 0, _TRIM_THRESHOLD: 2**31 - 1}
+# Where glibc's own adjustment, which any call to mallopt ends, would have arrived.
+_GLIBC_DEFAULTS = {_MMAP_MAX: 65536, _MMAP_THRESHOLD: 2**25, _TRIM_THRESHOLD: 2**26}
 
 
 @dataclass(kw_only=True)
 class GradientTraining(VectorSource):
+    """Fits a model to its data with a Lightning Trainer."""
+
     data: TrainingData
     model: EmbeddingModel
     start: Start | None
@@ -63,15 +65,15 @@ class GradientTraining(VectorSource):
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         self.data.prepare(corpus, store, threads, self.cluster.size)
-        limit, total = self.trainer_options.get("max_steps", -1), self.data.total_steps
-        if limit > total:
+        total = self.data.total_steps
+        if self.trainer_options.get("max_steps", -1) > total:
             raise SynvecError(
                 f"trainer.max_steps can only shorten training, which has {total} steps here. "
                 "For more, raise model.epochs."
             )
 
     def train(self, run: Run, loggers: Sequence[Any] = ()) -> None:
-        """From the last checkpoint, if there is one. On rank 0, the first logger is the history."""
+        """Fit, from the last checkpoint if there is one. Rank 0's first logger is the history."""
         torch.set_num_threads(self.data.threads)
         if loggers:
             loggers[0].rewind(self._resumed_step(run))
@@ -81,7 +83,8 @@ class GradientTraining(VectorSource):
         self.model.follows_trainer = False
         unchecked = torch.sparse.check_sparse_tensor_invariants(False)
         with quiet_lightning(), unchecked, reusing_memory():
-            trainer, started = self._trainer(run, loggers), time.perf_counter()
+            trainer = self._trainer(run, loggers)
+            started = time.perf_counter()
             resumed = run.checkpoint if run.checkpoint.exists() else None
             with self.cluster.training():
                 trainer.fit(self.model, self.data, ckpt_path=resumed)
@@ -135,7 +138,8 @@ class GradientTraining(VectorSource):
             log.warning(f"Training was cut short, at step {steps} of {total}.")
 
     def _trainer(self, run: Run, loggers: Sequence[Logger]) -> Trainer:
-        total, given = self.data.total_steps, self.trainer_options
+        total = self.data.total_steps
+        given = self.trainer_options
         bar = [EpochBar()] if given["enable_progress_bar"] and self.cluster.rank == 0 else []
         checkpoints = Checkpoints(run.checkpoint, self.checkpoint_seconds)
         options: dict[str, Any] = self.cluster.trainer_options()
@@ -160,19 +164,19 @@ class GradientTraining(VectorSource):
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    """glibc hands each large tensor back to the system, and the next step faults it in again.
+    """Have glibc keep freed memory, which it would hand back and fault in again at each step.
 
-    That costs an LSTM on a CPU a sixth of its time, and the making of batches a third.
+    That would cost an LSTM on a CPU a sixth of its time, and the making of batches a third.
     """
     if platform.libc_ver()[0] != "glibc":
         yield
         return
     libc = ctypes.CDLL(None)
-    for setting in _KEEPING.items():
+    for setting in _KEEP_FREED_MEMORY.items():
         libc.mallopt(*setting)
     try:
         yield
     finally:
-        for setting in _USUAL.items():
+        for setting in _GLIBC_DEFAULTS.items():
             libc.mallopt(*setting)
         libc.malloc_trim(0)

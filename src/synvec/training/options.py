@@ -30,7 +30,8 @@ _OUR_KEYS = {
 
 
 def trainer_options(given: dict[str, Any], mixed_precision: bool) -> dict[str, Any]:
-    if key := min(given.keys() & _OUR_KEYS.keys(), default=None):
+    """Check the user's `trainer` keys, and return them. Only some models take mixed precision."""
+    for key in sorted(given.keys() & _OUR_KEYS.keys()):
         raise SynvecError(f"trainer.{key} cannot be set. Use {_OUR_KEYS[key]}.")
     check_choice("trainer.precision", str(given["precision"]), _PRECISIONS)
     check_integer("trainer.max_steps", given.get("max_steps", -1), -1)

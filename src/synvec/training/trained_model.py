@@ -1,4 +1,4 @@
-"""The model behind a run's vectors, from its last checkpoint."""
+"""Load the model behind a run's vectors from its last checkpoint."""
 
 import inspect
 
@@ -20,15 +20,16 @@ _OWN_MODELS = (GSG, GBOW, GloVe, CWindow, WON, LSTMLM)
 
 
 def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> EmbeddingModel | None:
-    """None unless the run kept a checkpoint, of one of our models or of the `configured` class.
+    """Return the run's model, if it kept a checkpoint of ours or of the `configured` class.
 
-    A run may come from anyone, so it can only choose among classes that are at hand already.
+    A run may come from anyone, so it can only choose among classes that are imported already.
     """
     if not (run.has_vectors and run.checkpoint.is_file()):
         return None
     record = run.record
-    at_hand = {kind.__name__: kind for kind in (*_OWN_MODELS, configured) if kind}
-    if (kind := at_hand.get(str(record["code"].get("model")).split(" ")[0])) is None:
+    allowed = {kind.__name__: kind for kind in (*_OWN_MODELS, configured) if kind}
+    kind = allowed.get(str(record["code"].get("model")).split(" ")[0])
+    if kind is None:
         return None
     checkpoint = read_checkpoint(run.checkpoint)
     migration.describe_tables(run.path, record, checkpoint)
@@ -43,9 +44,10 @@ def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> Embe
     return model
 
 
-def read_start(earlier: Reference, freeze: bool, configured: type[EmbeddingModel]) -> Start:
-    """What `model.init_from` names: a run, a fastText model, or any other vectors."""
-    path, vectors = earlier.path, earlier.vectors
+def read_start(reference: Reference, freeze: bool, configured: type[EmbeddingModel]) -> Start:
+    """Read what `model.init_from` names: a run, a fastText model, or any other vectors."""
+    path = reference.path
+    vectors = reference.vectors
     model = load_model(Run(path), configured) if path.is_dir() else None
     if model is not None:
         weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
