@@ -193,3 +193,11 @@ def test_the_manuals_command_goes_on_from_a_cased_fasttext_model(tmp_path, monke
     export(old.vectors, "fasttext", "cc.en.300.bin")
     new = synvec.train(*line.split()[2:], small, "model.epochs=2", "task=[]", "logger=csv").vectors
     assert new["Rome"] == pytest.approx(old.vectors["Rome"], abs=1e-5) and "film" in new
+
+
+@pytest.mark.parametrize(("freeze", "epochs"), [(False, 9), (True, 100)])
+def test_automatic_epochs_count_the_text_behind_the_initial_vectors(tmp_path, freeze, epochs):
+    words = Vocabulary(["the", "dog"], [4_000_000, 1_000_000])
+    WordVectors(words, np.eye(2, 12), Normalization(True)).save(tmp_path / "large")
+    job = f"model.init_from={tmp_path / 'large'}", f"model.freeze={freeze}", "model.epochs=auto"
+    assert assembled(tmp_path, *job).record.settings["model.epochs"] == epochs

@@ -57,7 +57,9 @@ class GradientTraining(VectorSource):
         self.processes = self.cluster.size
 
     def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
-        return self.data.settle(corpus.n_tokens, self.auto_epochs)
+        """Size `epochs=auto` for the initial vectors' text too, so that they forget little."""
+        initial_tokens = self.start.n_tokens if self.start else 0
+        return self.data.settle(max(corpus.n_tokens, initial_tokens), self.auto_epochs)
 
     def describe(self, state: State) -> None:
         state.path = self.model.update_rule.path if self.model.has_kernel else "autograd"
