@@ -60,7 +60,7 @@ def train(arguments: argparse.Namespace, *overrides: str) -> synvec.Run:
 def prepared(*overrides: str) -> Any:
     """A job's source of vectors, with its data ready."""
     from synvec.config.composing import invoke
-    from synvec.jobs.steps import assemble
+    from synvec.jobs.pipeline import assemble
 
     parts = assemble(*invoke("train", overrides))
     parts.read_corpus()

@@ -16,7 +16,7 @@ from simulated_ranks import on_ranks, simulate
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from synvec.config.composing import compose
-from synvec.data.bags import keep_chances
+from synvec.data.bags import keep_probabilities
 from synvec.jobs.scoring import Scoring
 from synvec.optim.merging import FULL_MERGE_STEPS, Merger
 
@@ -89,9 +89,9 @@ def count_passes() -> float:
     def rank(group: Any) -> float:
         merger, tables = Merger(), [torch.randn(16_000, WIDTH) for _ in range(2)]
         merger.group = group
-        merger.watch(tables, [], [16_000] * 2)
+        merger.snapshot(tables, [], [16_000] * 2)
         for step in (1000, 1001):  # the second has its estimate of the curvature already
-            merger.expect([(torch.arange(16_000), torch.ones(16_000))] * 2, 0.025)
+            merger.schedule([torch.ones(16_000), torch.ones(16_000)], 0.025)
             merger.merged_bytes = 0
             with Traffic() as traffic:
                 merger.merge(step + 1, ends_epoch=False)
@@ -103,17 +103,19 @@ def count_passes() -> float:
 def count_rows() -> float:
     """The rows that are merged at a mean step, where words follow Zipf's law."""
     counts = 1 / torch.arange(1, WORDS + 1, dtype=torch.float64)
-    kept = counts / counts.sum() * torch.from_numpy(keep_chances((counts * 1e8).numpy(), 1e-4))
+    kept = (
+        counts / counts.sum() * torch.from_numpy(keep_probabilities((counts * 1e8).numpy(), 1e-4))
+    )
     noise = counts**0.75 / (counts**0.75).sum() * kept.sum() * (TARGETS - 1)
-    means, ids = [x.float() * TOKENS * GPUS for x in (kept, kept + noise)], torch.arange(WORDS)
+    means = [x.float() * TOKENS * GPUS for x in (kept, kept + noise)]
 
     def rank(group: Any) -> float:  # one rank stands for all: only their total uses matter
         merger, tables = Merger(), [torch.zeros(WORDS, 1) for _ in means]
         merger.group = group
-        merger.watch(tables, [], [WORDS] * 2)
+        merger.snapshot(tables, [], [WORDS] * 2)
         steps = FULL_MERGE_STEPS
         for step in range(1, steps + 1):
-            merger.expect([(ids, CONTEXTS * torch.poisson(mean)) for mean in means], 0.025)
+            merger.schedule([CONTEXTS * torch.poisson(mean) for mean in means], 0.025)
             merger.merge(step, ends_epoch=False)
         return merger.merged_bytes / 4 / steps
 

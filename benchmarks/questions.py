@@ -29,7 +29,7 @@ from measuring import argument_parser, print_table, train
 import synvec
 from synvec.config.building import build
 from synvec.config.composing import compose
-from synvec.corpus.stages.phrases import found_phrases, is_word
+from synvec.corpus.steps.phrases import found_phrases, is_word
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.store import Store
 

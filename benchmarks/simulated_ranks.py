@@ -8,7 +8,7 @@ from typing import Any
 import torch.distributed as dist
 
 from synvec.config.composing import invoke
-from synvec.jobs.steps import assemble
+from synvec.jobs.pipeline import assemble
 from synvec.optim.update_rules import SCHEDULES
 
 

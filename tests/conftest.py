@@ -49,12 +49,6 @@ def from_a_wheel(tmp_path_factory):
 
 
 @pytest.fixture
-def many_in_flight(monkeypatch):
-    """A toy corpus's small batches get many GPU programs, as a large corpus's do."""
-    monkeypatch.setattr("synvec.optim.fused._LEAST_ROUNDS", 16)
-
-
-@pytest.fixture
 def similarity(tmp_path):
     """Overrides for a small task that the toy corpus covers."""
     rows = ["dog fox 9", "dog horse 8", "dog in 1", "quickly often 7", "owl often 2", "dog zzz 5"]

@@ -16,7 +16,7 @@ from synvec import cli
 from tests.composing import compose_from_memory
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "synvec.jobs.steps", "sklearn.linear_model", "wandb"])
+_FORKS.set_forkserver_preload([__name__, "synvec.jobs.pipeline", "sklearn.linear_model", "wandb"])
 
 
 class Forked:

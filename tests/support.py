@@ -13,7 +13,7 @@ import pytest
 
 import synvec
 from synvec.config.composing import invoke
-from synvec.jobs import steps
+from synvec.jobs import pipeline
 
 REPOSITORY = Path(__file__).parents[1]
 SYNVEC = [sys.executable, "-m", "synvec"]
@@ -37,7 +37,7 @@ def train(folder, *overrides, **objects):
 
 def assembled(folder, *overrides):
     """A job that has read its corpus, and so has its whole record."""
-    job = steps.assemble(*invoke("train", toy_overrides(folder, *overrides)))
+    job = pipeline.assemble(*invoke("train", toy_overrides(folder, *overrides)))
     job.read_corpus()
     return job
 

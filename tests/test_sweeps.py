@@ -14,8 +14,9 @@ import yaml
 from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
 
 from synvec.config.composing import CONF
-from synvec.corpus.readers.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences
 from synvec.threads import usable_cores
+from tests.corpus.making import write_conllu
 from tests.forking import Forked, forked
 from tests.support import REPOSITORY, command, has_logged_a_loss, runs_in, toy_overrides, wandb_runs
 

@@ -3,8 +3,9 @@
 import re
 
 import synvec
-from synvec.corpus.readers.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences
 from synvec.vectors.export import export
+from tests.corpus.making import write_conllu
 from tests.manual import follow
 from tests.support import REPOSITORY, command, require, train
 

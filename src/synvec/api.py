@@ -145,7 +145,7 @@ def build(
 
     A model that takes no steps has no data module, and only its `word_vectors()` to call.
     """
-    from synvec.jobs.steps import assemble
+    from synvec.jobs.pipeline import assemble
 
     with _readable_errors("train"):
         config, invocation = invoke("train", _prepared(overrides, config_dir, sentences))

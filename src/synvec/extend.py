@@ -12,8 +12,7 @@ from synvec.models.sparse import negative_sampling_losses
 from synvec.models.won import WON
 from synvec.sources.base import VectorSource
 from synvec.tasks.base import Task
-from synvec.tasks.result import Scores
-from synvec.tasks.tally import Tally
+from synvec.tasks.result import Scores, Tally
 from synvec.vectors.reference import Reference
 
 __all__ = [

@@ -6,7 +6,6 @@ The tables here describe those releases, so they never follow a change to `conf/
 import json
 import logging
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -84,37 +83,6 @@ def may_be_same_run(stored: Any, new: Any) -> bool:
     """Say whether a record of version 1 has the model, the corpus and the seed of a new one."""
     is_alike = stored.labels == new.labels and stored.seed == new.seed
     return is_alike and "run_format" in stored.inputs
-
-
-def attempt(fields: dict[str, Any]) -> dict[str, Any]:
-    """A trial of a study of version 1, in which a "long" run might be shorter than the whole."""
-    if "share" not in fields:
-        return fields
-    new = {k: x for k, x in fields.items() if k not in ("share", "is_whole", "scoring_seconds")}
-    if fields["stage"] == "long" and fields["share"] < 1:
-        new |= {"outcome": "too slow", "score": None, "error": "It did not fit at full length."}
-    return new
-
-
-def adopted_study(
-    studies: Path, ranges: dict[str, Any], gives: Callable[[list[str], str, float], bool]
-) -> Path | None:
-    """Version 1 named a study by too little, so it is known again by its ranges and its runs."""
-    from optuna.distributions import distribution_to_json
-
-    wanted = {name: distribution_to_json(values) for name, values in ranges.items()}
-    for file in sorted(studies.glob("*/journal.log")):
-        entries = _journal(file, file.stat().st_size)
-        drawn = {e["param_name"]: e["distribution"] for e in entries if "param_name" in e}
-        runs = [a for a in _attempts(entries) if a["share"] == 1 and a["score"] is not None]
-        firsts = [a for a in runs if a["seed"] == runs[0]["seed"]]
-        if (
-            drawn.items() <= wanted.items()
-            and firsts
-            and all(gives(a["setting"], a["run"], a["score"]) for a in firsts)
-        ):
-            return file.parent
-    return None
 
 
 @cache

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from synvec.data.bags import keep_chances
+from synvec.data.bags import keep_probabilities
 from synvec.errors import SynvecError
 from tests.support import prepared, text_corpus
 
@@ -65,7 +65,9 @@ def test_independent_negatives_make_each_pair_a_bag(tmp_path):
 
 
 def test_the_probability_of_being_kept_is_word2vecs():
-    assert keep_chances(np.array([9000, 999, 1]), 0.01)[[0, 2]] == pytest.approx([0.11652, 1], 1e-3)
+    assert keep_probabilities(np.array([9000, 999, 1]), 0.01)[[0, 2]] == pytest.approx(
+        [0.11652, 1], 1e-3
+    )
 
 
 def test_sentences_are_shuffled_held_out_and_counted(tmp_path):

@@ -82,10 +82,10 @@ def test_edited_classes_make_new_runs_counts_and_results(tmp_path):
         return len(runs_in(Path("outputs"))), len([*Path().glob("*/*/contexts-*")]), len(results)
 
     assert trained_after("", "") == (1, 1, 1)
-    assert trained_after(".relu().sum()", ".relu().square().sum()") == (2, 1, 2)
-    assert trained_after("np.zeros(len(places)", "np.ones(len(places)") == (3, 2, 3)
-    assert trained_after(".argmin() ==", ".argmax() + 0 ==") == (3, 2, 4)
-    assert synvec.results()["model.class"].nunique() == 2
+    assert trained_after(".relu().sum()", ".relu().square().sum()") == (2, 2, 2)
+    assert trained_after("np.zeros(len(places)", "np.ones(len(places)") == (3, 3, 3)
+    assert trained_after(".argmin() ==", ".argmax() + 0 ==") == (4, 4, 4)
+    assert synvec.results()["model.class"].nunique() == 4
 
 
 @pytest.mark.parametrize("rescored", [1, 2])

@@ -10,7 +10,7 @@ import torch
 import synvec
 from synvec import WordVectors
 from synvec.errors import SynvecError
-from synvec.models.continuing import Start
+from synvec.models.initial_vectors import InitialVectors
 from synvec.normalize import Normalization
 from synvec.training.trained_model import load_model
 from synvec.vectors.export import export
@@ -171,7 +171,7 @@ def test_frozen_vectors_stay_out_of_the_checkpoint_and_still_serve_a_further_run
 )
 def test_the_size_of_the_text_behind_initial_vectors(counts, freeze, expected):
     vectors = WordVectors(Vocabulary(["a", "b", "c"], counts), np.eye(3), Normalization())
-    assert Start("origin", vectors, freeze).n_tokens == expected
+    assert InitialVectors("origin", vectors, freeze).n_tokens == expected
 
 
 def test_the_manuals_command_goes_on_from_a_cased_fasttext_model(tmp_path, monkeypatch):

@@ -118,7 +118,7 @@ def test_every_model_trains_longer_on_a_smaller_corpus_by_default(model):
 
     def epochs(n_tokens):
         data = SentenceData(max_length=2, held_out=1, epochs=settings.epochs, batch_size=1, seed=0)
-        return data.settle(n_tokens, settings.auto_epochs)["epochs"]
+        return data.resolve_settings(n_tokens, settings.auto_epochs)["epochs"]
 
     assert epochs(10**6) > 2 * epochs(10**7)
 

@@ -21,7 +21,8 @@ EARLIER = "context.window=5 model.subsample=1e-4 postprocess.center=false"
 FROM_RUN = "model.init_from=finished/runs/{semantic}"
 OWN = f"{SIZES.partition('corpus.min_count=2')[2]} corpus.min_count=1 corpus.path=inputs/"
 LATER = {
-    "semantic": f"{SIZES} {SIMILARITY} experiment=semantic model.max_n=3 model.buckets=50",
+    "semantic": f"{SIZES} {SIMILARITY} experiment=semantic model.max_n=3 model.buckets=50 "
+    "postprocess.center=true",
     "syntactic": f"{SIZES} experiment=syntactic model.max_n=2 model.buckets=50",
     "subwords": f"{SIZES} model=gbow model.subwords=true model.buckets=50 {EARLIER}",
     "frozen": f"{SIZES} experiment=semantic model.max_n=3 model.buckets=50 {FROM_RUN} "
@@ -46,6 +47,7 @@ COMBINATION = f"vectors=[finished/runs/{{semantic}},finished/runs/{{svd}}] dim=8
 COMBINATION += " postprocess.center=true"
 RECORDED_IN = "/recorded"  # stands for the folder in which a release's files were made
 SEARCH = f"{SIZES} {SIMILARITY} model.epochs=4 experiment=semantic model.max_n=3 model.buckets=50"
+SEARCH += " postprocess.center=true"
 SEARCH += (
     " space=inputs/space.yaml trials=2 finalists=1 seeds=1 task.similarity.path=inputs/rated.txt"
 )

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from synvec.corpus.readers.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences
+from tests.corpus.making import write_conllu
 from tests.support import train
 
 PAIRS = "dog fox 9\ndog horse 8\nsoup cake 8\ndog in 1\nowl often 2\nbook rope 3\ndog zzz 5\n"

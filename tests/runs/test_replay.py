@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from synvec.config.composing import invoke, search_path
-from synvec.jobs.steps import assemble
+from synvec.jobs.pipeline import assemble
 from synvec.runs import replay
 from synvec.runs.replay import overrides_for
 

@@ -3,7 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from synvec.corpus.readers.toy import toy_sentences, write_conllu
+from synvec.corpus.readers.toy import toy_sentences
+from tests.corpus.making import write_conllu
 from tests.tasks.making import random_vectors, vectors_of, write
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.dev_test import in_split
+from synvec.tasks.datasets.hash_split import in_split
 from tests.tasks.making import make_task, random_vectors, write
 from tests.tasks.test_analogy import related
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from synvec.corpus.readers.toy import write_conllu
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.tagging.base import windows_of
+from tests.corpus.making import write_conllu
 from tests.tasks.making import make_task, random_vectors, write
 
 

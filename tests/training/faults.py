@@ -11,10 +11,13 @@ from synvec.optim import merging
 
 class Fault(Callback):
     def on_train_start(self, *_):
-        self._usual, merging.ROWS_A_STEP = merging.ROWS_A_STEP, 20  # so that a toy's rows wait too
+        self._usual, merging.ROWS_PER_STEP = (
+            merging.ROWS_PER_STEP,
+            20,
+        )  # so that a toy's rows wait too
 
     def on_exception(self, *_):
-        merging.ROWS_A_STEP = self._usual
+        merging.ROWS_PER_STEP = self._usual
 
     on_train_end = on_exception
 

@@ -44,7 +44,7 @@ def merged_plainly(folder, job):
 @pytest.mark.parametrize("subwords", ["false", "true"])
 def test_merging_gloves_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch, subwords):
     monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000)
-    monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)  # so that no row waits
+    monkeypatch.setattr(merging, "ROWS_PER_STEP", 10**9)  # so that no row waits
     job = "model=glove", f"model.subwords={subwords}", "model.epochs=1"
     expected = merged_plainly(tmp_path, job)
     for _, optimizer in simulate(2, toy_overrides(tmp_path, *job)):
@@ -54,7 +54,7 @@ def test_merging_gloves_used_rows_in_chunks_is_merging_all(tmp_path, monkeypatch
 @pytest.mark.parametrize("model", JOBS)
 def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, model):
     monkeypatch.setitem(merging._CHUNK_BYTES, "cpu", 8000 if model == "gbow" else 2**17)
-    monkeypatch.setattr(merging, "ROWS_A_STEP", 10**9)
+    monkeypatch.setattr(merging, "ROWS_PER_STEP", 10**9)
     monkeypatch.setattr(Curvature, "damp_", lambda self, total, updates, ranks: total)
     job = *f"model={model}".split(), "optimizer.schedule=constant", "model.epochs=1"
     expected = merged_plainly(tmp_path, job)
@@ -64,7 +64,7 @@ def test_without_curvature_the_used_rows_changes_add_up(tmp_path, monkeypatch, m
 
 @pytest.mark.parametrize("model", ["ssg", "fasttext", "glove model.subwords=true"])
 def test_rows_that_waited_are_equal_in_the_end(tmp_path, monkeypatch, model):
-    monkeypatch.setattr(merging, "ROWS_A_STEP", 20)
+    monkeypatch.setattr(merging, "ROWS_PER_STEP", 20)
     job = *f"model={model}".split(), "model.epochs=1"
     (first, one), (_, two), (_, three) = simulate(3, toy_overrides(tmp_path, *job))
     for other in (two, three):
@@ -77,11 +77,11 @@ def test_the_bytes_follow_the_updates_and_not_the_tables():
     def bytes_of_a_step(group, size):
         merger, tables = merging.Merger(), [torch.ones(size, 4), torch.ones(size, 4)]
         merger.group = group
-        merger.watch(tables, [], [size, size])
+        merger.snapshot(tables, [], [size, size])
         updates = torch.zeros(size)
         updates[:10] = 1
-        updates[0] = 4 * merging.ROWS_A_STEP  # beside which the other nine rows can wait
-        merger.expect([updates, updates.clone()], 0.1)
+        updates[0] = 4 * merging.ROWS_PER_STEP  # beside which the other nine rows can wait
+        merger.schedule([updates, updates.clone()], 0.1)
         merger.merge(1, ends_epoch=False)
         return merger.merged_bytes
 

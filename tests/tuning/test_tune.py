@@ -15,7 +15,7 @@ import synvec
 from synvec.config.composing import invoke
 from synvec.corpus.readers.toy import toy_sentences
 from synvec.disk.files import writing_to
-from synvec.jobs import steps
+from synvec.jobs import pipeline
 from synvec.models.gbow import GBOW
 from synvec.report.comparison import Comparison
 from synvec.runs.best import resolve_run
@@ -135,7 +135,7 @@ def test_the_default_space_serves_any_model(search, typed):
     command = Command(invoke("tune", search(None, typed))[1])
     space = search_space(None, command.keys, command.config)
     setting = space.setting(space.params([], command.config), command.config)
-    assert steps.assemble(*command.invoke(setting)).record.model == typed.partition("=")[2]
+    assert pipeline.assemble(*command.invoke(setting)).record.model == typed.partition("=")[2]
     assert ("optimizer.lr" in str(setting)) == (typed != "model=won")
 
 

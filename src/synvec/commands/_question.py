@@ -18,7 +18,7 @@ from synvec.config.composing import (
     thread_count,
 )
 from synvec.config.quoting import key_of
-from synvec.corpus.stages.phrases import given_phrases
+from synvec.corpus.steps.phrases import given_phrases
 from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.questions.groups import Groups
 from synvec.questions.uses import Uses

@@ -6,8 +6,8 @@ from synvec.config.composing import Invocation
 from synvec.errors import SynvecError
 from synvec.jobs.assembly import job_without_corpus
 from synvec.jobs.job import Job
+from synvec.jobs.pipeline import run_job
 from synvec.jobs.references import reference_to
-from synvec.jobs.steps import run_job
 from synvec.runs.directory import Run
 from synvec.sources.given import Given
 from synvec.vectors.loading import as_word_vectors

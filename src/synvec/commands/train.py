@@ -18,9 +18,9 @@ _DEFAULT_TASKS = ["ws353", "simlex", "google"]
 def run(config: DictConfig, invocation: Invocation, callbacks: Sequence[Any] = ()) -> Run:
     config = _without_foreign_tasks(config.copy(), invocation.overrides)
     check_shared_keys(config)
-    from synvec.jobs import steps  # only now, since torch takes seconds to load
+    from synvec.jobs import pipeline  # only now, since torch takes seconds to load
 
-    return steps.train(config, invocation, callbacks)
+    return pipeline.train(config, invocation, callbacks)
 
 
 def _without_foreign_tasks(config: DictConfig, overrides: Sequence[str]) -> DictConfig:

@@ -50,7 +50,7 @@ class Invocation:
     folders: list[str] = field(default_factory=list)  # of the user's own config files
     config_name: str = "train"
     is_one_of_many: bool = False  # in a multirun or a search
-    is_stage: bool = False  # trained only so that another job can start from it
+    is_prerequisite: bool = False  # trained only so that another job can start from it
     study: str | None = None  # the name of the search that asked for it
     trial: str | None = None  # its role there: "short trial" or "trial"
     deadline: float | None = None  # by `time.monotonic`

@@ -14,11 +14,11 @@ from synvec.corpus.encode.spans import SentenceSpans, first_sentences
 from synvec.corpus.encode.transcript import CorpusStep, transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
-from synvec.corpus.stages.phrases import found_phrases, given_phrases
-from synvec.corpus.stages.selection import Selection
+from synvec.corpus.steps.phrases import found_phrases, given_phrases
+from synvec.corpus.steps.selection import Selection
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.code_digest import code_digest
-from synvec.disk.store import Entry, Store, digest, stamp_files
+from synvec.disk.store import CacheEntry, Store, digest, stamp_files
 from synvec.disk.text import read_lines
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
@@ -156,7 +156,7 @@ class Corpus(ABC):
         """Return the corpus as a treebank."""
         return self
 
-    def transcript(self, store: Store, threads: int) -> Entry:
+    def transcript(self, store: Store, threads: int) -> CacheEntry:
         """Return the cache entry that holds every token as it was written."""
 
         def build(folder: Path) -> dict[str, Any]:

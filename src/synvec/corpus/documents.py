@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from synvec.conditions import Condition, sortable
-from synvec.disk.store import Entry
+from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError
 
 Metadata = dict[str, str]
@@ -36,7 +36,7 @@ class Documents:
     columns: dict[str, list[str]]  # a missing value is empty
 
     @classmethod
-    def of(cls, transcript: Entry, files: Sequence[Path]) -> "Documents":
+    def of(cls, transcript: CacheEntry, files: Sequence[Path]) -> "Documents":
         """Load the documents that were written beside the transcript of these files."""
         starts: list[int] = []
         columns: dict[str, list[str]] = {}

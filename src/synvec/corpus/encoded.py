@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from synvec.disk.store import Entry
+from synvec.disk.store import CacheEntry
 from synvec.normalize import Normalization
 from synvec.vocabulary import Vocabulary
 
@@ -46,7 +46,7 @@ class EncodedCorpus:
     """A cache entry with `vocabulary.json` (commonest word first) and the arrays of a `Block`."""
 
     def __init__(self, path: Path, digests: dict[str, str] | None = None) -> None:
-        entry = Entry.open(path)
+        entry = CacheEntry.open(path)
         self.path = path
         self.key = entry.key
         self.facts = entry.facts
@@ -99,7 +99,7 @@ class BlockWriter:
             stream.write(np.ascontiguousarray(values, _dtype(name)).data)
 
 
-def read_blocks(transcript: Entry) -> Iterator[Block]:
+def read_blocks(transcript: CacheEntry) -> Iterator[Block]:
     """Yield all the sentences, about BLOCK_TOKENS tokens at a time.
 
     The files are read and not mapped, since a pass over a mapped file counts as memory in use.
@@ -131,7 +131,7 @@ def positions_within(lengths: np.ndarray) -> np.ndarray:
     return np.arange(lengths.sum()) - offsets_of(lengths)[:-1].repeat(lengths)
 
 
-def _column_names(entry: Entry) -> list[str]:
+def _column_names(entry: CacheEntry) -> list[str]:
     return ["tokens", *(name for name, fact in ANNOTATIONS.items() if entry.facts.get(fact))]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import regex
 from filelock import FileLock
 
-from synvec.corpus.tokenize.any_script import UNSPACED
+from synvec.corpus.tokenize.words import UNSPACED
 from synvec.disk.cells import join_saved_list
 from synvec.disk.files import scratch
 from synvec.errors import SynvecError

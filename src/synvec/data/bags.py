@@ -41,17 +41,17 @@ class BagData(ContextData):
         self.negative_span = max(negative_span, min_negative_span)
         self._min_span = min_negative_span
 
-    def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
+    def resolve_settings(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
         # A span within the model's own minimum has no effect, so it must not make a new run.
         span = self.negative_span if self.negative_span > self._min_span else 1
-        return super().settle(n_tokens, auto_epochs) | {"negative_span": span}
+        return super().resolve_settings(n_tokens, auto_epochs) | {"negative_span": span}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)
         self.n_batches = self.count_batches(corpus.n_tokens)
         self._bounds = split_evenly(corpus, self.n_batches)
         self._noise = sampling.alias_table(self.vocabulary.counts ** float(self.noise_exponent))
-        self._keep_probabilities = keep_chances(corpus.vocabulary.counts, self.subsample)
+        self._keep_probabilities = keep_probabilities(corpus.vocabulary.counts, self.subsample)
 
     def batch(self, epoch: int, index: int) -> BagBatch:
         random = self.random(epoch, index)
@@ -72,7 +72,7 @@ class BagData(ContextData):
         return BagBatch._make([*map(torch.from_numpy, arrays), n_tokens, weights])
 
 
-def keep_chances(counts: np.ndarray, threshold: float) -> np.ndarray:
+def keep_probabilities(counts: np.ndarray, threshold: float) -> np.ndarray:
     """Return the probability that subsampling keeps each word. A threshold of 0 keeps all.
 
     The rule is word2vec's: sqrt(t / f) + t / f, for the threshold t and the frequency f.

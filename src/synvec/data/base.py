@@ -33,9 +33,9 @@ class TrainingData(LightningDataModule, ABC):
         super().__init__()
         self.batch_size = batch_size
         self.seed = seed
-        self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `settle`
+        self.epochs = epochs if isinstance(epochs, int) else 0  # 0 until `resolve_settings`
 
-    def settle(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
+    def resolve_settings(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
         """Resolve `epochs=auto` for a text of this size, and return the settings' final values."""
         if not self.epochs:
             epochs = round(auto_epochs * (n_tokens / 1e6) ** -0.5)

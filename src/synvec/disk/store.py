@@ -41,7 +41,7 @@ def stamp_files(paths: Iterable[Path]) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     """A finished cache entry: its folder, and the facts that its builder returned."""
 
     path: Path
@@ -49,7 +49,7 @@ class Entry:
     facts: dict[str, Any]
 
     @classmethod
-    def open(cls, path: Path) -> "Entry":
+    def open(cls, path: Path) -> "CacheEntry":
         manifest = read_json(path / "manifest.json", FORMAT_VERSION)
         for name, size in manifest["sizes"].items():
             if not (path / name).is_file() or (path / name).stat().st_size != size:
@@ -69,7 +69,7 @@ class Store:
 
     def get(
         self, kind: str, settings: dict[str, Any], build: Callable[[Path], dict[str, Any]]
-    ) -> Entry:
+    ) -> CacheEntry:
         """Return the entry for `settings`, calling `build(empty_folder)` if there is none.
 
         `settings` must hold all that shapes the result: the parent's key, the entry's own
@@ -81,7 +81,7 @@ class Store:
             with writing_to(self.root), FileLock(self.root / f".{path.name}.lock"):
                 if not path.exists():
                     _build(path, {"key": key, "settings": settings}, build)
-        return Entry.open(path)
+        return CacheEntry.open(path)
 
     def digest_files(self, paths: list[Path]) -> str:
         """Return the digest of the files' contents, which is cached while they keep their stamp."""

@@ -17,13 +17,13 @@ from synvec.jobs.recorder import Recorder
 from synvec.jobs.references import takes_gradient_steps
 from synvec.jobs.scoring import Scoring
 from synvec.models.base import EmbeddingModel
-from synvec.models.continuing import Start
+from synvec.models.initial_vectors import InitialVectors
 from synvec.optim.update_rules import what_triton_lacks
 from synvec.training.callbacks import Deadline, ScoreCurves
 from synvec.training.cluster import Cluster
 from synvec.training.fit import GradientTraining
 from synvec.training.options import trainer_options
-from synvec.training.trained_model import read_start
+from synvec.training.trained_model import read_initial_vectors
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def gradient_training(
     model.check_data(data)
     options = trainer_options(settings(config.trainer), model.mixed_precision)
     recorder.note("trainer", options | {"devices": cluster.devices})
-    start = _initial_vectors(recorder, model, corpus)
+    initial_vectors = _initial_vectors(recorder, model, corpus)
     callbacks = _users_callbacks(recorder, given_callbacks)
     if config.score_every is not None:
         callbacks.insert(0, _score_curves(recorder, postprocess, is_watched=bool(callbacks)))
@@ -60,7 +60,7 @@ def gradient_training(
     return GradientTraining(
         data=data,
         model=model,
-        start=start,
+        initial_vectors=initial_vectors,
         cluster=cluster,
         trainer_options=options,
         callbacks=callbacks,
@@ -90,7 +90,9 @@ def with_usable_optimizer(
     return config, replace(invocation, choices=invocation.choices | {"optimizer": name})
 
 
-def _initial_vectors(recorder: Recorder, model: EmbeddingModel, corpus: Corpus) -> Start | None:
+def _initial_vectors(
+    recorder: Recorder, model: EmbeddingModel, corpus: Corpus
+) -> InitialVectors | None:
     recorder.take("model.init_from")
     freeze = recorder.take("model.freeze")
     reference = recorder.references.get("model.init_from")
@@ -98,11 +100,14 @@ def _initial_vectors(recorder: Recorder, model: EmbeddingModel, corpus: Corpus) 
         if freeze:
             raise SynvecError("model.freeze holds earlier vectors still. Set model.init_from=RUN.")
         return None
-    start = read_start(reference, freeze, type(model))
-    start.check(model, corpus.rules.normalization)
-    content = [reference.identity or digest_vectors(start.vectors), bool(start.weights)]
+    initial_vectors = read_initial_vectors(reference, freeze, type(model))
+    initial_vectors.check(model, corpus.rules.normalization)
+    content = [
+        reference.identity or digest_vectors(initial_vectors.vectors),
+        bool(initial_vectors.weights),
+    ]
     recorder.inputs["model.init_from"] = digest(content)
-    return start
+    return initial_vectors
 
 
 def _users_callbacks(recorder: Recorder, given: Sequence[Callback]) -> list[Callback]:

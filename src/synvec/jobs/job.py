@@ -53,7 +53,7 @@ class Job:
         if self.source.needs is None:
             return
         settings = dict(self.record.settings)
-        for name, value in self.source.settle(self.encoded).items():
+        for name, value in self.source.resolve_settings(self.encoded).items():
             for key in settings.keys() & {f"model.{name}", f"data.{name}"}:
                 settings[key] = value
         inputs = self.record.inputs | self.encoded.digests

@@ -129,5 +129,5 @@ def _prerequisite(
         own_invocation,
         choices=own_invocation.choices | choices,
         is_one_of_many=invocation.is_one_of_many,
-        is_stage=True,
+        is_prerequisite=True,
     )

@@ -79,11 +79,11 @@ class EmbeddingModel(EmbeddingTables, LightningModule):
         """Whether the model's own rule ended training early."""
         return False
 
-    def save_beside(self, run: Path) -> None:
+    def save_extra_files(self, run: Path) -> None:
         """Write to a run's folder what the trained model needs and a checkpoint lacks."""
 
-    def load_beside(self, run: Path) -> None:
-        """Read what `save_beside` wrote."""
+    def load_extra_files(self, run: Path) -> None:
+        """Read what `save_extra_files` wrote."""
 
     def loss(self, batch: Any) -> Tensor:
         """Return the loss, summed over the batch's examples."""

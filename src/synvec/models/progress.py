@@ -53,7 +53,7 @@ class Progress(Callback):
         self._epoch = Mean()
         self._recent = Mean()
         self.totals = {"tokens": 0.0, "pairs": 0.0, "seconds": 0.0, "loss": 0.0}
-        self.earlier_seconds = 0.0  # of training before this process resumed it
+        self.seconds_before_resume = 0.0  # of training before this process resumed it
         # For each step that is not yet summed: its loss, examples, tokens and pairs.
         self._unread: list[tuple[torch.Tensor, int, int, int]] = []
 
@@ -74,7 +74,7 @@ class Progress(Callback):
         self._epoch = Mean(**state_dict["epoch"])
         self._recent = Mean(**state_dict["recent"])
         self.totals = {name: state_dict[name] for name in self.totals}
-        self.earlier_seconds = state_dict["seconds"]
+        self.seconds_before_resume = state_dict["seconds"]
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -36,7 +36,7 @@ class EmbeddingTables(nn.Module):
         self.dim = dim
         self.ngrams = None if ngrams is None else NGrams(*ngrams)
         self.composition: Composition | None = None
-        self.earlier: WordVectors | None = None  # what `model.init_from` named
+        self.initial_vectors: WordVectors | None = None  # what `model.init_from` named
         self.frozen: dict[str, tuple[Tensor, Tensor]] = {}  # a table's rows, and their values
 
     def row_names(self) -> dict[str, Vocabulary | None]:
@@ -79,7 +79,7 @@ class EmbeddingTables(nn.Module):
                 "The vectors are no longer finite, so nothing was exported. Lower optimizer.lr."
             )
         vectors = WordVectors(vocabulary, matrix, self.normalization, subwords=subwords)
-        return vectors if self.earlier is None else _updated(self.earlier, vectors)
+        return vectors if self.initial_vectors is None else _updated(self.initial_vectors, vectors)
 
     def table_values(self, name: str) -> np.ndarray:
         """Return a parameter as an array. On a CPU, that is the parameter's own memory."""
@@ -92,7 +92,7 @@ class EmbeddingTables(nn.Module):
         if contexts is not self.vocabulary:
             packed_contexts = contexts and _pack_words(contexts)
         # Frozen vectors may take gigabytes, and the run's own vectors hold them unchanged.
-        initial = None if self.frozen else self.earlier
+        initial = None if self.frozen else self.initial_vectors
         return {
             "format_version": FORMAT_VERSION,
             "vocabulary": _pack_words(self.vocabulary),
@@ -111,7 +111,7 @@ class EmbeddingTables(nn.Module):
         self.normalization = Normalization(**description["normalization"])
         self.exported = tuple(description["exported"])
         if description["earlier"]:
-            self.earlier = _unpack_vectors(description["earlier"], self.normalization)
+            self.initial_vectors = _unpack_vectors(description["earlier"], self.normalization)
         contexts = description["contexts"]
         if contexts == "words":
             self.saved_contexts = self.vocabulary

@@ -15,8 +15,8 @@ from synvec.data.sentences import SentenceData
 from synvec.disk.files import read_json, write_json
 from synvec.errors import check_choice, check_flag, check_number
 from synvec.models import decoding
-from synvec.models.continuing import set_vectors
 from synvec.models.fusion import Fusion
+from synvec.models.initial_vectors import set_vectors
 from synvec.models.recurrent import RecurrentModel, State, linear
 from synvec.vectors.reference import Reference
 from synvec.vocabulary import EOS, UNK, UNKNOWN
@@ -91,11 +91,11 @@ class WON(RecurrentModel):
             anchor = self.fusion.align(data.vocabulary).numpy()
             set_vectors(self, np.arange(len(anchor)), anchor)
 
-    def save_beside(self, run: Path) -> None:
+    def save_extra_files(self, run: Path) -> None:
         content = {"max_length": self.data.max_length, "held_out": self.data.test_sentences()}
         write_json(run / _FILE, {"format_version": _FORMAT_VERSION, **content}, indent=None)
 
-    def load_beside(self, run: Path) -> None:
+    def load_extra_files(self, run: Path) -> None:
         saved = read_json(run / _FILE, _FORMAT_VERSION)
         self.max_length = saved["max_length"]
         self.held_out = saved["held_out"]

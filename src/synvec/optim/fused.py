@@ -94,7 +94,7 @@ class FusedOptimizer(torch.optim.Optimizer, ABC):
     def prepare_merging(self) -> None:
         """Let the merger copy the tables before they change, if there are other ranks."""
         if self.merger.is_distributed:
-            self.merger.watch(self.tables, self._accumulators(), self.id_counts())
+            self.merger.snapshot(self.tables, self._accumulators(), self.id_counts())
 
     def id_counts(self) -> list[int]:
         """Return the number of ids on each side: its table's rows, or with subwords its words."""
@@ -188,7 +188,7 @@ class FusedOptimizer(torch.optim.Optimizer, ABC):
 
     def _announce_updates(self, batch: Any) -> None:
         if self.merger.is_distributed:
-            self.merger.expect(self._updates(batch), self.rate)
+            self.merger.schedule(self._updates(batch), self.rate)
 
     def _train_with_numba(self, batch: Any) -> Tensor:
         self._announce_updates(batch)

@@ -14,9 +14,9 @@ from synvec.optim.curvature import Curvature
 from synvec.optim.gradients import world_size
 from synvec.optim.subwords import SubwordTable
 
-# A row is merged once it has had 1 / ROWS_A_STEP of a step's updates, or else at the next full
+# A row is merged once it has had 1 / ROWS_PER_STEP of a step's updates, or at the next full
 # merge. So on average a step merges no more than this many rows of a table.
-ROWS_A_STEP = 16384
+ROWS_PER_STEP = 16384
 FULL_MERGE_STEPS = 50  # on a GPU, these are the steps at which checkpoints can be saved
 _SAMPLED_ROWS = 2048  # from which the curvature is estimated
 _CHUNK_BYTES = {"cpu": 2**22, "cuda": 2**27}
@@ -39,7 +39,7 @@ class _RowGroup:
 class Merger:
     """Keeps the ranks' tables in step.
 
-    At each step, every rank calls `watch` and `expect`, runs its kernel, and calls `merge`.
+    At each step, every rank calls `snapshot` and `schedule`, runs its kernel, and calls `merge`.
     """
 
     def __init__(self, subword_table: SubwordTable | None = None) -> None:
@@ -56,7 +56,7 @@ class Merger:
     def is_distributed(self) -> bool:
         return self.group is not None
 
-    def watch(self, tables: list[Tensor], accumulators: list[Tensor], sizes: list[int]) -> None:
+    def snapshot(self, tables: list[Tensor], accumulators: list[Tensor], sizes: list[int]) -> None:
         """Copy the tables, at the first call. Both lists alternate between the two sides."""
         if self._row_groups:
             return
@@ -73,7 +73,7 @@ class Merger:
             rule = self._table_rule if number < len(tables) else "sum"
             rows.tensors.append((tensor, tensor.clone(), rule))
 
-    def expect(self, updates: list[Tensor], rate: float) -> None:
+    def schedule(self, updates: list[Tensor], rate: float) -> None:
         """Add up all ranks' counts of this step's updates, and choose the rows to merge.
 
         It comes before the kernel, so that a GPU's host can queue the merge without waiting.
@@ -86,10 +86,10 @@ class Merger:
             if rows.has_subwords:
                 new = self._subword_updates(new)
             rows.updates += new
-            self._due.append(rows.due((new.sum() / ROWS_A_STEP).clamp(min=1)))
+            self._due.append(rows.due((new.sum() / ROWS_PER_STEP).clamp(min=1)))
 
     def merge(self, step: int, ends_epoch: bool) -> None:
-        """Merge the rows that `expect` chose, and from time to time all changed rows."""
+        """Merge the rows that `schedule` chose, and from time to time all changed rows."""
         if not self._row_groups:
             return
         # The vectors change fast at first. A full merge ends an estimate too: a resume has none.

@@ -169,7 +169,7 @@ def train_on(model: Any, optimizer: FusedOptimizer, batch: Any) -> Tensor:
     if optimizer.merger.is_distributed:
         ids = [_updated_ids(workers, table) for table in optimizer.parameters[:2]]
         updates = list(map(count_updates, ids, optimizer.id_counts()))
-        optimizer.merger.expect(updates, optimizer.rate)
+        optimizer.merger.schedule(updates, optimizer.rate)
         for parameter in parameters:
             if parameter not in set(optimizer.parameters):
                 dist.all_reduce(parameter.data.div_(dist.get_world_size()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from synvec.corpus.documents import Documents
 from synvec.corpus.encode.transcript import Types
-from synvec.disk.store import Entry
+from synvec.disk.store import CacheEntry
 from synvec.questions.groups import Groups
 from synvec.questions.uses import Uses, unit_rows
 
@@ -15,7 +15,7 @@ _REACH = 40  # tokens on each side of the word, in a very long sentence
 
 
 def passages(
-    uses: Uses, groups: Groups, rows: np.ndarray, count: int, text: Entry, documents: Documents
+    uses: Uses, groups: Groups, rows: np.ndarray, count: int, text: CacheEntry, documents: Documents
 ) -> Iterator[dict[str, Any]]:
     """Yield the sentences least like the other group's or, with one group, the most typical."""
     spellings = Types.load(text.path).spellings

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from synvec.corpus.documents import Documents
-from synvec.corpus.encode.arrays import read_blocks
 from synvec.corpus.encode.transcript import Types
-from synvec.disk.store import Entry
+from synvec.corpus.encoded import read_blocks
+from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError
 from synvec.kernels.lanes import kernel
 from synvec.vectors.word_vectors import WordVectors
@@ -43,7 +43,7 @@ class Uses:
     """
 
     def __init__(
-        self, text: Entry, documents: Documents, vectors: WordVectors, window: int
+        self, text: CacheEntry, documents: Documents, vectors: WordVectors, window: int
     ) -> None:
         self.vectors = vectors
         self._window = window

@@ -103,7 +103,7 @@ class WandbMirror(History):
     @property
     def _in_sweep(self) -> bool:
         """Tell whether this is the job that a W&B agent asked for, and not its prerequisite."""
-        return "WANDB_SWEEP_ID" in os.environ and not self._invocation.is_stage
+        return "WANDB_SWEEP_ID" in os.environ and not self._invocation.is_prerequisite
 
     def _summary(self) -> dict[str, Any]:
         """Return the final scores. A search scores both splits, so there each name says which."""

@@ -31,7 +31,7 @@ class VectorSource(ABC):
         """Say what the run is, for a source that needs no corpus, given the job's last steps."""
         raise NotImplementedError
 
-    def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
+    def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         """Return the values that settings take on this corpus, as `{"epochs": 8}` for `auto`."""
         return {}
 

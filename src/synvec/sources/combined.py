@@ -46,7 +46,7 @@ class Combined(VectorSource):
             inputs={"vectors": digest([part.digest for part in parts])},
         )
 
-    def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
+    def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         return {"dim": self.dim}
 
     def describe(self, state: State) -> None:

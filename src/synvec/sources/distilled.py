@@ -25,7 +25,7 @@ class Distilled(VectorSource):
         self.dim = dim
         self.device = "cuda" if accelerator == "gpu" else "cpu"
 
-    def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
+    def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         dim = min(self.dim, self.teacher.width or self.dim)
         return {"teacher": self.teacher.name, "revision": self.teacher.revision, "dim": dim}
 

@@ -15,15 +15,13 @@ from synvec.corpus.tokenize.version import RULES_VERSION
 from synvec.disk.table_reader import QUOTINGS
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, language_of
-from synvec.tasks.base import Task, TaskSource
-from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
-from synvec.tasks.datasets.table import Column, check_column
+from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.datasets.columns import Column, check_column
+from synvec.tasks.datasets.hash_split import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
-from synvec.tasks.logistic import convergence_notes, fit_logistic
-from synvec.tasks.lookup import rows_of
-from synvec.tasks.result import Category, Scores
-from synvec.tasks.tally import Tally
+from synvec.tasks.fitting import convergence_notes, fit_logistic
+from synvec.tasks.result import Category, Scores, Tally
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 

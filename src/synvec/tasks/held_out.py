@@ -12,7 +12,7 @@ from synvec.corpus.encode.transcript import Types
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource, rows_of
-from synvec.tasks.datasets.dev_test import SPLITS, split_protocol
+from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.result import Scores, ratio_summary
 from synvec.threads import usable_cores
 from synvec.vectors.subwords import in_blocks

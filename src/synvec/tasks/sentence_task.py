@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Unpack
 
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.datasets.columns import check_column
 from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
-from synvec.tasks.datasets.table import check_column
 from synvec.tasks.datasets.treebanks import Sentence
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN

@@ -8,12 +8,11 @@ from typing import Any, Unpack
 import numpy as np
 
 from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.bootstrap import spearman, spearman_interval
-from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
+from synvec.tasks.datasets.columns import Column, check_column
+from synvec.tasks.datasets.hash_split import SPLITS, in_split, split_protocol
 from synvec.tasks.datasets.ratings import read_pairs
-from synvec.tasks.datasets.table import Column, check_column
-from synvec.tasks.lookup import rows_of
 from synvec.tasks.result import Scores
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN

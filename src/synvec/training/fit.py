@@ -20,7 +20,7 @@ from synvec.data.base import TrainingData
 from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from synvec.models.base import EmbeddingModel
-from synvec.models.continuing import Start
+from synvec.models.initial_vectors import InitialVectors
 from synvec.runs.directory import Run
 from synvec.runs.state import State
 from synvec.sources.base import VectorSource
@@ -44,7 +44,7 @@ class GradientTraining(VectorSource):
 
     data: TrainingData
     model: EmbeddingModel
-    start: Start | None
+    initial_vectors: InitialVectors | None
     cluster: Cluster
     trainer_options: dict[str, Any]
     callbacks: list[Callback]
@@ -56,10 +56,10 @@ class GradientTraining(VectorSource):
         self.needs = self.data.needs
         self.processes = self.cluster.size
 
-    def settle(self, corpus: EncodedCorpus) -> dict[str, Any]:
+    def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         """Size `epochs=auto` for the initial vectors' text too, so that they forget little."""
-        initial_tokens = self.start.n_tokens if self.start else 0
-        return self.data.settle(max(corpus.n_tokens, initial_tokens), self.auto_epochs)
+        initial_tokens = self.initial_vectors.n_tokens if self.initial_vectors else 0
+        return self.data.resolve_settings(max(corpus.n_tokens, initial_tokens), self.auto_epochs)
 
     def describe(self, state: State) -> None:
         state.path = self.model.update_rule.path if self.model.has_kernel else "autograd"
@@ -90,11 +90,11 @@ class GradientTraining(VectorSource):
             resumed = run.checkpoint if run.checkpoint.exists() else None
             with self.cluster.training():
                 trainer.fit(self.model, self.data, ckpt_path=resumed)
-            seconds = time.perf_counter() - started + self.model.progress.earlier_seconds
+            seconds = time.perf_counter() - started + self.model.progress.seconds_before_resume
             trainer.save_checkpoint(run.checkpoint, weights_only=False)
         if self.cluster.rank > 0:
             return
-        self.model.save_beside(run.path)
+        self.model.save_extra_files(run.path)
         with run.editing() as state:
             self._note_outcome(state, trainer.global_step, seconds)
 
@@ -117,9 +117,9 @@ class GradientTraining(VectorSource):
                 f"The model does not fit in memory ({error}). Lower model.dim or context.window, "
                 "or raise corpus.min_count."
             ) from error
-        if self.start is not None:
-            self.start.apply(self.model)
-            self.start = None  # which frees its other tables
+        if self.initial_vectors is not None:
+            self.initial_vectors.apply(self.model)
+            self.initial_vectors = None  # which frees its other tables
 
     def _resumed_step(self, run: Run) -> int:
         if not run.checkpoint.exists():

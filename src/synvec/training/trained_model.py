@@ -4,11 +4,11 @@ import inspect
 
 from synvec import migration
 from synvec.models.base import EmbeddingModel
-from synvec.models.continuing import Start
 from synvec.models.cwindow import CWindow
 from synvec.models.gbow import GBOW
 from synvec.models.glove import GloVe
 from synvec.models.gsg import GSG
+from synvec.models.initial_vectors import InitialVectors
 from synvec.models.lstmlm import LSTMLM
 from synvec.models.won import WON
 from synvec.runs.directory import Run
@@ -38,13 +38,15 @@ def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> Embe
     model = kind(**{key: x for key, x in given if taken.varkw or key in taken.kwonlyargs})
     model.on_load_checkpoint(checkpoint)
     model.load_state_dict(checkpoint["state_dict"])
-    model.load_beside(run.path)
+    model.load_extra_files(run.path)
     if checkpoint["tables"].get("is_frozen"):
-        model.earlier = run.vectors
+        model.initial_vectors = run.vectors
     return model
 
 
-def read_start(reference: Reference, freeze: bool, configured: type[EmbeddingModel]) -> Start:
+def read_initial_vectors(
+    reference: Reference, freeze: bool, configured: type[EmbeddingModel]
+) -> InitialVectors:
     """Read what `model.init_from` names: a run, a fastText model, or any other vectors."""
     path = reference.path
     vectors = reference.vectors
@@ -53,8 +55,10 @@ def read_start(reference: Reference, freeze: bool, configured: type[EmbeddingMod
         weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
         # The other tables belong with the vectors as they were before any post-processing.
         vectors = vectors if freeze else model.word_vectors()
-        return Start(str(path), vectors, freeze, weights, model.row_names(), model.exported)
+        return InitialVectors(
+            str(path), vectors, freeze, weights, model.row_names(), model.exported
+        )
     if path.is_file() and (outputs := read_output_matrix(path)) is not None:
         names = {"words": vectors.vocabulary}
-        return Start(str(path), vectors, freeze, {"words": outputs}, names, ("contexts",))
-    return Start(str(path), vectors, freeze)
+        return InitialVectors(str(path), vectors, freeze, {"words": outputs}, names, ("contexts",))
+    return InitialVectors(str(path), vectors, freeze)

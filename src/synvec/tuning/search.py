@@ -12,7 +12,7 @@ from synvec.config.quoting import key_of
 from synvec.disk.files import writing_to
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_integer, check_number
-from synvec.jobs import steps
+from synvec.jobs import pipeline
 from synvec.jobs.job import Job
 from synvec.runs.directory import Run
 from synvec.runs.finding import find_runs
@@ -209,7 +209,7 @@ def _first_job(space: Space, command: Command) -> Job:
     wants_trees = target_of(typed.context).needs != "words" or typed.corpus.get("form") == "lemma"
     for recipe in space.recipes:
         with suppress(SynvecError):
-            job = steps.assemble(*command.invoke(recipe))
+            job = pipeline.assemble(*command.invoke(recipe))
             if job.parser is None or wants_trees:
                 return job
-    return steps.assemble(*command.invoke([]))
+    return pipeline.assemble(*command.invoke([]))

@@ -12,7 +12,7 @@ from omegaconf import DictConfig, open_dict
 from synvec.config.composing import Invocation, invoke, search_path
 from synvec.config.quoting import key_of
 from synvec.errors import Diverged, OutOfTime, SynvecError, described
-from synvec.jobs import steps
+from synvec.jobs import pipeline
 from synvec.jobs.job import Job
 from synvec.runs.directory import Run
 from synvec.runs.printing import muted
@@ -86,12 +86,12 @@ class TrialRunner:
 
     def score(self, run: Run) -> None:
         """Score a run on the objective's dev splits."""
-        steps.score(run, *self._invoke_on_dev([]))
+        pipeline.score(run, *self._invoke_on_dev([]))
 
     def test(self, run: Run) -> None:
         """Score the winner on the test splits and on any other tasks, and print its summary."""
         config, invocation = self._invoke(self._objective.on_test)
-        steps.score(run, config, replace(invocation, is_one_of_many=False))
+        pipeline.score(run, config, replace(invocation, is_one_of_many=False))
 
     def _train(self, trial: Trial, deadline: float | None) -> Run:
         """Train a trial's run, and note how long one at full length would take.
@@ -103,12 +103,12 @@ class TrialRunner:
         config, invocation = self._invoke_on_dev(trial.setting)
         config.seed = trial.seed  # composing again for each seed would take a quarter of a second
         config.trainer.enable_progress_bar &= trial.rung == "long" and sys.stderr.isatty()
-        source = steps.assemble(config, invocation).source
+        source = pipeline.assemble(config, invocation).source
         if source.needs == "trees" and not self._first.encoded.has_trees:
             raise SynvecError("The corpus has no trees for dependency contexts.")
         trial.outcome = "running"
 
-        full_epochs = source.settle(self._first.encoded).get("epochs", 1)
+        full_epochs = source.resolve_settings(self._first.encoded).get("epochs", 1)
         epochs = full_epochs
         role = "trial"
         overrides = [*invocation.overrides, f"seed={trial.seed}"]
@@ -120,7 +120,7 @@ class TrialRunner:
         invocation = replace(
             invocation, overrides=each_key_once(overrides), trial=role, deadline=deadline
         )
-        run = steps.train(config, invocation)
+        run = pipeline.train(config, invocation)
         training = run.state.timings.get("train", 0)
         overhead = max(time.monotonic() - started - training, 0)
         trial.full_seconds = overhead + training * full_epochs / epochs

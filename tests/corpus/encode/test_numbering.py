@@ -11,7 +11,7 @@ from synvec.corpus.encode.numbering import encode
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.encode.transcript import Types, transcribe
 from synvec.corpus.encoded import Block, BlockWriter, EncodedCorpus, read_blocks
-from synvec.disk.store import Entry, Store
+from synvec.disk.store import CacheEntry, Store
 from synvec.errors import SynvecError
 from synvec.vocabulary import EOS, UNK, Vocabulary
 from tests.corpus.making import corpus, decoded, prepare, tokenized, written
@@ -80,7 +80,7 @@ def test_offsets_are_right_past_two_to_the_31_tokens(tmp_path):
 
     encoded.offsets[1:].copy().tofile(tmp_path / "offsets.bin")
     (encoded.path / "tokens.bin").rename(tmp_path / "tokens.bin")
-    (block,) = read_blocks(Entry(tmp_path, "", {}))
+    (block,) = read_blocks(CacheEntry(tmp_path, "", {}))
     assert (block.tokens.tolist(), block.offsets.tolist()) == ([1, 2, 3, 4, 5], [0, 3, 5])
     (tmp_path / "tokens.bin").unlink()
 
@@ -92,5 +92,5 @@ def test_counts_are_exact_past_two_to_the_31(tmp_path):
     types.save(tmp_path)
     rules, out = replace(corpus("toy").rules, min_count=2), tmp_path / "out"
     out.mkdir()
-    encode(Entry(tmp_path, "", facts), rules, str.lower, out)
+    encode(CacheEntry(tmp_path, "", facts), rules, str.lower, out)
     assert Vocabulary.load(out / "vocabulary.json").counts.tolist() == [2**53 + 2**31 + 2, 2]

@@ -1,8 +1,8 @@
 import numpy as np
 from seqeval.metrics.sequence_labeling import get_entities
 
-from synvec.corpus.readers.toy import toy_sentences, write_conllu
-from tests.corpus.making import corpus, decoded, prepare
+from synvec.corpus.readers.toy import toy_sentences
+from tests.corpus.making import corpus, decoded, prepare, write_conllu
 
 
 def test_the_seed_decides():

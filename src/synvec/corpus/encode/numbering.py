@@ -13,7 +13,7 @@ from synvec.corpus.encode.transcript import Types
 from synvec.corpus.encode.type_table import TypeTable
 from synvec.corpus.encoded import ANNOTATIONS, NO_HEAD, Block, BlockWriter, read_blocks
 from synvec.corpus.flaws import warn
-from synvec.disk.store import Entry
+from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
@@ -43,7 +43,7 @@ class WordRules:
 
 
 def encode(
-    transcript: Entry, rules: WordRules, spell: Callable[[str], str], folder: Path
+    transcript: CacheEntry, rules: WordRules, spell: Callable[[str], str], folder: Path
 ) -> dict[str, Any]:
     """Write an `EncodedCorpus` into an empty folder. `spell` turns a type into its word."""
     words, word_of_type = merge_types(Types.load(transcript.path), spell)
@@ -95,7 +95,7 @@ def _rank(words: list[str], counts: np.ndarray) -> np.ndarray:
 
 
 def _write_ids(
-    transcript: Entry, id_of_type: np.ndarray, eos: int | None, folder: Path
+    transcript: CacheEntry, id_of_type: np.ndarray, eos: int | None, folder: Path
 ) -> dict[str, Any]:
     """Write the sentences as the vocabulary's ids, each with any `eos`, and return their facts."""
     facts = dict(transcript.facts)

@@ -15,7 +15,7 @@ from synvec.corpus.encode.spans import SentenceSpans, Spans
 from synvec.corpus.encode.type_table import TypeTable, at_least
 from synvec.corpus.encoded import NO_HEAD, Block, BlockWriter, offsets_of
 from synvec.corpus.flaws import MAX_DISTINCT_TOKENS
-from synvec.disk.store import Entry, Store
+from synvec.disk.store import CacheEntry, Store
 from synvec.errors import SynvecError
 
 
@@ -42,10 +42,12 @@ class CorpusStep(NamedTuple):
 
     name: str  # of its cache entry
     settings: Any  # all that shapes its result, as plain data
-    build: Callable[[Entry, Path], dict[str, Any]]  # into an empty folder; returns the new facts
+    build: Callable[
+        [CacheEntry, Path], dict[str, Any]
+    ]  # into an empty folder; returns the new facts
     seed: int | None = None  # apart from the settings, since runs that differ by it form a group
 
-    def applied(self, transcript: Entry, store: Store) -> Entry:
+    def applied(self, transcript: CacheEntry, store: Store) -> CacheEntry:
         """Return the new transcript, which is made now unless the store has it."""
         settings = {"parent": transcript.key, "settings": self.settings, "seed": self.seed}
         return store.get(

@@ -1,6 +1,6 @@
 """A synthetic treebank, on which every context and task runs offline in seconds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -50,18 +50,3 @@ def toy_sentences(size: int, seed: int) -> Iterator[ToySentence]:
         sentence = grammar.sentence()
         yield sentence
         size -= len(sentence.words)
-
-
-def write_conllu(sentences: Iterable[ToySentence], path: Path) -> None:
-    """Write a treebank, with the chunk and entity tags in the MISC column."""
-    with path.open("w", encoding="utf-8") as stream:
-        stream.write("# synthetic: drawn from synvec's toy grammar\n")
-        for sentence in sentences:
-            stream.writelines([*_rows(sentence), "\n"])
-
-
-def _rows(sentence: ToySentence) -> Iterator[str]:
-    columns = zip(*sentence, strict=True)
-    for number, (word, tag, head, relation, chunk, entity) in enumerate(columns, start=1):
-        misc = f"Chunk={chunk}|NER={entity}"
-        yield f"{number}\t{word}\t{word}\t{tag}\t_\t_\t{head}\t{relation}\t_\t{misc}\n"

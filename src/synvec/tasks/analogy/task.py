@@ -12,7 +12,7 @@ from synvec.tasks.analogy.lrcos import answer_by_lrcos
 from synvec.tasks.analogy.offsets import answer_by_offset
 from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.datasets.analogies import Pair, Relation, read_analogies
-from synvec.tasks.datasets.dev_test import SPLITS, in_split, split_protocol
+from synvec.tasks.datasets.hash_split import SPLITS, in_split, split_protocol
 from synvec.tasks.result import Category, Scores, ratio, ratio_summary, without_none
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from synvec.disk.table_reader import Row, Table
 from synvec.errors import SynvecError
+from synvec.tasks.datasets.columns import skip_titles, typical_row, word_table
 from synvec.tasks.datasets.data_files import UTF8, Encoding, visible_files
-from synvec.tasks.datasets.table import skip_titles, typical_row, word_table
 
 _WIDTHS = (2, 4, 5)  # a pair, a question, or a section and a question
 _COLUMN_NAMES = [  # in the order of a question

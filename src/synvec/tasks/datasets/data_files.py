@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from synvec.corpus.readers.sources import is_visible, walk
+from synvec.corpus.readers.base import is_visible, walk
 from synvec.disk.text import check_encoding, read_lines
 from synvec.errors import SynvecError
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from synvec.disk.cells import NUMBER, typed_column
 from synvec.disk.table_reader import Row, is_parquet
-from synvec.tasks.datasets.data_files import UTF8, Encoding
-from synvec.tasks.datasets.table import (
+from synvec.tasks.datasets.columns import (
     Column,
     find_column,
     matching,
@@ -17,6 +16,7 @@ from synvec.tasks.datasets.table import (
     typical_row,
     word_table,
 )
+from synvec.tasks.datasets.data_files import UTF8, Encoding
 
 _FIRST_WORD = "(w|word|term|token) ?[1a]|first word"
 _SECOND_WORD = "(w|word|term|token) ?[2b]|second word"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synvec.disk.table_reader import Row, without_comments
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.table import (
+from synvec.tasks.datasets.columns import (
     Column,
     find_column,
     matching,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from synvec.disk.cells import join_saved_list
 from synvec.disk.table_reader import Row, Table
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.table import (
+from synvec.tasks.datasets.columns import (
     Column,
     find_column,
     matching,

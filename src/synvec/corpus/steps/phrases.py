@@ -11,7 +11,7 @@ from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, read_blocks
-from synvec.disk.store import Entry, digest
+from synvec.disk.store import CacheEntry, digest
 from synvec.kernels import hashing
 from synvec.kernels.counting import KeyCounter, KeyIndex
 from synvec.kernels.lanes import kernel
@@ -41,7 +41,7 @@ def given_phrases(rule: Normalization, phrases: Sequence[str]) -> CorpusStep:
 
 
 def _write(
-    rule: Normalization, find: Callable[..., list[Phrase]], transcript: Entry, folder: Path
+    rule: Normalization, find: Callable[..., list[Phrase]], transcript: CacheEntry, folder: Path
 ) -> dict[str, Any]:
     types, word_of_type = merge_types(Types.load(transcript.path), rule)
 

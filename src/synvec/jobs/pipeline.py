@@ -156,7 +156,7 @@ def _score(run: Run, scoring: Scoring, logs: Logs, loggers: list[Logger], is_new
     with run.editing() as state:
         state.timings["evaluate"] = sum(result["seconds"] for result in run.results.values())
     logs.history.report(vectors, is_new)
-    if not logs.invocation.is_one_of_many and not logs.invocation.is_stage:
+    if not logs.invocation.is_one_of_many and not logs.invocation.is_prerequisite:
         print_summary(run, vectors, scoring.tasks.keys() - scoring.failures.keys())
     scoring.raise_failures(run)
 

@@ -20,7 +20,7 @@ _TOKENS_PER_WORD = 150  # 5M tokens of English have about 35,000 words that occu
 
 
 @dataclass(frozen=True)
-class Start:
+class InitialVectors:
     """Initial vectors, with any other weights that are left of the model that made them."""
 
     origin: str
@@ -78,7 +78,9 @@ class Start:
         if self.exported == model.exported:  # otherwise the tables have other roles than they had
             self._restore_weights(model)
         used = set_vectors(model, known, self.vectors.matrix[old_ids[known]], self.vectors.subwords)
-        model.earlier = self.vectors if model.ngrams else replace(self.vectors, subwords=None)
+        model.initial_vectors = (
+            self.vectors if model.ngrams else replace(self.vectors, subwords=None)
+        )
         if self.freeze:
             # Only the first exported table has rows for n-grams.
             for name, rows in zip(model.exported, (used, known), strict=False):

@@ -14,7 +14,7 @@ from synvec.conditions import Condition
 from synvec.corpus.documents import Documents
 from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, positions_within, read_blocks
-from synvec.disk.store import Entry
+from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError, check_flag
 
 _HELD_OUT_SHARE = 0.05
@@ -47,7 +47,7 @@ class Selection:
         settings = [sentences, self.resample, self.held_out]
         return [CorpusStep("selection", settings, build, self.seed if self.resample else None)]
 
-    def split(self, transcript: Entry, copies: np.ndarray) -> Iterator[tuple[Block, Any, Any]]:
+    def split(self, transcript: CacheEntry, copies: np.ndarray) -> Iterator[tuple[Block, Any, Any]]:
         """Yield each block, how often each of its sentences is trained on, and which are held out.
 
         A sentence is held out by a hash of its words, so its copies are too, and so is its parse.
@@ -66,7 +66,7 @@ class Selection:
                 is_held = (in_block > 0) & (hashes < share * 2**32)
             yield block, in_block * ~is_held, is_held
 
-    def _write(self, copies: np.ndarray, transcript: Entry, folder: Path) -> dict[str, Any]:
+    def _write(self, copies: np.ndarray, transcript: CacheEntry, folder: Path) -> dict[str, Any]:
         blocks = (
             block.sentences(in_block > copy)
             for block, in_block, _ in self.split(transcript, copies)

@@ -1,1 +1,0 @@
-from synvec.corpus.encoded import read_blocks  # noqa: F401

@@ -1,1 +1,0 @@
-from synvec.corpus.tokenize.words import UNSPACED  # noqa: F401

@@ -1,1 +1,0 @@
-from synvec.tasks.base import rows_of as rows_of

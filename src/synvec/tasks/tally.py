@@ -1,1 +1,0 @@
-from synvec.tasks.result import Tally as Tally
