@@ -48,7 +48,7 @@ def run_record(run: Path, old: dict[str, Any]) -> dict[str, Any]:
     `run_format`, that no new run has, and no classes from which a command could be printed.
     """
     settings = _NO_POSTPROCESSING | old["settings"]
-    new = old | {"code": {}, "classes": {}, "choices": {}, "execution": {}, "starts": {}}
+    new: Flat = old | {"code": {}, "classes": {}, "choices": {}, "execution": {}, "starts": {}}
     new |= {"config_folders": [], "import_path": []}
     new |= {"last_job": old["started"], "overrides": [], "scorings": _scorings(run)}
     with suppress(OSError, ValueError, EOFError):

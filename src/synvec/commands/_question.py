@@ -23,11 +23,10 @@ from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.questions.groups import Groups
 from synvec.questions.uses import Uses
 from synvec.report import charts
-from synvec.runs.best import resolve_run
+from synvec.runs.best import reference_to
 from synvec.runs.directory import Run
 from synvec.runs.printing import aligned, as_csv
 from synvec.runs.replay import corpus_overrides
-from synvec.vectors.loading import load_vectors
 
 Lines = list[dict[str, Any]]
 
@@ -42,11 +41,11 @@ class Question:
         self._out = config.out and charts.figure_path(config.out)
         where = _conditions(config.where)
         conditions = _conditions(config.groups)
-        source = resolve_run(str(config.vectors), config.output_dir)
-        self.vectors = load_vectors(config, source)
+        reference = reference_to(str(config.vectors), config)
+        self.vectors = reference.vectors.postprocessed(**config.postprocess)
 
         typed = set(map(key_of, invocation.overrides))
-        recorded = [] if "corpus" in typed else _recorded_corpus(source)
+        recorded = [] if "corpus" in typed else _recorded_corpus(reference.path)
         overrides = [*search_path(invocation.folders), *recorded, *invocation.overrides]
         config = compose(invocation.config_name, overrides)
         corpus = build(config.corpus)

@@ -8,7 +8,7 @@ from synvec.errors import SynvecError, check_integer
 from synvec.jobs.assembly import job_without_corpus
 from synvec.jobs.job import Job
 from synvec.jobs.pipeline import run_job
-from synvec.jobs.references import reference_to
+from synvec.runs.best import reference_to
 from synvec.runs.directory import Run
 from synvec.sources.combined import Combined
 from synvec.vectors.combining import check_weights

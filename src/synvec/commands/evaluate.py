@@ -7,7 +7,7 @@ from synvec.errors import SynvecError
 from synvec.jobs.assembly import job_without_corpus
 from synvec.jobs.job import Job
 from synvec.jobs.pipeline import run_job
-from synvec.jobs.references import reference_to
+from synvec.runs.best import reference_to
 from synvec.runs.directory import Run
 from synvec.sources.given import Given
 from synvec.vectors.loading import as_word_vectors

@@ -6,24 +6,26 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from synvec.errors import SynvecError, check_choice
-from synvec.runs.best import resolve_run
+from synvec.runs.best import reference_to
 from synvec.runs.directory import refuse_overwriting
 from synvec.vectors.export import FORMATS, export
-from synvec.vectors.loading import load_vectors
+from synvec.vectors.postprocessing import check_postprocessing
 
 log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> None:
     check_choice("format", config.format, FORMATS)
-    source = resolve_run(str(config.vectors), config.output_dir)
+    check_postprocessing(**config.postprocess)  # before a large file is read
+    reference = reference_to(str(config.vectors), config)
+    source = reference.path
     out = Path(str(config.out)).expanduser()
     refuse_overwriting(out)
     # A run may take an export beside its vectors, which refuse_overwriting protects.
     is_source = out.exists() and out.resolve().is_relative_to(source.resolve())
     if is_source and not (source / "run.json").exists():
         raise SynvecError(f"Writing to {out} would destroy the vectors read. Choose another out.")
-    vectors = load_vectors(config, source)
+    vectors = reference.vectors.postprocessed(**config.postprocess)
     card = ""
     if config.format == "hub":
         from synvec.report.model_card import model_card  # its imports would slow the other formats

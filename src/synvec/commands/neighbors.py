@@ -7,9 +7,8 @@ from omegaconf import DictConfig
 
 from synvec.config.composing import as_texts
 from synvec.errors import SynvecError, check_integer
-from synvec.runs.best import resolve_run
+from synvec.runs.best import reference_to, resolve_run
 from synvec.runs.printing import printable
-from synvec.vectors.loading import load_vectors
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -19,7 +18,8 @@ def run(config: DictConfig) -> None:
     for text in as_texts(config.vectors):
         path = resolve_run(text, config.output_dir)
         for source in sorted(path.glob("runs/*/vectors")) or [path]:  # an output folder has many
-            runs.append(load_vectors(config, source))
+            vectors = reference_to(str(source), config).vectors
+            runs.append(vectors.postprocessed(**config.postprocess))
             most = runs[-1].vocabulary.counts.max()
             if config.min_count > most:
                 cause = f"its commonest word has {most:,} uses" if most else "it holds no counts"

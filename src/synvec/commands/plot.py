@@ -11,11 +11,10 @@ from synvec.report import charts
 from synvec.report.columns import make_columns
 from synvec.report.figures import score_curve
 from synvec.report.rows import make_rows
-from synvec.runs.best import resolve_run
+from synvec.runs.best import reference_to, resolve_run
 from synvec.runs.finding import titled_tests
 from synvec.runs.listing import runs_where
 from synvec.runs.printing import aligned, brief
-from synvec.vectors.loading import load_vectors
 from synvec.vectors.postprocessing import top_components
 
 
@@ -29,7 +28,7 @@ def run(config: DictConfig, invocation: Invocation) -> Path:
 def _word_map(config: DictConfig) -> charts.Chart:
     """Draw the words and their neighbours, on the two directions in which they differ most."""
     check_integer("count", config.count, 0)
-    vectors = load_vectors(config, resolve_run(str(config.vectors), config.output_dir))
+    vectors = reference_to(str(config.vectors), config).vectors.postprocessed(**config.postprocess)
     words = as_texts(config.words)
     if not words:
         raise SynvecError("A map needs some words, as in 'words=[liberty,tax]'.")

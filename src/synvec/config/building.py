@@ -53,9 +53,9 @@ def target_of(node: Any) -> Any:
 
 def parameters_of(target: Any) -> dict[str, inspect.Parameter]:
     """Return a class's parameters, with those of the ancestors that it passes `**keywords` to."""
-    constructors = (
-        [kind.__init__ for kind in target.__mro__] if inspect.isclass(target) else [target]
-    )  # type: ignore[misc]
+    constructors = [target]
+    if inspect.isclass(target):
+        constructors = [kind.__init__ for kind in target.__mro__]  # type: ignore[misc]
     found: dict[str, inspect.Parameter] = {}
     for function in constructors:
         parameters = inspect.signature(function).parameters

@@ -12,7 +12,7 @@ from synvec.config.building import flattened, settings, target_of
 from synvec.config.composing import Invocation, as_config, invoke, output_dir, search_path
 from synvec.config.quoting import key_of
 from synvec.jobs.recorder import takes_reference
-from synvec.runs.best import BEST, resolve_run
+from synvec.runs.best import BEST, reference_to, resolve_run
 from synvec.runs.directory import Run
 from synvec.runs.finding import stored_records
 from synvec.sources.base import VectorSource
@@ -23,12 +23,6 @@ Train = Callable[[DictConfig, Invocation], Run]
 # These keys say where and how a job works, and not which vectors it makes.
 _CIRCUMSTANCES = ("logger", "output_dir", "data_dir", "threads", "checkpoint_seconds")
 _INHERITED_BY_PREREQUISITES = ("corpus", "parser", "seed", "encoding", "lenient", *_CIRCUMSTANCES)
-
-
-def reference_to(text: str, config: DictConfig) -> Reference:
-    """Resolve a path or `best:TASK`. Every key that takes vectors reads them through this."""
-    path = resolve_run(text, output_dir(config)).absolute()
-    return Reference(path, text, encoding=config.encoding, lenient=config.lenient)
 
 
 def takes_gradient_steps(config: DictConfig) -> bool:

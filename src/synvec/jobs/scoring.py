@@ -19,8 +19,9 @@ from synvec.disk.files import read_json, write_json
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.jobs.recorder import Recorder
-from synvec.jobs.references import reference_to, task_references
+from synvec.jobs.references import task_references
 from synvec.models.base import EmbeddingModel
+from synvec.runs.best import reference_to
 from synvec.runs.directory import Run, run_at
 from synvec.tasks.base import Task
 from synvec.tasks.result import FORMAT_VERSION, Result

@@ -1,15 +1,24 @@
-"""From what a user types for a run or a file, which may be `best:TASK`, to its path."""
+"""Resolve what a user types for a run or a vector file, which may be `best:TASK`."""
 
 import logging
 from collections.abc import Callable
 from pathlib import Path
 
+from omegaconf import DictConfig
+
 from synvec.errors import SynvecError
 from synvec.runs.finding import FoundRun, find_runs
 from synvec.runs.listing import Listing
+from synvec.vectors.reference import Reference
 
 log = logging.getLogger(__name__)
 BEST = "best:"
+
+
+def reference_to(text: str, config: DictConfig) -> Reference:
+    """Resolve a path or `best:TASK`. Every key that takes vectors reads them through this."""
+    path = resolve_run(text, config.output_dir).absolute()
+    return Reference(path, text, encoding=config.encoding, lenient=config.lenient)
 
 
 def resolve_run(
