@@ -138,7 +138,11 @@ def word_map(points: Points) -> Chart:
         placed.append(point)
     scale = {"zero": False, "nice": False, "padding": 24}
     layer = _layer(
-        {"type": "text", "fontWeight": {"expr": "datum.is_asked ? 'bold' : 'normal'"}},
+        {
+            "type": "text",
+            "fontSize": 8,
+            "fontWeight": {"expr": "datum.is_asked ? 'bold' : 'normal'"},
+        },
         x=_quantity("x", axis=None, scale=scale),
         y=_quantity("y", axis=None, scale=scale),
         text={"field": "name"},
@@ -200,7 +204,13 @@ def parallel(points: Points, keys: list[str], metric: str) -> Chart:
         ticks += ({"x": axis, "y": heights[x], "text": brief(x, 3)[:14]} for x in labelled)
     x = _names([name.replace(".", ".\n", 1) for name in axes], width=16) | {"type": "ordinal"}
     del x["axis"]["labelOffset"]
-    x["axis"]["style"] = ["parallel", "names"]
+    x["axis"] |= {
+        "orient": "top",
+        "labelAngle": 0,
+        "grid": True,
+        "labelPadding": 20,
+        "domain": False,
+    }
     place = {"x": x, "y": _quantity("y", axis=None)}
     shade = _quantity("score", title=metric, legend={"tickCount": 3})
     thin = {"type": "line", "strokeWidth": 0.8}

@@ -27,7 +27,6 @@ point: {filled: true, opacity: 1}
 line: {strokeWidth: 1.1}
 rule: {color: "#777", aria: false}
 bar: {color: "#475467"}
-text: {fontSize: 8}
 style:
   # An axis of names, none of which may be cut or left out.
   names:
@@ -38,7 +37,6 @@ style:
     labelPadding: 4
     titlePadding: 14
     aria: false
-  # The parallel plot: the names of its axes, the values along them, and a white edge around those.
-  parallel: {orient: top, labelAngle: 0, grid: true, labelPadding: 20, domain: false}
+  # The values along the parallel plot's axes, and a white edge around them.
   value: {fontSize: 7.5, align: left, dx: 2, aria: false}
   halo: {stroke: white, strokeWidth: 2.5}
