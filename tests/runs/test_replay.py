@@ -1,13 +1,16 @@
 """A run's command is short, and means the same record in any folder."""
 
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+import synvec
 from synvec.config.composing import invoke, search_path
 from synvec.jobs.pipeline import assemble
 from synvec.runs import replay
-from synvec.runs.replay import overrides_for
+from synvec.runs.replay import command_for, overrides_for
 
 
 def record_of(*overrides):
@@ -55,6 +58,17 @@ def test_a_users_own_file_is_named_and_spelt_out_but_never_read(tmp_path):
     file.write_text("# @package _global_\nmodel: {dim: 9, negatives: 2}")
     assert "experiment=mine" in overrides
     assert record_of(*overrides).identity == record.identity
+
+
+def test_a_combinations_command_finds_it_from_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("2_0").write_text("café 1 0\nfox 0 1\nowl 1 1\n", "cp1252")
+    Path("b.txt").write_text("café 1 2\nfox 3 1\nowl 0 1\n", "cp1252")
+    run = synvec.combine("vectors=[2_0,b.txt]", "encoding=cp1252", "task=[]", "logger=csv")
+    path = run.path.absolute()
+    _, command, *overrides = shlex.split(command_for(path, run.read()[0], []))
+    monkeypatch.chdir(path)
+    assert command == "combine" and synvec.combine(*overrides).path == path
 
 
 def test_a_record_cannot_name_the_config_file_that_is_composed():

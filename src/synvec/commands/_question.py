@@ -24,7 +24,7 @@ from synvec.questions.groups import Groups
 from synvec.questions.uses import Uses
 from synvec.report import charts
 from synvec.runs.best import reference_to
-from synvec.runs.directory import Run
+from synvec.runs.directory import run_at
 from synvec.runs.printing import aligned, as_csv
 from synvec.runs.replay import corpus_overrides
 
@@ -108,8 +108,8 @@ def _conditions(value: Any) -> list[Condition]:
 
 def _recorded_corpus(source: Path) -> list[str]:
     """Return the overrides of the corpus that the vectors at `source` were trained on."""
-    run = Run(source.parent if source.name == "vectors" else source)
-    if (run.path / "run.json").is_file() and (overrides := corpus_overrides(run.read()[0])):
+    run = run_at(source)
+    if run and (overrides := corpus_overrides(run.read()[0])):
         return overrides
     raise SynvecError(
         f"{source} does not say what its text is. Name it, as in corpus=table corpus.path=FILE."

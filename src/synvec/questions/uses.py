@@ -4,7 +4,7 @@ A word's uses are summed by unit, so that any grouping of the units is a matrix 
 A document's *style* is the mean context of all its words.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +46,6 @@ class Uses:
         self, text: CacheEntry, documents: Documents, vectors: WordVectors, window: int
     ) -> None:
         self.vectors = vectors
-        self._window = window
         row_of_type = vectors.ids(Types.load(text.path).spellings.strings()).astype(np.int32)
         self._rows = np.concatenate([row_of_type[block.tokens] for block in read_blocks(text)])
         self.offsets = np.fromfile(text.path / "offsets.bin", "<i8")
@@ -61,7 +60,10 @@ class Uses:
         unit = vectors.unit_matrix
         self.centred = unit - unit[counts > 0].mean(axis=0)
         weights = _RARITY / (_RARITY + counts / counts.sum())
-        self._table = self.centred * weights[:, None].astype(np.float32)
+        table = self.centred * weights[:, None].astype(np.float32)
+        self._add_uses = partial(
+            _add_uses, self._rows, self.offsets, self.document_of, table, window
+        )
 
     def by_unit(self, row: int, unit_of: np.ndarray) -> Sums:
         """Sum a word's uses by unit. `unit_of` has each sentence's, or -1 to leave it out."""
@@ -82,7 +84,7 @@ class Uses:
             unit_of[sentences[kept]], return_inverse=True, return_counts=True
         )
         totals = np.zeros((len(units), self.vectors.dim), np.float32)
-        _add_uses(*self._text, styles, places[kept], sentences[kept], slots, totals)
+        self._add_uses(styles, places[kept], sentences[kept], slots, totals)
         return Sums(units, counts, totals @ self._mapping)
 
     def of_all_words(self, unit_of: np.ndarray) -> Sums:
@@ -96,10 +98,6 @@ class Uses:
         """Count each word in the chosen sentences."""
         rows = self._rows[chosen.repeat(np.diff(self.offsets))]
         return np.bincount(rows[rows != UNKNOWN], minlength=len(self.vectors))
-
-    @property
-    def _text(self) -> tuple:
-        return self._rows, self.offsets, self.document_of, self._table, self._window
 
     @cached_property
     def _styles(self) -> np.ndarray:
@@ -131,7 +129,7 @@ class Uses:
             places = start + np.flatnonzero(self._rows[start : start + 2**20] != UNKNOWN)
             sentences = self.offsets.searchsorted(places, "right") - 1
             slots = (self._rows[places] if slot_of is None else slot_of[sentences]).astype(np.int64)
-            _add_uses(*self._text, styles, places, sentences, slots, totals)
+            self._add_uses(styles, places, sentences, slots, totals)
             np.add.at(counts, slots, 1)
         return totals, counts
 

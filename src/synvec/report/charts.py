@@ -100,8 +100,7 @@ def bars(shares: dict[str, float], title: str) -> Chart:
         {"x": place, "y": shares[name], "about": f"{name}: {shares[name]:.1%}"}
         for place, name in enumerate(names)
     ]
-    length = _linear("y", title) | {"scale": {"zero": True}}
-    length["axis"]["format"] = ".0%"
+    length = _quantity("y", title=_wrapped(title), axis={"format": ".0%", "tickCount": 4})
     layer = _layer("bar", x=length, y=_names(names), description=_ABOUT)
     return _chart(points, layer, height=_height(names))
 
@@ -173,11 +172,11 @@ def lines(points: Points, x_title: str, y_title: str, key: str | None = None) ->
     values = [point["x"] for point in points]
     is_marked = "low" in points[0]
     if not is_marked:
-        x = _linear("x", x_title) | {"scale": {"zero": True}, "axis": {"tickCount": 5}}
+        x = _quantity("x", title=x_title, scale={"zero": True}, axis={"tickCount": 5})
     elif all(map(is_number, values)):
         x = _numbers(x_title, values, to_scale=False)
     else:
-        x = {"field": "x", "type": "nominal", "title": x_title, "axis": {"labelAngle": 0}}
+        x = _category("x", None) | {"title": x_title, "axis": {"labelAngle": 0}}
     common = {"x": x, "y": _linear("y", y_title), "color": line, "description": _ABOUT}
     layers = [_layer("line", strokeDash=dash, **common)]
     if is_marked:
@@ -202,7 +201,7 @@ def parallel(points: Points, keys: list[str], metric: str) -> Chart:
             corners.append(corner | {"about": point["about"].partition("\n")[0]})
         labelled = dict.fromkeys([*order[:: math.ceil(len(order) / 5)][:4], order[-1]])
         ticks += ({"x": axis, "y": heights[x], "text": brief(x, 3)[:14]} for x in labelled)
-    x = _names([name.replace(".", ".\n", 1) for name in axes], width=16) | {"type": "ordinal"}
+    x = _names([name.replace(".", ".\n", 1) for name in axes], width=16)
     del x["axis"]["labelOffset"]
     x["axis"] |= {
         "orient": "top",

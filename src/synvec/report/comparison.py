@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from synvec.disk.files import read_json
 from synvec.errors import SynvecError, counted
-from synvec.report.answers import Answer, answer
+from synvec.report.answers import answer
 from synvec.report.columns import Column, make_columns
 from synvec.report.effects import Difference, find_effects
 from synvec.report.rows import (
@@ -51,6 +51,7 @@ class Comparison:
         self.rows = rows
         self.margin = margin
         self.columns = columns
+        self.answers = [answer(column, margin) for column in columns]
         self.effects = find_effects(rows, self.columns)
         # The rows are ranked, and numbered, by their best place in any column.
         places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
@@ -65,10 +66,6 @@ class Comparison:
         if rows := make_rows(runs_where(paths, list(where))):
             return cls(rows, make_columns(rows, margin), margin)
         raise SynvecError("None of the runs can be read. Repeat their commands to mend them.")
-
-    @cached_property
-    def answers(self) -> list[Answer]:
-        return [answer(column, self.margin) for column in self.columns]
 
     def tables(self, most_rows: int | None = None) -> list[Table]:
         """Return the table of scores, of all rows or the leading ones, and that of any effects."""

@@ -73,7 +73,7 @@ def task_figures(comparison: Comparison, column: Column) -> Iterator[Figure]:
 
 def training_curves(comparison: Comparison) -> Iterator[Figure]:
     """Draw the leading rows' losses. Each model has a figure, since their losses differ in kind."""
-    curves = defaultdict(list)
+    curves: dict[str, list] = defaultdict(list)
     for row, number in comparison.numbers.items():
         own = curves[row.settings["model"]]
         if len(own) == _MOST_CURVES:

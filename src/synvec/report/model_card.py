@@ -9,6 +9,7 @@ import yaml
 from synvec.report.comparison import Cell, Table
 from synvec.report.rows import TEACHER_NOTE
 from synvec.report.text_formats import markdown_table, plain_markdown
+from synvec.runs.directory import run_at
 from synvec.runs.finding import FoundRun, find_runs, titled_tests
 from synvec.runs.printing import printable
 from synvec.runs.replay import overrides_for
@@ -34,18 +35,19 @@ def model_card(source: Path, vectors: WordVectors) -> str:
         "A text's vector is the mean of its words' vectors.",
         _USE,
     ]
-    if found := _run_at(source):
+    if found := _found_run(source):
         parts += _origin(found)
         is_unchanged = digest_vectors(vectors) == found.state.vectors_digest
         parts += _scores(found) if is_unchanged else ["They were changed in the export."]
     return "\n\n".join(parts) + "\n"
 
 
-def _run_at(source: Path) -> FoundRun | None:
+def _found_run(source: Path) -> FoundRun | None:
     """Return the run at `source`, with the results of later evaluations, which lie beside it."""
-    folder = source.parent if source.name == "vectors" else source
-    runs = find_runs([folder.parent]) if (folder / "run.json").is_file() else []
-    return next((found for found in runs if found.run.path == folder), None)
+    run = run_at(source)
+    if run is None:
+        return None
+    return next((f for f in find_runs([run.path.parent]) if f.run.path == run.path), None)
 
 
 def _origin(found: FoundRun) -> list[str]:

@@ -22,6 +22,10 @@ def as_html(
     comparison: Comparison, plots: list[list[Figure]], curves: list[Figure], words: list[str]
 ) -> str:
     """Fill in page.html. `plots` has the figures of each column."""
+    # The page's filter reads what `synvec runs` lists of each row's runs.
+    listing = Listing([found for row in comparison.ranked for found in row.runs])
+    lines = iter(listing.lines)
+    runs = [[next(lines) for _ in row.runs] for row in comparison.ranked]
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
@@ -32,16 +36,8 @@ def as_html(
         plots=plots,
         curves=curves,
         neighbors=_neighbors(comparison.numbers, words),
-        listing=_listing(comparison.ranked),
+        listing={"keys": listing.keys, "runs": runs, "tolerance": TOLERANCE},
     )
-
-
-def _listing(rows: list[Row]) -> dict[str, Any]:
-    """Return what `synvec runs` lists of each row's runs, which the page's filter reads."""
-    listing = Listing([found for row in rows for found in row.runs])
-    lines = iter(listing.lines)
-    runs = [[next(lines) for _ in row.runs] for row in rows]
-    return {"keys": listing.keys, "runs": runs, "tolerance": TOLERANCE}
 
 
 def _scores_with_settings(comparison: Comparison) -> Table:

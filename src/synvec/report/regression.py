@@ -79,7 +79,7 @@ class Regression:
         weights = wanted @ self._inverse
         if not np.allclose(weights @ self._design, wanted):
             return None
-        scatter = self._unexplained / self._freedom * weights @ weights
+        scatter = self._unexplained / self._freedom * np.square(weights).sum()
         variance = scatter + self._evidence.item_variance(weights)
         return Estimate.of(weights @ self._evidence.means, variance, self._freedom)
 

@@ -45,7 +45,7 @@ class Row:
             if value is not None or not key.startswith("callbacks.")  # which only other rows have
         )
 
-    @cached_property
+    @property
     def overrides(self) -> str:
         return shlex.join(overrides_for(self.first.record))
 

@@ -49,7 +49,8 @@ def overrides_for(record: Record, scorings: list[Flat] | None = None) -> list[st
         options["task"] = [scoring["task"] for scoring in scorings]
 
     wanted: Flat = {}
-    folders, import_path = [], []
+    folders = []
+    import_path = []
     for part in [vars(record), *(scorings or [])]:
         targets = {f"{key}._target_": path for key, path in part["classes"].items()}
         for key, value in (part["settings"] | targets).items():
@@ -74,7 +75,10 @@ def overrides_for(record: Record, scorings: list[Flat] | None = None) -> list[st
             overrides.append(f"++{key}={literal(value)}")
         elif key in typed or not _is_same(key, value, defaults[key]):
             overrides.append(f"{key}={literal(value)}")
-    return overrides + [override for override in record.overrides if override.startswith("~")]
+    unrecorded = ("~", "encoding=", "lenient=")  # deleted keys, and how a vector file is read
+    return overrides + [
+        override for override in record.overrides if override.startswith(unrecorded)
+    ]
 
 
 def corpus_overrides(record: Record) -> list[str]:

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -120,11 +120,12 @@ def _print_summary(jobs: list[dict[str, Any]]) -> None:
         finished += f" in {counted(len(runs), 'run')}"
     lines = [f"\nSweep of {counted(len(jobs), 'job')}: {finished}, {len(failed)} failed."]
     lines += [f"  #{j['job']} {' '.join(j['overrides'])}\n     {j['error']}" for j in failed]
-    if offline := [run for run in runs if any(Path(run).glob("wandb/offline-run-*"))]:
-        lines.append(upload_advice(Path(offline[0]).parent))
+    lines += upload_advice(map(Path, runs))
     print(printable("\n".join(lines), keep="\n"), file=sys.stderr)
 
 
-def upload_advice(runs: Path) -> str:
-    folders = f"{shlex.quote(str(runs.absolute()))}/*/wandb/offline-run-*"
-    return f"W&B ran offline. To upload: wandb login; wandb sync {folders}"
+def upload_advice(runs: Iterable[Path]) -> list[str]:
+    """Return a line on how to upload, for each folder in which some of the runs logged offline."""
+    logs = "wandb/offline-run-*"
+    folders = {shlex.quote(str(run.absolute().parent)) for run in runs if any(run.glob(logs))}
+    return [f"W&B ran offline. To upload: wandb login; wandb sync {x}/*/{logs}" for x in folders]

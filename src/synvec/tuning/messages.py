@@ -61,8 +61,8 @@ def print_ranking(
 
 
 def print_winner(run: Run, study: Study) -> None:
-    if any(run.path.glob("wandb/offline-run-*")):
-        log.info(upload_advice(run.path.parent))
+    for advice in upload_advice([run.path]):
+        log.info(advice)
     record, state = run.read()
     scorings = [state.scorings.get(f"{task}-{x['key']}", {}) for task, x in run.results.items()]
     print(f"\nThe search took {_clock(study.seconds())}. The winner is {printable(str(run.path))}")

@@ -30,9 +30,9 @@ class Search:
 
     def __init__(self, config: DictConfig, invocation: Invocation, started: float) -> None:
         command = Command(invocation)
+        self._started = started
         self._command = command
         self._plan = _plan(config)
-        self._started = started
         self._objective = Objective(config, command.config, command.keys)
         space = search_space(config.space, command.keys, command.config)
         first = _first_job(space, command)

@@ -25,7 +25,9 @@ from synvec.tuning.sampling import ask, open_study, split_ranges
 def sweep(config: DictConfig, launcher: Launcher, arguments: list[str]) -> None:
     """Draw the trials, launch them a few at a time, and print the best."""
     keys = config.hydra.sweeper
-    _check(config)
+    if not config.get("objective"):
+        raise SynvecError("Optuna needs a figure to optimize, such as objective=men/score.")
+    _check(keys)
     ranges, fixed = split_ranges(_overrides(keys.params or {}) + arguments)
     n_trials = keys.n_trials
     sampler = build(settings(keys.sampler) | {"_partial_": True})
@@ -49,10 +51,7 @@ def _overrides(params: Any) -> list[str]:
     return [f"{key}={value}" for key, value in params.items()]
 
 
-def _check(config: DictConfig) -> None:
-    keys = config.hydra.sweeper
-    if not config.get("objective"):
-        raise SynvecError("Optuna needs a figure to optimize, such as objective=men/score.")
+def _check(keys: DictConfig) -> None:
     check_choice("hydra.sweeper.direction", keys.direction, ("minimize", "maximize"))
     check_integer("hydra.sweeper.n_trials", keys.n_trials)
     check_integer("hydra.sweeper.n_jobs", keys.n_jobs)
