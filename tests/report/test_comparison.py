@@ -217,7 +217,7 @@ def test_the_answer_is_the_cheapest_row_that_is_known_to_be_close(real, tmp_path
             imitate(real, tmp_path, {"model.dim": width}, seed, skill)
     (answer,) = Comparison.of([tmp_path], margin=0.1).answers
     best, cheapest = answer.picks
-    assert "model.dim=80" in cheapest.command.split() and "model.dim=50" not in best.name
+    assert cheapest.name.endswith("model.dim=80") and "model.dim=50" not in best.name
     assert len(Comparison.of([tmp_path], margin=0.001).answers[0].picks) == 1
 
 

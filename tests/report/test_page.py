@@ -120,7 +120,7 @@ def test_the_filter_gives_the_rows_of_synvec_runs_or_a_hint(real, show, tmp_path
     imitate_search(real, tmp_path, 10)
     page, rate = show(f"runs={tmp_path}"), synvec.results(f"runs={tmp_path}")["optimizer.lr"][0]
     filters = ["context.window>2, model.subsample=1e-4", "similarity > 0.3", "model.negatives<64"]
-    for text in [*filters, f"optimizer.lr={rate:.6g}", "model.subwords=false,model!=svd"]:
+    for text in [*filters, f"optimizer.lr={rate:.6g}", "postprocess.center=false,model!=svd"]:
         page.fill("#filter", text)
         wanted = synvec.results(f"runs={tmp_path}", f"where=[{text}]")["run"]
         assert len(wanted) > 0 and set(page.locator(".code span:visible").all_inner_texts()) == {

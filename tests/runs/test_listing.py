@@ -107,9 +107,8 @@ def test_best_is_not_led_astray_by_one_runs_score_on_another_split(search):
     assert resolve_run("best:similarity", search) == best
 
 
-def test_a_key_that_a_run_predates_has_its_default_and_one_that_it_ignores_has_none(gsg):
-    runs = frame("where=[model=gsg,context=linear]").set_index("run")
-    assert runs["model.subwords"].to_dict() == {str(gsg): False}
+def test_a_run_lists_no_key_that_its_model_ignores(released):
+    runs = frame("where=[model=gsg,context=linear]")
     assert "model.x_max" not in runs and frame()["model.x_max"].count() == 1
 
 
