@@ -46,7 +46,10 @@ COMMANDS = {
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in COMMANDS:
-        sys.argv[:] = [f"synvec {command}", *keep_as_typed(sys.argv[2:])]
+        try:
+            sys.argv[:] = [f"synvec {command}", *keep_as_typed(sys.argv[2:])]
+        except SynvecError as error:
+            sys.exit(printable(f"error: {error}"))
         sys.exit(_run_app(command))
     if command == "--version":
         print(metadata.version("synvec"))
