@@ -79,7 +79,10 @@ def needs(part: Part, column: Column, weights: dict[Row, float], found: Estimate
     items = 1.96**2 * column.evidence.item_variance(
         np.array([weights.get(r, 0) for r in column.standings])
     )
-    whole, seeds = (found.high - found.value) ** 2, min(len(column.standings[r].runs) for r in weights)
+    whole, seeds = (
+        (found.high - found.value) ** 2,
+        min(len(column.standings[r].runs) for r in weights),
+    )
     if items < allowed / 2:
         return f"{ceil(seeds * (whole - items) / (allowed - items))} seeds"
     if (factor := whole / max(allowed, 1e-12)) > 100:

@@ -53,7 +53,7 @@ def same_class_neighbors(vectors):
 @pytest.mark.parametrize("job", JOBS)
 def test_vectors_learn_the_word_classes(tmp_path, job):
     run = train(tmp_path, "model.epochs=6", "context.window=2", *job.split())
-    is_fused = not any(word in job for word in ("optimizer", "won", "lstmlm"))
+    is_fused = not any(word in job for word in ("optimizer=", "won", "lstmlm"))
     assert run.record["path"] == ("fused" if is_fused else "autograd")
     assert same_class_neighbors(run.vectors) > 0.6
 

@@ -76,7 +76,7 @@ def plain_positions(stack, buffer, heads):
 
 def test_features_equal_those_of_a_plain_parser(toy):
     for toy_sentence in toy[:40]:
-        words, tags, heads, relations = list(vars(toy_sentence).values())[:4]
+        words, tags, heads, relations = toy_sentence[:4]
         _, bank = encoded([Sentence(words, tags, heads, relations, [False] * len(words))])
         states, only = initial_states(bank.lengths), np.array([0])
         stack, buffer, arcs = [1], list(range(2, len(words) + 2)), {}

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -81,7 +79,7 @@ def test_the_mlp_keeps_its_best_dev_epoch(toy, tmp_path, learnt):
     write_conllu(toy[:100], tmp_path / "train.conllu")
     write_conllu(toy[100:150], tmp_path / "test.conllu")
     write_conllu(
-        [replace(s, tags=s.tags[1:] + s.tags[:1]) for s in toy[:50]], tmp_path / "dev.conllu"
+        [s._replace(tags=s.tags[1:] + s.tags[:1]) for s in toy[:50]], tmp_path / "dev.conllu"
     )
     result = make_task("mlp_pos", path=tmp_path, epochs=8).run(learnt)
     assert result.metrics["best_epoch"] < 8

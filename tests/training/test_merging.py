@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.simulated_ranks import on_ranks, simulate
 from synvec.config.composing import compose
-from synvec.jobs import assembly
+from synvec.jobs.scoring import Scoring
 from synvec.optim import merging
 from synvec.optim.curvature import Curvature
 from tests.support import prepared, text_corpus, toy_overrides
@@ -117,7 +117,7 @@ def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
         "task=[men]",
     )
     job += f"output_dir={tmp_path}", f"data_dir={real_data}"
-    dev = assembly.scoring(compose("train", job), split="dev")
+    dev = Scoring(compose("train", job), split="dev")
     one, two, four = (
         dev.scores_of(simulate(n, job)[0][0].word_vectors())["men"] for n in (1, 2, 4)
     )
