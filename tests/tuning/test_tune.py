@@ -4,12 +4,15 @@ import shlex
 import shutil
 import signal
 import time
-from itertools import combinations
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, product
 from types import SimpleNamespace
 
 import pytest
 import torch
 import yaml
+from optuna.samplers import GridSampler
 
 import synvec
 from synvec.config.composing import invoke
@@ -20,6 +23,7 @@ from synvec.models.gbow import GBOW
 from synvec.report.comparison import Comparison
 from synvec.runs.best import resolve_run
 from synvec.tuning.halving import Trial
+from synvec.tuning.sampling import ask, grid_of, open_study, split_ranges
 from synvec.tuning.search import Search
 from synvec.tuning.space import search_space
 from synvec.tuning.study import Study
@@ -109,16 +113,46 @@ def test_a_search_with_no_time_gives_the_recipe_that_suits_its_task(tmp_path):
     assert winner.record["labels"]["model"] == "syntactic" and len(runs_in(tmp_path)) == 1
 
 
-def test_a_better_finished_run_is_the_baseline_unless_it_lacks_what_was_typed(
-    tmp_path, search, capsys
-):
-    overrides = search({"recipes": ["optimizer.lr=1e-9"]}, "trials=1", "model.epochs=9")
+def test_only_runs_that_the_search_would_make_take_part(tmp_path, search):
+    overrides = search({"recipes": ["model=random"]}, "minutes=1e-6")
     task = [override for override in overrides if override.startswith("task")]
-    earlier = train(tmp_path, *task, "model.epochs=9", "context.window=2")
-    assert synvec.tune(*overrides).path == earlier.path and "test" in splits(earlier)
-    assert "earlier scores made it a candidate" in capsys.readouterr().out
-    assert synvec.tune(*overrides, "context.window=3").path != earlier.path
-    assert "on data that the search never saw" in capsys.readouterr().out
+    seeds = [train(tmp_path, *task, "model=random", f"seed={seed}") for seed in (1, 2, 3)]
+    unlucky = min(seeds, key=lambda run: run.scores["similarity"])
+    better = train(tmp_path, *task, "model=svd")
+    assert better.scores["similarity"] > unlucky.scores["similarity"]
+    overrides.append(f"seed={unlucky.record['seed']}")
+    assert synvec.tune(*overrides).path == unlucky.path and len(runs_in(tmp_path)) == 4
+
+    # An earlier release took such a run in as a baseline, and let it win.
+    (folder,) = tmp_path.glob("studies/*")
+    study = Study(folder, time.time())
+    name = better.path.name
+    study.begin(taken_in := Trial([name], "long", None, is_baseline=True, score=1, run=name))
+    taken_in.outcome = "scored"
+    study.end(taken_in)
+    with better.editing() as state:
+        state.won[folder.name] = True
+    assert synvec.tune(*overrides).path == unlucky.path and better.state.search_role is None
+
+
+@pytest.mark.parametrize(("role", "kept"), [("short trial", "short trial"), ("trial", None)])
+def test_only_a_short_trial_keeps_its_mark_when_the_user_asks_for_it(tmp_path, search, role, kept):
+    config, invocation = invoke("train", toy_overrides(tmp_path, "model=random"))
+    run = pipeline.train(config, replace(invocation, study="tune-0", trial=role))
+    task = [override for override in search(None) if override.startswith("task")]
+    assert train(tmp_path, "model=random", *task).path == run.path and run.state.trial == kept
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_grid_has_the_values_that_hydra_gives():
+    lines = ["a=range(10,31,10)", "b=range(1,3)", "c=range(0.25,0.8,0.25)", "d=x,2", "e=1"]
+    grid = grid_of(lines)
+    assert grid == {"a": [10, 20, 30], "b": [1, 2], "c": [0.25, 0.5, 0.75], "d": ["x", 2]}
+    study = open_study(None, None, "maximize")
+    drawn = [ask(study, split_ranges(lines)[0], partial(GridSampler, grid), 0) for _ in range(36)]
+    assert {tuple(trial.params.values()) for trial in drawn} == set(product(*grid.values()))
+    with pytest.raises(synvec.SynvecError, match="cannot hold the interval of a"):
+        grid_of(["a=int(interval(1,3))"])
 
 
 def test_a_clear_gain_takes_the_baselines_place(tmp_path, search):
@@ -199,6 +233,7 @@ def test_a_run_that_would_break_the_budget_is_stopped(tmp_path, search, monkeypa
     overrides = [o for o in search(space, "trials=1", "minutes=0.03") if "epochs" not in o]
     assert synvec.tune(*overrides).record["settings"]["model.epochs"] == 4
     assert outcomes(tmp_path, "short") == ["too slow"]
+    assert sorted(run.state.status for run in runs_in(tmp_path)) == ["finished", "stopped"]
 
 
 @pytest.mark.slow

@@ -120,7 +120,9 @@ def _describe(job: Job, run: Run, invocation: Invocation) -> None:
             if earlier := run_at(reference.path):
                 state.teachers |= earlier.state.teachers
         job.source.describe(state)
-        if invocation.study is None or not run.has_vectors:  # a user's own run is no trial
+        # A run that the user asks for is no trial, unless a search has chosen its short length.
+        is_users = invocation.study is None and state.trial != "short trial"
+        if is_users or (invocation.study and not run.has_vectors):
             state.study = invocation.study
             state.trial = invocation.trial
 

@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 
 from synvec import migration
 from synvec.disk.files import read_json, remove_abandoned, replacing, write_json, writing_to
-from synvec.errors import SynvecError, described
+from synvec.errors import OutOfTime, SynvecError, described
 from synvec.runs.record import Record
 from synvec.runs.state import State
 from synvec.tasks.result import FORMAT_VERSION as RESULT_FORMAT_VERSION
@@ -136,7 +136,7 @@ class Run:
             try:
                 yield
             except BaseException as error:
-                self._end(described(error) if self.is_failed_by(error) else None)
+                self._end(error if self.is_failed_by(error) else None)
                 raise
             self._end(error=None)
 
@@ -168,10 +168,12 @@ class Run:
         state.process_id = os.getpid()
         self.write(record, state)
 
-    def _end(self, error: str | None) -> None:
+    def _end(self, error: BaseException | None) -> None:
         with self.editing() as state:
-            state.status = "finished" if error is None else "failed"
-            state.error = error
+            state.status = "finished"
+            if error is not None:
+                state.status = "stopped" if isinstance(error, OutOfTime) else "failed"
+                state.error = described(error)
 
     @contextmanager
     def lock(self, wait: bool) -> Iterator[None]:

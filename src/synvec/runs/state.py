@@ -24,7 +24,7 @@ class State:
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     name: str
     group: str
-    status: Literal["running", "finished", "failed"] = "running"
+    status: Literal["running", "finished", "stopped", "failed"] = "running"  # a budget stops it
     error: str | None = None
     started: str = ""  # when the job that made the vectors began
     last_job: str = ""  # when the latest job began

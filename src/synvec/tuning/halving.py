@@ -22,9 +22,9 @@ class Trial:
 
     setting: list[str]  # the overrides that the search adds to those that the user typed
     rung: Literal["short", "long"]
-    seed: int | None  # None for a run from before the search
+    seed: int
     recipe: str = ""  # the one that the setting is a change of
-    is_baseline: bool = False  # a recipe that suits the tasks, or a run from before the search
+    is_baseline: bool = False  # a recipe that suits the tasks
     number: int = -1  # within its rung
     tries: int = 1  # more if a process was killed in it
     outcome: Outcome = "running"
@@ -80,7 +80,7 @@ def promotions(plan: SearchPlan, trials: list[Trial]) -> Iterator[Trial]:
     """Yield the trials at full length that are due. Once short trials end, all finalists are."""
     least = 0 if wants_short_trial(plan, trials) else plan.finalists
     short = _best_short_trials(trials)
-    ranked = [each.best for each in ranking(trials) if each.best.seed is not None]
+    ranked = [each.best for each in ranking(trials)]
     finalists = ranked[: min(plan.finalists, max(least, len(ranked) // REDUCTION))]
     due = [(trial, plan.seeds[0]) for trial in short[: max(least, len(short) // REDUCTION)]]
     due += [(finalist, seed) for seed in plan.seeds for finalist in finalists]

@@ -30,7 +30,7 @@ def announce_search(objective: Objective, study: Study, plan: SearchPlan) -> Non
 def announce_trial(trial: Trial, seconds: float) -> None:
     result = f"{trial.outcome} ({trial.error})" if trial.error else f"{trial.score:.3f}"
     setting = " ".join(trial.setting) or "as typed"
-    if trial.rung == "long" and trial.seed is not None:
+    if trial.rung == "long":
         setting += f" seed={trial.seed}"
     log.info(f"{_clock(seconds)} {trial.rung} #{trial.number}: {result}  {setting}")
 
@@ -51,13 +51,7 @@ def print_ranking(
     print(aligned(lines))
     if winner is not ranked[0]:
         print("The leads over the winner are too small to tell from chance.")
-    heading = "The winner, on data that the search never saw:"
-    if winner.best.seed is None:  # a run from before the search
-        heading = (
-            "The winner, on test data. Its earlier scores made it a candidate, so this "
-            "figure may be too high if they included that data:"
-        )
-    print(f"\n{heading}", flush=True)
+    print("\nThe winner, on data that the search never saw:", flush=True)
 
 
 def print_winner(run: Run, study: Study) -> None:

@@ -42,7 +42,7 @@ class Objective:
         for task in self.tasks:
             if "split" not in nodes[task]:
                 raise SynvecError(f"The task {task} has no dev split to tune on. Set objective=...")
-            # Skipping unknown words would score each trial on other items, and reward knowing few.
+            # A paper's preset skips unknown words, which would reward a trial for knowing few.
             if "unknown" in nodes[task] and f"task.{task}.unknown" not in typed_keys:
                 self.on_dev.append(f"task.{task}.unknown=wrong")
         Scoring(compose(self.on_test))  # so that a fault in that data shows now

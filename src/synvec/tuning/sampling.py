@@ -1,5 +1,6 @@
 """Asking Optuna for trials, for `tune` and for `-m` alike. Ranges are in Hydra's sweep syntax."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -54,13 +55,26 @@ def split_ranges(overrides: Iterable[str]) -> tuple[Ranges, list[str]]:
     return ranges, fixed
 
 
+def grid_of(overrides: Iterable[str]) -> dict[str, list[Any]]:
+    """Return the values of each key that sweeps, as Hydra's own sweeper would list them."""
+    grid = {}
+    for override in map(parsed, each_key_once(overrides)):
+        key = override.get_key_element()
+        if override.is_interval_sweep():
+            raise SynvecError(f"A grid cannot hold the interval of {key}. Use choice or range.")
+        if override.is_sweep_override():
+            grid[key] = list(override.sweep_iterator(Transformer.encode))
+    return grid
+
+
 def _distribution(override: Override) -> BaseDistribution:
     sweep = override.value()
     try:
         if isinstance(sweep, IntervalSweep):
             return _numbers(sweep.start, sweep.end, log="log" in sweep.tags)
         if isinstance(sweep, RangeSweep) and not sweep.shuffle:
-            return _numbers(sweep.start, sweep.stop, step=sweep.step)
+            with warnings.catch_warnings(action="ignore"):  # that the steps miss the range's end
+                return _numbers(sweep.start, sweep.stop, step=sweep.step)
         choices: list[Any] = list(override.sweep_iterator(Transformer.encode))
         return CategoricalDistribution(choices)
     except ValueError as error:

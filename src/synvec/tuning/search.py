@@ -1,7 +1,6 @@
 """A search, from its checks to its winner."""
 
 import time
-from collections import defaultdict
 from contextlib import suppress
 
 from omegaconf import DictConfig
@@ -15,7 +14,6 @@ from synvec.errors import SynvecError, check_integer, check_number
 from synvec.jobs import pipeline
 from synvec.jobs.job import Job
 from synvec.runs.directory import Run
-from synvec.runs.finding import find_runs
 from synvec.tuning import halving, messages
 from synvec.tuning.halving import Contender, SearchPlan, Trial
 from synvec.tuning.objective import Objective
@@ -49,7 +47,6 @@ class Search:
             study = Study(self._folder, self._started)
             self._study = study
             messages.announce_search(self._objective, study, self._plan)
-            self._baselines = self._suitable_recipes() + self._earlier_runs()
             while self._step():
                 pass
         ranked = self._ranking()
@@ -100,7 +97,7 @@ class Search:
         if unfinished and (left > 0 or unfinished.is_baseline):
             return unfinished
         begun = [trial for trial in trials if trial.is_baseline]
-        baselines = list(self._baselines)
+        baselines = self._suitable_recipes()
         if not any(trial.outcome in ("running", "scored") for trial in begun):
             baselines += map(self._baseline, self._space.recipes)  # so that some run has a score
         for baseline in baselines:
@@ -122,7 +119,7 @@ class Search:
             params = space.params(setting, self._command.config)
             drawn = self._study.draw(space.distributions, params, seed)
         else:
-            leaders = (each.best.recipe for each in self._ranking() if each.best.seed is not None)
+            leaders = (each.best.recipe for each in self._ranking())
             recipe = next(leaders, " ".join(space.recipes[0]))
             drawn = self._study.draw(space.distributions, {RECIPE: recipe}, seed)
             setting = space.setting(drawn.params, self._command.config)
@@ -135,26 +132,6 @@ class Search:
         suitable = [r for r in self._space.recipes if r in self._objective.suitable_recipes]
         return list(map(self._baseline, suitable or self._space.recipes[:1]))
 
-    def _earlier_runs(self) -> list[Trial]:
-        """Return, for each test, the best stored run on this corpus that has the typed settings."""
-        if not any(self._first.runs.glob("*/run.json")):
-            return []
-        ours = self._first.record
-        typed = {"model" if key == "experiment" else key for key in self._command.keys}
-        fixed = {k: x for k, x in ours.columns.items() if k in typed and not k.startswith("corpus")}
-        scores = defaultdict(list)
-        for found in find_runs([self._first.runs]):
-            columns = found.record.columns
-            is_alike = all(columns.get(key, value) == value for key, value in fixed.items())
-            has_our_inputs = ours.inputs.items() <= found.record.inputs.items()
-            if is_alike and has_our_inputs and found.is_candidate:
-                for test, result in found.results.items():
-                    if test.task in self._objective.tasks and result["score"] is not None:
-                        scores[test].append((result["score"], found.run.path.name))
-        best = {max(own)[1] for own in scores.values()}
-        names = sorted(best - {trial.run for trial in self._study.trials()})
-        return [Trial([name], "long", None, is_baseline=True, run=name) for name in names]
-
     def _ranking(self) -> list[Contender]:
         """Rank the settings at full length, without the runs that have been deleted since."""
         trials = self._study.trials()
@@ -165,9 +142,9 @@ class Search:
     def _choose_winner(self, ranked: list[Contender]) -> Contender:
         """Choose the winner so far, and mark its best run, and no other, as having won."""
         winner = halving.winner(ranked, self._beats)
-        for trial in self._study.trials():
-            run = self._runner.run_of(trial)
-            has_won = trial.run == winner.best.run
+        for name in self._study.run_names():
+            run = Run(self._first.runs / name)
+            has_won = name == winner.best.run
             if run.has_vectors and run.state.won.get(self._folder.name, False) != has_won:
                 with run.lock(wait=True), run.editing() as state:
                     state.won[self._folder.name] = has_won

@@ -92,7 +92,13 @@ class Study:
         return total
 
     def trials(self) -> list[Trial]:
-        return [Trial(*(stored[key] for key in _STORED_KEYS)) for stored in self._stored_trials()]
+        """Return the trials. One without a seed is a run that an earlier release took in."""
+        own = [stored for stored in self._stored_trials() if stored["seed"] is not None]
+        return [Trial(*(stored[key] for key in _STORED_KEYS)) for stored in own]
+
+    def run_names(self) -> set[str]:
+        """Return the names of all runs that have ever taken part."""
+        return {stored["run"] for stored in self._stored_trials() if stored["run"]}
 
     def draw(self, ranges: Ranges, given: dict[str, Any], seed: int) -> optuna.Trial:
         """Add a short trial, for which the sampler draws the values that are not `given`."""

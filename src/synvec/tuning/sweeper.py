@@ -13,13 +13,12 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from hydra.utils import get_method
 from omegaconf import DictConfig, OmegaConf
-from optuna.distributions import CategoricalDistribution
 from optuna.trial import TrialState
 
 from synvec.config.building import build, settings
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.runs.printing import printable
-from synvec.tuning.sampling import ask, open_study, split_ranges
+from synvec.tuning.sampling import ask, grid_of, open_study, split_ranges
 
 
 def sweep(config: DictConfig, launcher: Launcher, arguments: list[str]) -> None:
@@ -28,11 +27,12 @@ def sweep(config: DictConfig, launcher: Launcher, arguments: list[str]) -> None:
     if not config.get("objective"):
         raise SynvecError("Optuna needs a figure to optimize, such as objective=men/score.")
     _check(keys)
-    ranges, fixed = split_ranges(_overrides(keys.params or {}) + arguments)
+    overrides = _overrides(keys.params or {}) + arguments
+    ranges, fixed = split_ranges(overrides)
     n_trials = keys.n_trials
     sampler = build(settings(keys.sampler) | {"_partial_": True})
     if sampler.func is optuna.samplers.GridSampler:
-        grid = {key: _grid_values(key, values) for key, values in ranges.items()}
+        grid = grid_of(overrides)
         sampler = partial(sampler, grid)
         n_trials = min(n_trials, prod(map(len, grid.values())))
     study = open_study(keys.storage, keys.study_name, keys.direction)
@@ -56,15 +56,6 @@ def _check(keys: DictConfig) -> None:
     check_integer("hydra.sweeper.n_trials", keys.n_trials)
     check_integer("hydra.sweeper.n_jobs", keys.n_jobs)
     check_number("hydra.sweeper.max_failure_rate", keys.max_failure_rate)
-
-
-def _grid_values(key: str, values: Any) -> Sequence[Any]:
-    if isinstance(values, CategoricalDistribution):
-        return values.choices
-    if values.step is None:
-        raise SynvecError(f"A grid cannot hold the interval of {key}. Use choice or range.")
-    steps = round((values.high - values.low) / values.step)
-    return [values.low + values.step * n for n in range(steps)]
 
 
 def _tell(

@@ -62,11 +62,7 @@ class TrialRunner:
             with muted(
                 "jobs", "corpus", "runs", "tasks", "models", "training", below=logging.ERROR
             ):
-                if trial.seed is None:  # a run from before the search
-                    run = self.run_of(trial)
-                    self.score(run)
-                else:
-                    run = self._train(trial, None if seconds is None else started + seconds)
+                run = self._train(trial, None if seconds is None else started + seconds)
                 trial.run = run.path.name
                 trial.score = self._objective.of(run)
             trial.outcome = "scored"
