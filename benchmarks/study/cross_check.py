@@ -74,7 +74,7 @@ def by_word2vecpm(data: Any, arguments: argparse.Namespace, single_pairs: bool) 
 
 def scores(vectors: synvec.WordVectors) -> Iterator[str]:
     for name in TASKS:
-        keys = [f"task.{name}.split=dev", *["task.pos.tol=1e-3"] * (name == "pos")]
+        keys = [f"task.{name}.split=dev", "+unknown=skip", *["task.pos.tol=1e-3"] * (name == "pos")]
         yield f"{synvec.task(name, vectors, *keys).run(vectors).score:.3f}"
 
 

@@ -30,7 +30,7 @@ def argument_parser(description: str, study: str) -> argparse.ArgumentParser:
 
 
 def train_all(arguments: argparse.Namespace, corpus: Path, jobs: Sequence[str]) -> list[synvec.Run]:
-    common = *_QUIET, f"corpus.path='{corpus}'", f"output_dir='{arguments.out}'"
+    common = *_QUIET, "+unknown=skip", f"corpus.path='{corpus}'", f"output_dir='{arguments.out}'"
     with process_pool(arguments.workers) as pool:
         started = [pool.submit(synvec.train, *common, *job.split()) for job in jobs]
         wait(started)  # a failed run does not stop the others

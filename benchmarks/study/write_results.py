@@ -11,7 +11,6 @@ import argparse
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
@@ -162,7 +161,8 @@ def test_columns(study: str, folder: Path) -> Columns:
         for column in (column for column in comparison.columns if column.split != "dev"):
             task = column.name.split()[0]
             key = task if table == study else f"{task}@{table}"
-            columns[key] = replace(column, name=task, title=task)
+            column.name = column.title = task
+            columns[key] = column
     return columns
 
 

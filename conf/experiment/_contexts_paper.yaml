@@ -12,3 +12,4 @@ context:
   window: 2
 postprocess:
   center: false
+unknown: skip # for every task that has this key

@@ -11,3 +11,4 @@ model:
   dim: 300
 postprocess:
   center: false
+unknown: skip # for every task that has this key

@@ -20,3 +20,13 @@ defaults:
   - rt2k
   - imdb
   - _self_
+
+ws353_sim: {unknown: skip}
+ws353_rel: {unknown: skip}
+rw: {unknown: skip}
+simlex: {unknown: skip}
+men: {unknown: skip}
+mturk: {unknown: skip}
+google_lrcos: {unknown: skip}
+msr_lrcos: {unknown: skip}
+bats: {unknown: skip}

@@ -7,3 +7,8 @@ defaults:
   - mc
   - rg
   - _self_
+
+google: {unknown: skip}
+ws353: {unknown: skip}
+mc: {unknown: skip}
+rg: {unknown: skip}

@@ -243,19 +243,20 @@ def knowing(known, total=300):
     return change
 
 
-def test_rows_are_judged_on_the_items_that_they_share(real, tmp_path):
-    for dim, skill, known in [(1, 12, 60), (2, 60, 300), (3, 99, 4)]:
+def test_rows_that_skip_different_items_have_no_verdict_against_each_other(real, tmp_path):
+    for dim, skill, known in [(1, 12, 60), (2, 60, 300), (3, 0, 300), (4, 99, 4)]:
         rewrite(imitate(real, tmp_path, {"model.dim": dim}, 1, skill), knowing(known))
-    narrow, wide = lines_of(tmp_path)[:2]
-    assert float(narrow["score"]) > float(wide["score"]) and wide["verdict"] == "best"
-    items = synvec.Run(wide["run"]).results["similarity"]["items"]
-    plain = spearmanr(items["gold"][:60], items["predicted"][:60]).statistic
-    assert float(wide["shared_score"]) == pytest.approx(plain) and wide["shared_items"] == "60"
-    notes = " ".join(Comparison.of([tmp_path]).notes)
-    assert "the 60 of 300 items" in notes and "on too few items (4)" in notes
+    lines = lines_of(tmp_path)
+    narrow, *wide, tiny = lines
+    best = max(wide, key=lambda line: float(line["score"]))
+    assert float(narrow["score"]) > float(best["score"]) and best["verdict"] == "best"
+    assert narrow["verdict"] == tiny["verdict"] == "" and float(narrow["coverage"]) == 0.2
+    assert all(float(x["score"]) == synvec.Run(x["run"]).scores["similarity"] for x in lines)
+    (answer,) = Comparison.of([tmp_path]).answers
+    assert answer.picks[0].run == best["run"] and "no verdict" in answer.remark
     listed = synvec.results(f"runs={tmp_path}", "sort=similarity")
-    assert listed["model.dim"].tolist() == [2, 1, 3] and listed.run[0] == wide["run"]
-    assert listed["similarity on shared items"][0] == pytest.approx(plain)
+    assert listed.run[0] == best["run"] and listed["model.dim"].tolist()[2:] == [1, 4]
+    assert listed["similarity/coverage"][2] == 0.2
 
 
 def test_a_task_that_one_seed_has_shows_that_seed(grid, tasks):

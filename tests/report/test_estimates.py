@@ -33,7 +33,7 @@ def test_with_equal_variances_and_no_item_noise_the_test_is_students():
 
 def test_all_pairs_at_once_equal_each_pair_alone():
     evidence = simulated(np.random.default_rng(0), np.arange(4.0), 3, (1, 1, 1), spread=1)
-    leads, errors, freedoms = evidence._pairs
+    leads, errors, freedoms = evidence._pairs()
     for i, j in [(0, 1), (3, 1), (2, 0)]:
         margin = errors[i, j] * stats.t.isf(ALPHA / 2, freedoms[i, j])
         alone = evidence.estimate(np.eye(4)[j] - np.eye(4)[i])
@@ -59,7 +59,7 @@ def test_equal_settings_are_seldom_told_apart(seeds, seed_noise):
 def test_contenders_equal_those_of_testing_every_pair_again_after_each_drop(seed):
     random = np.random.default_rng(seed)
     evidence = from_hits(random, random.normal(0, 0.6, 25), 2, 0.1)
-    leads, errors, freedoms = evidence._pairs
+    leads, errors, freedoms = evidence._pairs()
     z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
     left = set(range(25))
     while True:

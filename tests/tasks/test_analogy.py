@@ -58,7 +58,7 @@ def test_lrcos_equals_a_plain_leave_one_out_loop():
 def test_google_agrees_with_gensim_in_every_section():
     from gensim.models import KeyedVectors
 
-    task = make_task("google", max_words=800)
+    task = make_task("google", max_words=800, unknown="skip")
     task.prepare()
     pairs = [(p.word.lower(), p.answers[0].lower()) for r in task.relations for p in r.pairs()]
     vectors = related(pairs, noise=1.2)
@@ -90,8 +90,9 @@ def test_a_bats_folder_gives_each_relation_and_either_answer_counts(tmp_path, me
     write(tmp_path / "2_Other/L01 [unknown].txt", "up\tdown\nin\tout")
     pairs = [("cat", "cats"), ("dog", "dogs"), ("ox", "oxen"), ("cow", "cows")]
     result = make_task("bats", path=tmp_path, method=method).run(related(pairs))
-    assert result.score == result.categories["I01 [plural]"].score == result.metrics["1_Forms"] == 1
-    assert result.categories["L01 [unknown]"].score is None
+    assert result.categories["I01 [plural]"].score == result.metrics["1_Forms"] == 1
+    assert result.categories["L01 [unknown]"].score == 0 and result.metrics["macro_accuracy"] == 0.5
+    assert result.score == result.covered / result.total
     assert (result.covered, result.total) == ((4, 6) if method == "lrcos" else (12, 14))
 
 

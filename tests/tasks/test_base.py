@@ -59,7 +59,7 @@ def test_another_seed_gives_other_outcomes(name, settings, learnt):
 
 @pytest.mark.parametrize("name", PROTOCOLS)
 def test_every_setting_but_the_seed_changes_the_protocol_digest(name, settings):
-    others = {"unknown": "wrong", "method": "3cosmul", "split": "dev", "vocabulary": "closed"}
+    others = {"unknown": "skip", "method": "3cosmul", "split": "dev", "vocabulary": "closed"}
     others["language"] = "de"
     original = make_task(name, **settings[name]).fingerprint()
     for key, value in (dict(task_nodes(name)[name]) | settings[name]).items():

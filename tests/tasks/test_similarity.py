@@ -17,7 +17,7 @@ def five(tmp_path):
 def test_agrees_with_scipy_and_gensim():
     from gensim.models import KeyedVectors
 
-    task = make_task("ws353")
+    task = make_task("ws353", unknown="skip")
     task.prepare()
     words = sorted({word.lower() for pair in task.pairs for word in pair[:2]})
     vectors = random_vectors(words[30:])
@@ -44,8 +44,8 @@ def test_coverage_of_each_model_and_both_scores_on_the_shared_words(five):
     assert first.shared_digest == second.shared_digest is not None
 
 
-def test_unknown_words_can_count_as_wrong(five):
-    result = make_task("similarity", path=five, unknown="wrong").run(random_vectors("abc"))
+def test_unknown_words_count_as_wrong(five):
+    result = make_task("similarity", path=five).run(random_vectors("abc"))
     assert result.items["predicted"][3:] == [0, 0]
     expected = spearmanr(result.items["predicted"], [1, 5, 3, 2, 4]).statistic
     assert (result.covered, result.score) == (3, pytest.approx(expected))
@@ -53,7 +53,7 @@ def test_unknown_words_can_count_as_wrong(five):
 
 @pytest.mark.parametrize(("words", "covered"), [("xy", 0), ("de", 1)])
 def test_too_few_covered_pairs_give_no_score(five, words, covered):
-    result = make_task("similarity", path=five).run(random_vectors(words))
+    result = make_task("similarity", path=five, unknown="skip").run(random_vectors(words))
     assert (result.score, result.interval, result.covered) == (None, None, covered)
     assert "No score" in result.notes[0]
 
@@ -69,7 +69,9 @@ def test_case_is_lowered_by_the_vectors_language(tmp_path, lowercase):
     rule = Normalization(lowercase=lowercase, language="tr")
     vectors = random_vectors(["ırmak", "iki", "ilik"], normalization=rule)
     task = make_task(
-        "similarity", path=write(tmp_path / "tr.txt", "Irmak İki 1\nIlık iki 2\nILIK iki 3")
+        "similarity",
+        path=write(tmp_path / "tr.txt", "Irmak İki 1\nIlık iki 2\nILIK iki 3"),
+        unknown="skip",
     )
     assert [cosine is not None for cosine in task.run(vectors).items["predicted"]] == [
         True,

@@ -41,7 +41,7 @@ def run(config: DictConfig) -> Path:
     out = Path(str(config.out)).expanduser()
     refuse_overwriting(out)
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
-    comparison = Comparison.of(paths, config.margin, as_texts(config.where))
+    comparison = Comparison.of(paths, config.margin, as_texts(config.where), out.resolve())
     print_comparison(comparison)
     tables = {"results": comparison.score_records(), "effects": comparison.effect_records()}
     plots = [list(task_figures(comparison, column)) for column in comparison.columns]

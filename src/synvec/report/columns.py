@@ -1,5 +1,6 @@
 """A column: the rows' scores on one data set under one protocol, and which of them lead."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -8,23 +9,24 @@ import numpy as np
 
 from synvec.report.estimates import Estimate, Evidence
 from synvec.report.rows import Row
-from synvec.runs.finding import FoundRun, Result, Test, titled_tests
-from synvec.runs.shared_items import restricted, shared_items
+from synvec.runs.finding import FoundRun, Result, Test, skips_items, titled_tests
 from synvec.tasks.bootstrap import RESAMPLES, can_resample, resampled_scores
 
 
-@dataclass(frozen=True)
+@dataclass
 class Standing:
     """One row in one column."""
 
-    mean: Estimate  # on the items that the rows share
-    own_score: float  # on all that it covers, as its runs have it
+    mean: Estimate
     runs: list[FoundRun]  # those with a score; the first stands for them
     coverage: float
     composed: float  # the share of the items that needed vectors composed from subwords
-    mark: str  # "best", "tied" if it cannot be told from the best, or ""
-    behind_at_most: float
-    verdict: str  # "best", known to be "close", known to be "worse", or "unsure"
+    peers: list[Row]  # the rows scored on the same items: all of them, unless `unknown=skip`
+    # The verdict is "best", known to be "close", known to be "worse", or "unsure". It and the two
+    # fields after it are empty for a row that was scored on other items than each of the others.
+    verdict: str = ""
+    mark: str = ""  # "best", "tied" if it cannot be told from the best, or ""
+    behind_at_most: float | None = None
 
     @property
     def margin(self) -> str:
@@ -42,65 +44,64 @@ class Column:
         self.title = title  # the task, with what sets this column apart
         self.test = test
         results = {row: [found.results[test] for found in own] for row, own in runs.items()}
-        shared, kept = shared_items(list(results.values()))
-        rows = [row for index, row in enumerate(runs) if index in kept]
-        every = [result for row in rows for result in results[row]]
-        self.metric = every[0]["metric"]
+        every = [result for own in results.values() for result in own]
+        self.metric = self.measure = every[0]["metric"]
         self.split = every[0]["protocol"].get("split")
-        # The number of items that the rows are judged on, if they cover others too.
-        self.shared = None if shared is None else int(shared.sum())
-        self.measure = self.metric
-        if self.shared:
-            self.measure += f" on {self.shared:,} shared items"
-        self.evidence = _evidence({row: results[row] for row in rows}, shared)  # in that order
+        self.evidence = _evidence(results)  # in the order of `standings`
 
-        def rank(index: int) -> tuple:
-            """Put a search's losers last, and a run before the file that it was exported to."""
-            row = rows[index]
-            return row.search in (None, "winner"), self.evidence.means[index], row.has_seeds
-
-        best = max(range(len(rows)), key=rank)
-        bounds = self.evidence.behind_at_most().tolist()
+        by_items = defaultdict(list)
         self.standings = {}
-        for index, row in enumerate(rows):
-            mark, verdict = ("tied", "unsure") if self.evidence.contenders[index] else ("", "worse")
-            if index == best and not row.is_short_trial:
-                mark = verdict = "best"
-            elif bounds[index] <= margin:
-                verdict = "close"
+        for index, (row, own) in enumerate(results.items()):
+            peers = by_items[frozenset(map(_scored_items, own))]
+            peers.append(row)
             self.standings[row] = Standing(
-                mean=self.evidence.estimate(np.eye(1, len(rows), index)[0]),
-                own_score=fmean(result["score"] for result in results[row]),
+                mean=self.evidence.estimate(np.eye(1, len(runs), index)[0]),
                 runs=runs[row],
-                coverage=fmean(r["covered"] / r["total"] for r in results[row]),
-                composed=fmean(r.get("composed", 0) / r["total"] for r in results[row]),
-                mark=mark,
-                behind_at_most=bounds[index],
-                verdict=verdict,
+                coverage=fmean(r["covered"] / r["total"] for r in own),
+                composed=fmean(r.get("composed", 0) / r["total"] for r in own),
+                peers=peers,
             )
-        order = {
-            row: (own.verdict != "best", -own.mean.value) for row, own in self.standings.items()
-        }
-        self.ranked = sorted(rows, key=order.__getitem__)
-
+        self.groups = list(by_items.values())  # of rows that were scored on the same items
+        self.items_differ = len(self.groups) > 1
+        for peers in self.groups:
+            if not self.items_differ:
+                self._judge(peers, self.evidence, margin)
+            elif len(peers) > 1:
+                self._judge(peers, _evidence({row: results[row] for row in peers}), margin)
+        self.ranked = sorted(runs, key=self._place)
         self.notes = list(self._notes(every))
-        for row, own in results.items():
-            if row not in self.standings:
-                self.notes.append(
-                    f"{row.name} scores {fmean(result['score'] for result in own):.3f}, on too few "
-                    f"items ({own[0]['covered']}) to be compared."
-                )
 
-    def contrast(self, weights: dict[Row, float]) -> Estimate:
-        """Estimate a weighted sum of the rows' scores."""
-        return self.evidence.estimate(np.array([weights.get(row, 0.0) for row in self.standings]))
+    def contrast(self, weights: dict[Row, float], choices: int = 1) -> Estimate:
+        """Estimate a weighted sum of the rows' scores, which was picked from so many `choices`."""
+        every = np.array([weights.get(row, 0.0) for row in self.standings])
+        return self.evidence.estimate(every, choices)
+
+    def leader(self, rows: list[Row]) -> Row:
+        """Return the best of some rows. A search's losers come last, and a file after its run."""
+        return min(rows, key=lambda row: (row.has_lost, self._place(row), not row.has_seeds))
+
+    def _place(self, row: Row) -> tuple:
+        """Sort the best first. Where the rows' items differ, those with more items come first."""
+        own = self.standings[row]
+        return -own.coverage if self.items_differ else 0, own.verdict != "best", -own.mean.value
+
+    def _judge(self, rows: list[Row], evidence: Evidence, margin: float) -> None:
+        """Give their verdicts to rows that were scored on the same items."""
+        best = self.leader(rows)
+        bounds = evidence.behind_at_most().tolist()
+        for row, may_be_best, bound in zip(rows, evidence.contenders, bounds, strict=True):
+            own = self.standings[row]
+            own.behind_at_most = bound
+            own.mark, own.verdict = ("tied", "unsure") if may_be_best else ("", "worse")
+            if row is best and not row.is_short_trial:
+                own.mark = own.verdict = "best"
+            elif bound <= margin:
+                own.verdict = "close"
 
     def _notes(self, results: list[Result]) -> Iterator[str]:
         yield from dict.fromkeys(note for result in results for note in result["notes"])
         first = results[0]
         total = f"{first['total']:,}"
-        if self.shared:
-            yield f"The rows are judged on the {self.shared:,} of {total} items that all cover."
         composed = {result.get("composed", 0) for result in results}
         if len(composed) > 1:
             yield (
@@ -134,11 +135,19 @@ def make_columns(rows: list[Row], margin: float) -> list[Column]:
     return columns
 
 
-def _evidence(results: dict[Row, list[Result]], shared: np.ndarray | None) -> Evidence:
-    """Resample the rows' results, on only the `shared` items if those are given."""
+def _scored_items(result: Result) -> bytes | int | None:
+    """Return a value that is equal for the results that were scored on the same items."""
+    items = result["items"]
+    if not skips_items(result):
+        return None
+    if not can_resample([items]):
+        return result["covered"]
+    is_skipped = np.isnan(items["predicted"]) if "predicted" in items else items["trials"] == 0
+    return is_skipped.tobytes()
+
+
+def _evidence(results: dict[Row, list[Result]]) -> Evidence:
     every = [result for own in results.values() for result in own]
-    if shared is not None:
-        every = [restricted(result, shared) for result in every]
     scores = np.array([result["score"] for result in every])
     items = [result["items"] for result in every]
     resampled = np.zeros((len(items), RESAMPLES))

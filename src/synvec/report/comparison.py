@@ -18,9 +18,11 @@ from synvec.report.rows import (
     Row,
     factors_of,
     make_rows,
+    relative_to,
     unnamed_differences,
 )
-from synvec.runs.listing import runs_where
+from synvec.runs.finding import keyed_tests, titled_tests
+from synvec.runs.listing import Line, runs_where, shown_figures
 from synvec.runs.replay import overrides_for
 
 MARGIN = 0.02
@@ -47,11 +49,16 @@ class Table(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, rows: list[Row], columns: list[Column], margin: float) -> None:
+    """Rows, columns and what follows from them. Its paths start from the report's `folder`."""
+
+    def __init__(
+        self, rows: list[Row], columns: list[Column], margin: float, folder: Path | None = None
+    ) -> None:
         self.rows = rows
         self.margin = margin
         self.columns = columns
-        self.answers = [answer(column, margin) for column in columns]
+        self._folder = folder
+        self.answers = [answer(column, margin, folder) for column in columns]
         self.effects = find_effects(rows, self.columns)
         # The rows are ranked, and numbered, by their best place in any column.
         places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
@@ -60,12 +67,30 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, paths: Iterable[Path], margin: float = MARGIN, where: Iterable[str] = ()
+        cls,
+        paths: Iterable[Path],
+        margin: float = MARGIN,
+        where: Iterable[str] = (),
+        folder: Path | None = None,
     ) -> "Comparison":
-        """Compare the runs in some folders that meet the conditions in `where`."""
-        if rows := make_rows(runs_where(paths, list(where))):
-            return cls(rows, make_columns(rows, margin), margin)
+        """Compare the rows in some folders that meet the conditions in `where`."""
+        if rows := make_rows(runs_where(paths, list(where)), folder):
+            return cls(rows, make_columns(rows, margin), margin, folder)
         raise SynvecError("None of the runs can be read. Repeat their commands to mend them.")
+
+    def filter_values(self) -> dict[Row, Line]:
+        """Return what a filter may test of each row, with its scores and seconds as they are shown.
+
+        A score is there under its column's title, and for a task's first test under the task too.
+        """
+        tests = keyed_tests(titled_tests(found for row in self.rows for found in row.runs))
+        return {
+            row: shown_figures(row.runs, tests)
+            | {"search": row.search, "status": row.status or "finished"}
+            | row.first.size
+            | row.settings
+            for row in self.ranked
+        }
 
     def tables(self, most_rows: int | None = None) -> list[Table]:
         """Return the table of scores, of all rows or the leading ones, and that of any effects."""
@@ -78,7 +103,7 @@ class Comparison:
 
     def scores(self, rows: list[Row]) -> Table:
         legend = (
-            "Means over seeds on the items that all rows cover, with 95% intervals and coverage. "
+            "Means over seeds, with 95% intervals and coverage. "
             "The best of each column is bold, "
             f"and ≈ marks those that are known to be within {self.margin:g} of it. Those in "
             "italics have too little evidence either way; the rest are known to be worse."
@@ -98,7 +123,7 @@ class Comparison:
             notes.append(f"The rows also differ in {', '.join(keys)}; results.csv has the values.")
         if all(len(row.trained) < 2 for row in self.rows):
             notes.append("No setting has two seeds, so the tests assume how large seed noise is.")
-        return notes
+        return relative_to(self._folder, notes)
 
     def score_records(self) -> list[dict[str, Any]]:
         """Return the lines of results.csv: one for each score, and for each row that has none."""
@@ -112,8 +137,8 @@ class Comparison:
                 found = column.standings[row].runs[0] if column else row.first
                 facts = {
                     "seconds": row.seconds,
-                    "run": str(found.run.path),
-                    "overrides": shlex.join(overrides_for(found.record)),
+                    "run": relative_to(self._folder, str(found.run.path.absolute())),
+                    "overrides": relative_to(self._folder, shlex.join(overrides_for(found.record))),
                     "error": row.error,
                     "search": row.search,
                     "teacher": row.has_teacher,
@@ -163,7 +188,7 @@ class Comparison:
 
 
 def _header(first: str, columns: list[Column]) -> list[Cell]:
-    return [Cell(first), *(Cell(column.title, column.measure) for column in columns)]
+    return [Cell(first), *(Cell(column.title, column.metric) for column in columns)]
 
 
 def _name_cell(row: Row) -> Cell:
@@ -180,8 +205,6 @@ def _score_cell(row: Row, column: Column) -> Cell:
     details = [standing.margin, f"{standing.coverage:.0%}"]
     if len(standing.runs) < len(row.trained):
         details.append(counted(len(standing.runs), "run"))
-    if column.shared:
-        details.append(f"own {standing.own_score:.3f}")
     mean = standing.mean.value
     sign = "≈" if standing.verdict == "close" else ""
     return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), mean, standing.verdict)
@@ -199,18 +222,14 @@ def _effect_cell(difference: Difference | None) -> Cell:
 
 
 def _score_record(row: Row, column: Column) -> dict[str, Any]:
-    """Return a row's own score, in an interval as wide as that on the shared items."""
     standing = column.standings[row]
-    score = standing.own_score
     return {
         "task": column.name,
         "metric": column.metric,
-        "score": score,
-        "low": score - standing.mean.margin if standing.margin else None,
-        "high": score + standing.mean.margin if standing.margin else None,
+        "score": standing.mean.value,
+        "low": standing.mean.low if standing.margin else None,
+        "high": standing.mean.high if standing.margin else None,
         "seeds": len(standing.runs),
-        "shared_score": standing.mean.value,
-        "shared_items": column.shared,
         "coverage": standing.coverage,
         "composed": standing.composed,
         "mark": standing.mark,

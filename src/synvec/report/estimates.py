@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 ALPHA = 0.05
 _ASSUMED_SEED_NOISE = 2  # with one seed, a difference's seed variance over its item variance
@@ -23,10 +24,11 @@ class Estimate:
     p: float  # for "the true value is zero"
 
     @classmethod
-    def of(cls, value: float, variance: float, freedom: float) -> "Estimate":
+    def of(cls, value: float, variance: float, freedom: float, choices: int = 1) -> "Estimate":
+        """Make an estimate. One that was picked from several `choices` allows for that luck."""
         error = max(variance, 1e-30) ** 0.5
-        margin = error * -stdtrit(freedom, ALPHA / 2)
-        p = 2 * stdtr(freedom, -abs(value) / error)
+        margin = error * -stdtrit(freedom, ALPHA / 2 / choices)
+        p = min(2 * choices * stdtr(freedom, -abs(value) / error), 1)
         return cls(*map(float, (value, value - margin, value + margin, p)))
 
     @property
@@ -49,10 +51,11 @@ class Evidence:
         A file of vectors has no seeds, and so borrows no seed noise from the others.
         """
         self._has_seeds = np.broadcast_to(has_seeds, len(scores))
-        self.means = np.array([own.mean() for own in scores])
+        self.means = np.array(list(map(fmean, scores)))
         seeds = np.array([len(own) for own in scores])
         self._freedom = int((seeds - 1).sum())
-        self._items = np.atleast_2d(np.cov([own.mean(axis=0) for own in resampled], bias=True))
+        self._resampled = np.array([own.mean(axis=0) - own.mean() for own in resampled])
+        self._has_items = self._resampled.any()
         squares = np.array([own.var() * len(own) for own in scores])
         variances, freedoms = _moderated(squares, seeds - 1)
         # The part of a seed's noise that falls on single items is in the resamples too.
@@ -64,16 +67,16 @@ class Evidence:
         self._seeds = np.array([variances, twice, variances**2 / seeds / freedoms]) / seeds
         self._seeds *= self._has_seeds
 
-    def estimate(self, weights: np.ndarray) -> Estimate:
+    def estimate(self, weights: np.ndarray, choices: int = 1) -> Estimate:
         """Estimate a weighted sum of the settings' means."""
         seeds = (self._seeds * [weights**2, weights**2, weights**4]).sum(axis=1)
         is_difference = (abs(weights.sum()) < 1e-9) & self._has_seeds[weights != 0].any()
         variance, freedom = self._total(self.item_variance(weights), seeds, is_difference)
-        return Estimate.of(weights @ self.means, float(variance), float(freedom))
+        return Estimate.of(weights @ self.means, float(variance), float(freedom), choices)
 
     def item_variance(self, weights: np.ndarray) -> float:
         used = np.flatnonzero(weights)
-        return weights[used] @ self._items[np.ix_(used, used)] @ weights[used]
+        return (weights[used] @ self._resampled[used]).var()
 
     @cached_property
     def contenders(self) -> np.ndarray:
@@ -82,8 +85,8 @@ class Evidence:
         While the largest lead among those left is too large for that many equal settings, by
         Tukey's range, the setting that trails in it is dropped.
         """
-        leads, errors, freedoms = self._pairs
-        z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
+        leads, errors, freedoms = self._pairs()
+        z = np.minimum(-ndtri(stdtr(freedoms, -leads / errors)), 8)
         left = np.ones(len(z), bool)
         rivals = z.argmax(axis=1)  # for each setting, the one that leads it most clearly
         while left.sum() > 1:
@@ -98,15 +101,14 @@ class Evidence:
 
     def behind_at_most(self) -> np.ndarray:
         """Return how far each setting may trail the true best, by Hsu's simultaneous bounds."""
-        leads, errors, freedoms = (part[:, self.contenders] for part in self._pairs)
-        bounds = leads + errors * stats.t.isf(ALPHA / max(len(leads) - 1, 1), freedoms)
+        leads, errors, freedoms = (part[:, self.contenders] for part in self._pairs())
+        bounds = leads - errors * stdtrit(freedoms, ALPHA / max(len(leads) - 1, 1))
         return np.maximum(bounds.max(axis=1), 0)
 
-    @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return at `[i, j]` the lead of j over i, its standard error and degrees of freedom."""
-        own = self._items.diagonal()
-        items = np.maximum(own + own[:, None] - 2 * self._items, 0)
+        items = self._resampled @ self._resampled.T / self._resampled.shape[1]
+        items = np.maximum(items.diagonal() + items.diagonal()[:, None] - 2 * items, 0)
         variances, freedoms = self._total(
             items,
             self._seeds[:, None] + self._seeds[..., None],
@@ -122,7 +124,7 @@ class Evidence:
         seed, twice, spread = seeds
         if not self._freedom:
             known = items * (1 + _ASSUMED_SEED_NOISE * is_difference)
-            no_items = is_difference & ~self._items.diagonal().any()  # then a gap could be anything
+            no_items = is_difference & ~self._has_items  # then a gap could be anything
             return np.asarray(known + no_items), np.full_like(seed, np.inf)
         variance = items + np.maximum(seed - twice, 0)
         spread = np.maximum(spread, seed**2 / self._freedom)  # the rows share what they borrow

@@ -1,15 +1,21 @@
 """A report's rows: the runs that differ only by seed, named by the settings that set them apart."""
 
+import os
+import re
 import shlex
 from collections import Counter, defaultdict
 from functools import cached_property
-from statistics import fmean
+from pathlib import Path
+from typing import Any
 
-from synvec.runs.finding import FoundRun, comparable_settings, varying
+from synvec.runs.finding import FoundRun, by_setting, comparable_settings, varying
+from synvec.runs.listing import median_seconds
 from synvec.runs.printing import brief
 from synvec.runs.record import Flat
 from synvec.runs.replay import overrides_for
 
+# An absolute path up to its first space or quote. What follows that stays true as it is.
+_ABSOLUTE_PATH = re.compile(r"""(?:(?<![^\s='"\[(,])|(?<=file://))/[^\s'"\\,\]]+""")
 LABELS = ("model", "context", "representation", "corpus")  # a name shows only their values
 TEACHER_NOTE = (
     "A pretrained teacher has read far more text than the corpus, so these vectors say nothing "
@@ -17,24 +23,35 @@ TEACHER_NOTE = (
 )
 
 
+def relative_to(folder: Path | None, value: Any) -> Any:
+    """Rewrite the absolute paths in a text, or in a list of them, to start from any `folder`."""
+    if isinstance(value, list):
+        return [relative_to(folder, part) for part in value]
+    if folder and isinstance(value, str):
+        return _ABSOLUTE_PATH.sub(lambda path: os.path.relpath(path[0], folder), value)
+    return value
+
+
 class Row:
     """One run for each seed. The first of them stands for the row."""
 
-    def __init__(self, runs: list[FoundRun], settings: Flat) -> None:
+    def __init__(self, runs: list[FoundRun], settings: Flat, folder: Path | None) -> None:
         self.runs = runs
         self.first = runs[0]
-        self.settings = settings
+        self._folder = folder
+        self.settings = {key: relative_to(folder, value) for key, value in settings.items()}
         self.choices: Flat = {}  # the settings that set it apart from other rows
         self.trained = [found for found in runs if found.run.has_vectors]
-        self.path = str(self.first.run.path)
+        self.path = relative_to(folder, str(self.first.run.path.absolute()))
         self.has_seeds = self.first.record.seed is not None
         self.has_teacher = bool(self.first.teachers)
-        self.error = " ".join(dict.fromkeys(f.state.error for f in runs if f.state.error))
-        times = [found.seconds for found in self.trained if found.seconds is not None]
-        self.seconds = fmean(times) if times else None
+        errors = dict.fromkeys(found.state.error for found in runs)
+        self.error = relative_to(folder, " ".join(filter(None, errors)))
+        self.seconds = median_seconds(runs)
         # Its part in a search. Unless it won, it has none if any of its runs is the user's own.
         is_searched = self.first.search == "winner" or all(found.search for found in runs)
         self.search = self.first.search if is_searched else None
+        self.has_lost = self.search not in (None, "winner")
         self.is_short_trial = self.search == "short trial"
 
     @cached_property
@@ -47,7 +64,7 @@ class Row:
 
     @property
     def overrides(self) -> str:
-        return shlex.join(overrides_for(self.first.record))
+        return relative_to(self._folder, shlex.join(overrides_for(self.first.record)))
 
     @property
     def status(self) -> str:
@@ -66,17 +83,13 @@ class Row:
         return warnings
 
 
-def make_rows(runs: list[FoundRun]) -> list[Row]:
-    """Gather runs into rows. A seed counts once, even if it was trained again in another folder."""
+def make_rows(runs: list[FoundRun], folder: Path | None = None) -> list[Row]:
+    """Gather runs into rows, whose paths start from the report's `folder` if one is given."""
     settings = comparable_settings(runs)
-    groups: dict[tuple, dict] = defaultdict(dict)
-    for found in sorted(runs, key=lambda f: (f.record.seed or 0, -len(f.results))):
-        record = found.record
-        groups[record.identity, record.processes].setdefault(record.seed, found)
     rows = []
-    for by_seed in groups.values():
-        own = sorted(by_seed.values(), key=lambda f: (f.search != "winner", not f.run.has_vectors))
-        rows.append(Row(own, settings[own[0]]))
+    for own in by_setting(runs):
+        own.sort(key=lambda found: (found.search != "winner", not found.run.has_vectors))
+        rows.append(Row(own, settings[own[0]], folder))
     _tell_apart(rows)
     return sorted(rows, key=lambda row: row.name)
 

@@ -6,6 +6,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from synvec.report.answers import answer
 from synvec.report.comparison import Cell, Comparison, Table
 from synvec.runs.printing import printable
 
@@ -32,9 +33,10 @@ def print_comparison(comparison: Comparison) -> None:
                 drawn.add_row(*map(_terminal_cell, line))
             console.print(drawn)
     lines = list(comparison.notes)
-    for answer in comparison.answers:  # last, where a terminal leaves them in sight
-        lines += ["", f"{answer.title}. {answer.remark}"]
-        for pick in answer.picks:
+    for column in comparison.columns:  # last, where a terminal leaves them in sight
+        title, picks, remark = answer(column, comparison.margin)  # its paths work in any folder
+        lines += ["", f"{title}. {remark}"]
+        for pick in picks:
             lines.append(f"  {pick.reason}: {pick.name} ({pick.figures})")
             lines += [f"    {text}" for text in (pick.run, pick.command) if text]
     console.print(*map(printable, lines), sep="\n", soft_wrap=True)
@@ -42,9 +44,9 @@ def print_comparison(comparison: Comparison) -> None:
 
 def as_markdown(comparison: Comparison) -> str:
     parts = []
-    for answer in comparison.answers:
-        parts += [f"## {plain_markdown(answer.title)}", plain_markdown(answer.remark)]
-        for pick in answer.picks:
+    for title, picks, remark in comparison.answers:
+        parts += [f"## {plain_markdown(title)}", plain_markdown(remark)]
+        for pick in picks:
             parts.append(
                 plain_markdown(f"{pick.reason}: {pick.name} ({pick.figures}), in {pick.run}")
             )

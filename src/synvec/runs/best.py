@@ -38,9 +38,5 @@ def resolve_run(
         raise SynvecError(f"{text}: no run in {output_dir} has a score on {task}. {others}.")
     listing.sort(task)
     best = listing.lines[0]
-    score = f"{best[task]:.3f} on {listing.titles[task]}"
-    shared = best.get(f"{task} on shared items")
-    if shared is not None:
-        score = f"{shared:.3f} on the items that the runs share, and {score}"
-    log.info(f"{text} is {best['run']}, with {score}.")
+    log.info(f"{text} is {best['run']}, with {best[task]:.3f} on {listing.titles[task]}.")
     return Path(best["run"])

@@ -15,7 +15,7 @@ from synvec.runs.directory import Run
 from synvec.runs.printing import shown
 from synvec.runs.record import Flat, Record
 from synvec.runs.state import State
-from synvec.tasks.bootstrap import as_arrays, can_resample
+from synvec.tasks.bootstrap import as_arrays
 
 log = logging.getLogger(__name__)
 _MOST_RUNS = 50_000
@@ -41,24 +41,15 @@ class FoundRun:
     results: dict[Test, Result]
     is_edited: bool = False  # whether a later run had another version of one of its user's classes
 
-    def with_items(self, test: Test) -> Result:
-        """Read one result again with its items, which are too bulky to keep for all runs."""
-        again = _open(self.results[test]["run"], with_items=True)
-        return (again.results if again else {}).get(test, self.results[test] | {"items": {}})
-
     def load_items(self) -> None:
         """Read the items of all results. A result whose items are damaged is left out."""
         homes = {result["run"] for result in self.results.values()}
-        again = {run: found.results for run in homes if (found := _open(run, with_items=True))}
+        again = {run: _results(run, with_items=True) for run in homes}
         self.results = {
-            test: result | {"items": again[result["run"]][test]["items"]}
+            test: result | {"items": as_arrays(again[result["run"]][test]["items"])}
             for test, result in self.results.items()
-            if test in again.get(result["run"], ())
+            if test in again[result["run"]]
         }
-
-    @property
-    def seconds(self) -> float | None:
-        return self.state.training_seconds
 
     @property
     def vectors_digest(self) -> str | None:
@@ -119,11 +110,24 @@ def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
             f"There are {len(folders):,} runs, and a command reads {_MOST_RUNS:,} at most. "
             "Move some of them to another folder, or name fewer in runs=[FOLDER,...]."
         )
-    opened = (_open(Run(folder), with_items=False) for folder in folders)
-    runs = _each_once([found for found in opened if found])
+    runs = _each_once([found for folder in folders for found in _open(Run(folder))])
     _rename_corpora(runs)
     _mark_edits(runs)
     return runs
+
+
+def by_setting(runs: list[FoundRun]) -> list[list[FoundRun]]:
+    """Group the runs that differ only by seed. A seed counts once, even if it was trained twice."""
+    groups: dict[tuple, dict] = defaultdict(dict)
+    for found in sorted(runs, key=lambda f: (f.record.seed or 0, -len(f.results))):
+        record = found.record
+        groups[record.identity, record.processes].setdefault(record.seed, found)
+    return [list(by_seed.values()) for by_seed in groups.values()]
+
+
+def skips_items(result: Result) -> bool:
+    """Tell whether a score leaves out the items that the vectors do not cover."""
+    return result["protocol"].get("unknown") == "skip"
 
 
 def comparable_settings(runs: list[FoundRun]) -> dict[FoundRun, Flat]:
@@ -149,7 +153,8 @@ def varying(settings: Iterable[Flat]) -> list[str]:
 def titled_tests(runs: Iterable[FoundRun]) -> dict[Test, str]:
     """Name each test by its task and what sets it apart.
 
-    A task's first test has the protocol that most runs have, and the data that was last scored.
+    A task's first test is on the dev split if that lets runs be compared. Next come the protocol
+    that most runs have, and the data that was last scored.
     """
     runs_by_protocol: dict[str, set[FoundRun]] = defaultdict(set)
     last_scored: dict[Test, str] = {}
@@ -162,12 +167,22 @@ def titled_tests(runs: Iterable[FoundRun]) -> dict[Test, str]:
             runs_by_protocol[shown([test.task, protocol | shared])].add(found)
             last_scored[test] = max(last_scored.get(test, ""), result["scoring"]["time"])
     titles: dict[Test, str] = {}
-    for _, tests in sorted(by_task.items()):
-        ordered = sorted(tests, key=lambda test: (last_scored[test], test), reverse=True)
-        uses = {test: len(runs_by_protocol[shown([test.task, own])]) for test, own in tests.items()}
-        ordered.sort(key=lambda test: (-uses[test], tests[test].get("split") != "dev"))
-        titles |= {test: _title(test, tests) for test in ordered}
+    for task, tests in sorted(by_task.items()):
+        priorities = {}
+        for test, own in tests.items():
+            uses = len(runs_by_protocol[shown([task, own])])
+            is_dev = own.get("split") == "dev"
+            priorities[test] = is_dev and uses > 1, uses, is_dev, last_scored[test], test
+        for place, test in enumerate(sorted(tests, key=priorities.__getitem__, reverse=True)):
+            title = _title(test, tests)
+            titles[test] = f"{task} (plain)" if place and title == task else title
     return titles
+
+
+def keyed_tests(titles: dict[Test, str]) -> dict[str, Test]:
+    """Return each test under its title, and each task's first test under the task's name too."""
+    firsts = {test.task: test for test in reversed(titles)}
+    return {title: test for test, title in titles.items()} | firsts
 
 
 def _title(test: Test, tests: dict[Test, Flat]) -> str:
@@ -182,20 +197,25 @@ def _title(test: Test, tests: dict[Test, Flat]) -> str:
     return f"{test.task} ({', '.join(parts)})" if parts else test.task
 
 
-def _open(run: Run, with_items: bool) -> FoundRun | None:
+def _open(run: Run) -> Iterator[FoundRun]:
+    """Yield a run without its results' items, or nothing if it cannot be read."""
     try:
         record, state = run.read()
     except SynvecError as error:
         log.warning(f"{error} The run is left out.")
-        return None
+        return
+    results = _results(run, with_items=False)
+    for test, result in results.items():
+        result["scoring"] = state.scorings.get(f"{test.task}-{result.get('key')}", {"time": ""})
+    yield FoundRun(run, record, state, results)
+
+
+def _results(run: Run, with_items: bool) -> dict[Test, Result]:
     results: dict[Test, Result] = {}
     for task, result in run.all_results(with_items):
         digests = (str(result[f"{part}_digest"]) for part in ("dataset", "protocol", "shared"))
-        result["scoring"] = state.scorings.get(f"{task}-{result.get('key')}", {"time": ""})
-        if with_items and can_resample([result["items"]]):
-            result["items"] = as_arrays(result["items"])
         results.setdefault(Test(task, *digests), result | {"run": run})
-    return FoundRun(run, record, state, results)
+    return results
 
 
 def _each_once(runs: list[FoundRun]) -> list[FoundRun]:

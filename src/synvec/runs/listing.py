@@ -1,10 +1,10 @@
 """Runs as a table, to filter and to rank."""
 
-import math
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean, median
 from typing import Any
 
 from synvec.conditions import Condition, sortable
@@ -12,13 +12,15 @@ from synvec.errors import SynvecError
 from synvec.runs.finding import (
     FoundRun,
     Test,
+    by_setting,
     comparable_settings,
     find_runs,
+    keyed_tests,
+    skips_items,
     titled_tests,
     varying,
 )
 from synvec.runs.printing import aligned, shown
-from synvec.runs.shared_items import restricted, shared_items
 
 Line = dict[str, Any]
 _MOST_COMPARED_RUNS = 5000  # a report holds every test item, and weighs each pair of rows
@@ -30,76 +32,73 @@ class Listing:
 
     def __init__(self, runs: list[FoundRun]) -> None:
         titles = titled_tests(runs)
-        self._tests: dict[str, Test] = {}  # by the key of their scores in a line
-        for test, title in titles.items():
-            keys = test.task, title, f"{title} (plain)"
-            self._tests[next(key for key in keys if key not in self._tests)] = test
-        self.titles = {name: titles[test] for name, test in self._tests.items()}
-        names = {test: name for name, test in self._tests.items()}
-        self._runs = {str(found.run.path): found for found in runs}
-        self._shared_keys: list[str] = []  # the columns of scores on shared items
+        self._tests = keyed_tests(titles)
+        names = titles | {self._tests[test.task]: test.task for test in titles}
+        self.titles = {names[test]: title for test, title in titles.items()}  # by a line's key
+        self.runs = runs
         settings = comparable_settings(runs)
         self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
-        self.lines: list[Line] = [
-            {"run": str(found.run.path), "status": found.status, "error": found.state.error}
-            | {"search": found.search}
-            | {names[test]: result["score"] for test, result in found.results.items()}
-            | {"seconds": found.seconds, "megabytes": bytes_in(found.run.path) / 1e6}
-            | {"seed": found.record.seed, **found.size, **settings[found], **found.record.execution}
-            | found.state.metrics
-            for found in runs
-        ]
+        self._lines: dict[FoundRun, Line] = {}
+        for found in runs:
+            line = {"run": str(found.run.path), "status": found.status, "error": found.state.error}
+            line["search"] = found.search
+            for test, result in found.results.items():
+                line[names[test]] = result["score"]
+                if skips_items(result):
+                    line[f"{names[test]}/coverage"] = result["covered"] / max(result["total"], 1)
+            line["seconds"] = found.state.training_seconds
+            line["megabytes"] = bytes_in(found.run.path) / 1e6
+            line |= {"seed": found.record.seed, **found.size, **settings[found]}
+            self._lines[found] = line | found.record.execution | found.state.metrics
+        self.lines = list(self._lines.values())
         # Each key of the lines, under each way to type it.
         self.keys = {title: key for key, title in self.titles.items()}
         self.keys |= {key: key for line in self.lines for key in line}
         self.keys["size"] = "megabytes"
 
-    def filter(self, conditions: Iterable[str]) -> None:
-        """Keep only the lines that meet all the conditions."""
+    def filter(self, conditions: Iterable[str], by_row: bool = False) -> None:
+        """Keep the runs that meet all the conditions, by their scores and seconds as shown.
+
+        With `by_row`, those are the figures of a report's row, whose seeds stay or go together.
+        """
+        on_figures = []
         for text in conditions:
             condition = Condition.of(text, "model=gsg or men>0.3")
             key = self._column(condition.key)
-            self.lines = [line for line in self.lines if condition.holds(line.get(key), TOLERANCE)]
+            if key in (*self.titles, "seconds"):
+                on_figures.append((key, condition))
+            else:
+                values = {found: self._lines[found].get(key) for found in self.runs}
+                self.runs = [found for found in values if condition.holds(values[found], TOLERANCE)]
+        groups = by_setting(self.runs) if by_row else [[found] for found in self.runs]
+        for key, condition in on_figures:
+            groups = [
+                own for own in groups if condition.holds(shown_figures(own, self._tests)[key])
+            ]
+        self.runs = [found for own in groups for found in own]
+        self.lines = [self._lines[found] for found in self.runs]
 
     def sort(self, key: str) -> None:
         """Sort by a score, from the highest, or by another key, from the lowest.
 
-        A minus before the key reverses that. By a score, the trials that lost a search come last.
+        A minus before the key reverses that. By a score, the trials that lost a search come last,
+        and a score that skips fewer items comes before a higher one.
         """
         name = self._column(key.removeprefix("-"))
         known = [line for line in self.lines if line.get(name) is not None]
         descending = (name in self.titles) != key.startswith("-")
         known.sort(key=lambda line: sortable(line[name]), reverse=descending)
         if name in self.titles:
-            self._sort_by_shared_items(known, name, descending)
+            known.sort(key=lambda line: -line.get(f"{name}/coverage", 1))
             known.sort(key=lambda line: {"trial": 1, "short trial": 2}.get(line["search"], 0))
         self.lines = known + [line for line in self.lines if line.get(name) is None]
-
-    def _sort_by_shared_items(self, lines: list[Line], name: str, descending: bool) -> None:
-        """Sort as the report judges runs that cover different items, and then by coverage."""
-        test = self._tests[name]
-        runs = [self._runs[line["run"]] for line in lines]
-        if len({found.results[test]["covered"] for found in runs}) < 2:
-            return
-        results = [found.with_items(test) for found in runs]
-        shared, kept = shared_items([[result] for result in results])
-        if shared is None and len(kept) == len(lines):
-            return
-        key = f"{name} on shared items"
-        self._shared_keys.append(key)
-        places = {}
-        for index in kept:
-            result = results[index] if shared is None else restricted(results[index], shared)
-            line = lines[index]
-            line[key] = float(result["score"])
-            places[line["run"]] = line[key], result["covered"]
-        lines.sort(key=lambda line: places.get(line["run"], (-math.inf, 0)), reverse=descending)
 
     def table(self, top: int | None = None, also: Iterable[str] = ()) -> str:
         """Lay out the first `top` runs, with the settings in which the listed runs differ."""
         differing = varying(self.lines)
-        keys = [*self._shared_keys, *self.titles, *also]
-        keys += [key for key in (*self._settings, "seed") if key in differing]
+        coverages = [f"{name}/coverage" for name in self.titles]
+        keys = [*self.titles, *also]
+        keys += [key for key in (*coverages, *self._settings, "seed") if key in differing]
         keys += ["seconds", "megabytes"]
         if any(line["search"] for line in self.lines):
             keys.append("search")
@@ -124,16 +123,33 @@ class Listing:
         return name
 
 
+def median_seconds(runs: list[FoundRun]) -> float | None:
+    """Return the median time of training. A mean would count the first run's compiling."""
+    times = [found.state.training_seconds for found in runs if found.run.has_vectors]
+    known = [seconds for seconds in times if seconds is not None]
+    return median(known) if known else None
+
+
+def shown_figures(runs: list[FoundRun], tests: dict[str, Test]) -> Line:
+    """Return the runs' median seconds and their mean score on each test, rounded as in a table."""
+    seconds = median_seconds(runs)
+    figures = {"seconds": seconds and round(seconds, 1)}
+    for key, test in tests.items():
+        scores = [found.results[test]["score"] for found in runs if test in found.results]
+        known = [score for score in scores if score is not None]
+        figures[key] = round(fmean(known), 3) if known else None
+    return figures
+
+
 def runs_where(paths: Iterable[Path], conditions: list[str]) -> list[FoundRun]:
-    """Return the runs that meet the conditions, with the test items that a report needs."""
+    """Return the runs of the rows that meet the conditions, with their test items."""
     runs = find_runs(paths)
     if conditions:
         listing = Listing(runs)
-        listing.filter(conditions)
-        kept = {line["run"] for line in listing.lines}
-        if not kept:
+        listing.filter(conditions, by_row=True)
+        runs = listing.runs
+        if not runs:
             raise SynvecError(no_run_meets(conditions))
-        runs = [found for found in runs if str(found.run.path) in kept]
     if len(runs) > _MOST_COMPARED_RUNS:
         raise SynvecError(
             f"There are {len(runs):,} runs, and a report takes {_MOST_COMPARED_RUNS:,} at most. "

@@ -4,6 +4,7 @@ A resample is a row of weights: how often it drew each item.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,18 @@ def can_resample(items: Sequence[dict[str, Any]]) -> bool:
 
 def as_arrays(items: dict[str, Any]) -> dict[str, Any]:
     """Return the items as arrays, which take less memory than lists. An uncovered pair has NaN."""
-    dtypes = {"gold": float, "predicted": float, "hits": None, "trials": None, "clusters": None}
-    return items | {key: np.array(items[key], dtypes[key]) for key in dtypes.keys() & items.keys()}
+    if not can_resample([items]):
+        return items
+    keys = items.keys() & {"gold", "predicted", "hits", "trials", "clusters"}
+    return items | {key: _as_array(tuple(items[key])) for key in keys}
+
+
+@lru_cache(256)
+def _as_array(values: tuple) -> np.ndarray:
+    """Return the smallest array that holds the values. Results with equal values share one."""
+    array = np.array(values)
+    is_counts = array.dtype.kind == "i" and array.min() >= 0
+    return array.astype(np.min_scalar_type(array.max()) if is_counts else float)
 
 
 def resampled_scores(items: Sequence[dict[str, Any]]) -> np.ndarray:

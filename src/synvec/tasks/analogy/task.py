@@ -169,7 +169,7 @@ class Analogy(Task):
         categories = {}
         for name, numbers in (relations | groups).items():
             inside = np.isin(relation_of, numbers)
-            score = ratio(hits[inside], trials[inside]) if covered[inside].any() else None
+            score = ratio(hits[inside], trials[inside])
             categories[name] = Category(score, int(covered[inside].sum()), int(inside.sum()))
         scored = without_none({name: part.score for name, part in categories.items()})
         metrics = {name: scored[name] for name in groups if name in scored}
