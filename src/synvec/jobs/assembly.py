@@ -81,14 +81,13 @@ def job_without_corpus(
     vectors: Reference | list[Reference],
 ) -> Job:
     """Build the job of `evaluate` or `combine`, whose source is made from the key `vectors`."""
-    references = vectors if isinstance(vectors, list) else [vectors]
     paths = {"vectors": list(map(str, vectors)) if isinstance(vectors, list) else str(vectors)}
     recorder = Recorder(config, invocation, {})
     postprocess = _postprocessing(config, recorder, source.dim)
     record = source.content_record(recorder.settings)
     return Job(
         source=source,
-        references={str(each): each for each in references},
+        references={},
         corpus=None,
         parser=None,
         postprocess=postprocess,

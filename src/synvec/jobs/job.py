@@ -17,7 +17,9 @@ from synvec.runs.directory import Run
 from synvec.runs.finding import stored_records
 from synvec.runs.record import Record
 from synvec.sources.base import VectorSource
+from synvec.tasks.held_out import seen_text
 from synvec.training.cluster import Cluster
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import WordVectors
 
@@ -29,7 +31,7 @@ class Job:
     """The parts that make one run. All settings are checked, and the corpus is not yet read."""
 
     source: VectorSource
-    references: dict[str, Reference]  # the runs and files that the source builds on, by key
+    references: dict[str, Reference]  # the runs and files that the model's keys name
     corpus: Corpus | None  # `evaluate` and `combine` have none
     parser: TreeParser | None
     postprocess: Callable[[WordVectors], WordVectors]
@@ -47,6 +49,17 @@ class Job:
         return self.corpus.prepare(
             self.store, needs=needs, parser=self.parser, threads=self.threads
         )
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        """Return all that the job's vectors will have seen."""
+        seen = self.source.provenance
+        for reference in self.references.values():
+            seen |= reference.vectors.provenance
+        if self.corpus is not None and self.source.needs is not None:
+            text = seen_text(self.corpus, self.parser, self.store, self.threads)
+            seen |= Provenance(texts=frozenset([text]))
+        return seen
 
     def read_corpus(self) -> None:
         """Encode the corpus if the source needs it, and add what it decides to the record."""

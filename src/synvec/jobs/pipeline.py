@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,7 +23,7 @@ from synvec.jobs.job import Job, run_of
 from synvec.jobs.references import model_references
 from synvec.jobs.scoring import Scoring
 from synvec.jobs.shared_keys import check_shared_keys
-from synvec.runs.directory import Run, run_at
+from synvec.runs.directory import Run
 from synvec.runs.history import History
 from synvec.runs.printing import show_messages
 from synvec.runs.record import Record
@@ -53,6 +54,7 @@ def run_job(config: DictConfig, invocation: Invocation, make_job: Callable[[], J
     with job.cluster.job(), _keeping_torch_threads():
         started = time.perf_counter()
         job.read_corpus()
+        scoring.check_unseen(job.provenance)
         run = run_of(job.record, job.runs)
         if not run.has_vectors:
             if job.record.processes > 1 and not job.cluster.is_launched:
@@ -116,9 +118,7 @@ class Logs:
 def _describe(job: Job, run: Run, invocation: Invocation) -> None:
     """Note what is known about the run before any work."""
     with run.editing() as state:
-        for reference in job.references.values():
-            if earlier := run_at(reference.path):
-                state.teachers |= earlier.state.teachers
+        state.teachers |= job.provenance.teachers
         job.source.describe(state)
         # A run that the user asks for is no trial, unless a search has chosen its short length.
         is_users = invocation.study is None and state.trial != "short trial"
@@ -142,7 +142,7 @@ def _make_vectors(job: Job, run: Run, loggers: list[Logger], job_started: float)
     job.source.train(run, loggers)
     vectors = job.source.word_vectors()
     seconds = time.perf_counter() - started
-    vectors = job.postprocess(vectors)
+    vectors = job.postprocess(replace(vectors, provenance=vectors.provenance | job.provenance))
     with run.editing() as state:
         if job.source.needs is not None:
             state.timings.setdefault("train", seconds)  # gradient training has timed itself

@@ -24,8 +24,10 @@ from synvec.models.base import EmbeddingModel
 from synvec.runs.best import reference_to
 from synvec.runs.directory import Run, run_at
 from synvec.tasks.base import Task
+from synvec.tasks.held_out import HeldOut
 from synvec.tasks.result import FORMAT_VERSION, Result
 from synvec.training.trained_model import load_model
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -66,6 +68,12 @@ class Scoring:
         vocabularies = [set(other.vectors.words) for other in others]
         self.shared = sorted(set.intersection(*vocabularies)) if others else None
         self.failures: dict[str, Exception] = {}
+
+    def check_unseen(self, provenance: Provenance) -> None:
+        """Refuse, before they are made, vectors that will have seen a task's held-out text."""
+        for task in self.tasks.values():
+            if isinstance(task, HeldOut):
+                task.check_unseen(provenance)
 
     def score(self, run: Run, vectors: WordVectors, loggers: list[Logger]) -> bool:
         """Compute the results that are missing, and say whether there were any."""

@@ -35,6 +35,12 @@ def model_card(source: Path, vectors: WordVectors) -> str:
         "A text's vector is the mean of its words' vectors.",
         _USE,
     ]
+    for name, teacher in vectors.provenance.teachers.items():
+        about = (
+            f"The teacher is {_FOLDERS.sub('', name)}, revision {teacher['revision']}. "
+            f"Its licence is {teacher['licence'] or 'not stated'}. {TEACHER_NOTE}"
+        )
+        parts.append(plain_markdown(about))
     if found := _found_run(source):
         parts += _origin(found)
         is_unchanged = digest_vectors(vectors) == found.state.vectors_digest
@@ -59,12 +65,6 @@ def _origin(found: FoundRun) -> list[str]:
         )
     if overrides := [_FOLDERS.sub("", override) for override in overrides_for(record)]:
         parts.append(f"    {printable(shlex.join(['synvec', record.command, *overrides]))}")
-    for name, teacher in found.teachers.items():
-        about = (
-            f"The teacher is {_FOLDERS.sub('', name)}, revision {teacher['revision']}. "
-            f"Its licence is {teacher['licence'] or 'not stated'}. {TEACHER_NOTE}"
-        )
-        parts.append(plain_markdown(about))
     return parts
 
 

@@ -4,17 +4,14 @@ import uuid
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, TypedDict
 
+from synvec.vectors.provenance import TeacherSource
+
 
 class CutShort(TypedDict):
     """Training ended at `step`, and was planned to take `of` steps."""
 
     step: int
     of: int
-
-
-class TeacherSource(TypedDict):
-    revision: str
-    licence: str | None
 
 
 @dataclass(kw_only=True, slots=True)
@@ -39,7 +36,7 @@ class State:
     timings: dict[str, float] = field(default_factory=dict)  # in seconds
     cut_short: CutShort | None = None
     checkpoint_use: str | None = None  # why `synvec clean` must keep the checkpoint
-    teachers: dict[str, TeacherSource] = field(default_factory=dict)
+    teachers: dict[str, TeacherSource] = field(default_factory=dict)  # as the vectors have them
     source: str | None = None  # the run or file that an evaluation read
     notes: list[str] | None = None  # on reading that file
     vectors_digest: str | None = None

@@ -10,6 +10,7 @@ from synvec.disk.store import Store
 from synvec.runs.directory import Run
 from synvec.runs.record import Flat, Record
 from synvec.runs.state import State
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -22,6 +23,7 @@ class VectorSource(ABC):
     dim: int
     needs: Needs | None = "words"  # of the corpus; None if the source needs no corpus
     processes = 1  # that share the work
+    provenance = Provenance()  # what it has seen, apart from the corpus and the job's references
 
     @classmethod  # noqa: B027
     def check_settings(cls, settings: dict[str, Any]) -> None:

@@ -26,6 +26,8 @@ class Combined(VectorSource):
         self.weights = [float(weights[name]) for name in parts]
         self.dim = min(dim, sum(part.vectors.dim for part in parts.values()))
         self.needs = "words" if any(part.is_prerequisite for part in parts.values()) else None
+        for part in parts.values():
+            self.provenance |= part.vectors.provenance
 
     @classmethod
     def check_settings(cls, settings: dict[str, Any]) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.encoded import EncodedCorpus
-from synvec.runs.state import State
 from synvec.sources.base import VectorSource
 from synvec.sources.snippets import choose_snippets
 from synvec.sources.teacher import find_teacher
 from synvec.vectors.combining import combined
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
 
 FORMAT_VERSION = 1  # of the teacher's output in the store
@@ -20,7 +20,11 @@ class Distilled(VectorSource):
     def __init__(
         self, *, teacher: str, revision: str | None, snippets: int, dim: int, accelerator: str
     ) -> None:
-        self.teacher = find_teacher(str(teacher), revision)
+        found = find_teacher(str(teacher), revision)
+        self.teacher = found
+        self.provenance = Provenance(
+            {found.name: {"revision": found.revision, "licence": found.licence}}
+        )
         self.snippets = snippets
         self.dim = dim
         self.device = "cuda" if accelerator == "gpu" else "cpu"
@@ -28,11 +32,6 @@ class Distilled(VectorSource):
     def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         dim = min(self.dim, self.teacher.width or self.dim)
         return {"teacher": self.teacher.name, "revision": self.teacher.revision, "dim": dim}
-
-    def describe(self, state: State) -> None:
-        super().describe(state)
-        teacher = self.teacher
-        state.teachers[teacher.name] = {"revision": teacher.revision, "licence": teacher.licence}
 
     def word_vectors(self) -> WordVectors:
         vocabulary = self.corpus.vocabulary

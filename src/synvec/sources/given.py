@@ -16,6 +16,7 @@ class Given(VectorSource):
         self.vectors = vectors
         self.origin = origin
         self.dim = vectors.dim
+        self.provenance = vectors.provenance
 
     def content_record(self, postprocessing: Flat) -> Record:
         run = run_at(self.origin)

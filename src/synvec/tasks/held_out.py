@@ -9,12 +9,15 @@ import numpy as np
 from synvec.corpus.base import Corpus
 from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.transcript import Types
-from synvec.disk.store import Store
+from synvec.corpus.parsers.base import TreeParser
+from synvec.corpus.steps.selection import held_out_share
+from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource, rows_of
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
-from synvec.tasks.result import Scores, ratio_summary
+from synvec.tasks.result import Result, Scores, ratio_summary
 from synvec.threads import usable_cores
+from synvec.vectors.provenance import UNRECORDED_TEXT, Provenance, SeenText
 from synvec.vectors.subwords import in_blocks
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
@@ -26,6 +29,20 @@ _RIVAL_RANKS = 200  # a rival's rank by frequency is this close to the true word
 _COMMON_SHARE = 1e-3  # of the text; a commoner word says little about its context
 _ITEMS_AT_ONCE = 4096
 _PADDING = -1  # fills up a short context
+_NEEDS_UNSEEN = "task=[heldout] needs vectors that never saw its sentences."
+
+
+def seen_text(corpus: Corpus, parser: TreeParser | None, store: Store, threads: int) -> SeenText:
+    """Say what training on a corpus shows to the vectors."""
+    files = corpus.files()
+    settings = corpus.reader_settings()
+    reading = digest([settings, corpus.form, parser is not None and parser.tokenize])
+    share = 0.0
+    if corpus.selection.held_out:
+        documents = corpus.documents(store, threads)
+        chosen = documents.meeting(corpus.selection.where).repeat(documents.sizes)
+        share = held_out_share(corpus.transcript(store, threads), chosen)
+    return SeenText(store.digest_files(files) if files else digest(settings), reading, share)
 
 
 class HeldOut(Task):
@@ -49,11 +66,10 @@ class HeldOut(Task):
         check_choice(f"{self.key}.split", split, SPLITS)
         if not (isinstance(corpus, Corpus) and corpus.selection.held_out):
             raise SynvecError(
-                "task=[heldout] needs vectors that never saw its sentences. Give it to `train` or "
-                "`tune`, and leave corpus.held_out on."
+                f"{_NEEDS_UNSEEN} Give it to `train` or `tune`, and leave corpus.held_out on."
             )
         self._corpus = corpus
-        self._parser = parser
+        self._parser = parser if corpus.needs_parser("words") else None
         self.split = split
         self._store = Store(Path(output_dir).expanduser() / "prepared")
 
@@ -62,6 +78,7 @@ class HeldOut(Task):
 
     def read(self, path: Path) -> list[str]:
         corpus = self._corpus
+        self._text = seen_text(corpus, self._parser, self._store, usable_cores())
         if corpus.needs_parser("words"):
             corpus = corpus.parsed(self._store, self._parser, usable_cores())
         text = corpus.transcript(self._store, usable_cores())
@@ -78,6 +95,27 @@ class HeldOut(Task):
         self._shares = counts / counts.sum()
         self._make_items(self._content_words(counts))
         return []
+
+    def check_unseen(self, provenance: Provenance) -> None:
+        """Refuse vectors that were trained on any of the held-out sentences, or may have been."""
+        self.prepare()
+        if UNRECORDED_TEXT in provenance.texts:
+            raise SynvecError(
+                f"{_NEEDS_UNSEEN} These build on a run of an earlier release, which did not record "
+                "what it saw. Train that run anew with corpus.held_out=true, or use another task."
+            )
+        for seen in provenance.texts:
+            is_spared = seen.reading == self._text.reading and seen.held_out >= self._text.held_out
+            if seen.digest == self._text.digest and not is_spared:
+                raise SynvecError(
+                    f"{_NEEDS_UNSEEN} These, or their initial vectors or parts, are trained on "
+                    "them. Train each with corpus.held_out=true and this corpus's other keys, and "
+                    "without parser.tokenize; or use another task."
+                )
+
+    def run(self, vectors: WordVectors, *arguments: Any, **options: Any) -> Result:
+        self.check_unseen(vectors.provenance)
+        return super().run(vectors, *arguments, **options)
 
     def contents(self) -> list[Any]:
         return [[self._spellings[word] for word in sentence] for sentence in self._sentences]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from omegaconf import DictConfig
 
-from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
+from synvec.jobs.job import Job
 from synvec.jobs.scoring import Scoring
 from synvec.report.estimates import Estimate, Evidence
 from synvec.runs.directory import Run
@@ -45,7 +45,7 @@ class Objective:
             # A paper's preset skips unknown words, which would reward a trial for knowing few.
             if "unknown" in nodes[task] and f"task.{task}.unknown" not in typed_keys:
                 self.on_dev.append(f"task.{task}.unknown=wrong")
-        Scoring(compose(self.on_test))  # so that a fault in that data shows now
+        self._test = Scoring(compose(self.on_test))  # so that a fault in that data shows now
         self._dev = Scoring(compose(self.on_dev))
         self._fingerprints = {name: self._dev.tasks[name].fingerprint() for name in self.tasks}
         self.digest = digest([self.names, self._fingerprints, self._dev.shared])
@@ -54,8 +54,10 @@ class Objective:
     def __str__(self) -> str:
         return self.names[0] if len(self.names) == 1 else f"the mean of {', '.join(self.names)}"
 
-    def check(self, corpus: EncodedCorpus) -> None:
-        """Refuse a figure that its task does not give. To learn those, score random vectors."""
+    def check(self, job: Job) -> None:
+        """Refuse a job that saw held-out text, and a figure that random vectors do not get."""
+        self._test.check_unseen(job.provenance)
+        corpus = job.encoded
         task, _, figure = self.names[0].partition("/")
         if figure in _OF_EVERY_TASK:
             return

@@ -35,7 +35,7 @@ class Search:
         space = search_space(config.space, command.keys, command.config)
         first = _first_job(space, command)
         first.read_corpus()
-        self._objective.check(first.encoded)
+        self._objective.check(first)
         self._first = first
         self._space = space if first.encoded.has_trees else space.without_trees()
         self._folder = first.runs.with_name("studies") / self._study_name()

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -27,6 +27,7 @@ from synvec.vectors.postprocessing import (
     project_out,
     top_components,
 )
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.subwords import Subwords
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
@@ -48,6 +49,7 @@ class WordVectors:
     normalization: Normalization
     notes: tuple[str, ...] = ()  # what was guessed or changed while reading another tool's file
     subwords: Subwords | None = None  # a row of `matrix` already holds its word's n-grams
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         matrix = np.ascontiguousarray(self.matrix, np.float32).view()
@@ -121,7 +123,7 @@ class WordVectors:
         counts = np.pad(self.vocabulary.counts, (0, has_vector.sum()))
         vocabulary = Vocabulary([*self.words, *compress(new, has_vector)], counts)
         matrix = np.vstack([self.matrix, composed[has_vector]])
-        return WordVectors(vocabulary, matrix, self.normalization)
+        return WordVectors(vocabulary, matrix, self.normalization, provenance=self.provenance)
 
     def similarity(self, a: str | np.ndarray, b: str | np.ndarray) -> float:
         """Return the cosine of two words or vectors, or 0 if either is zeros."""
@@ -177,7 +179,7 @@ class WordVectors:
         contents = Contents(
             self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords
         )
-        write_native(Path(folder), contents)
+        write_native(Path(folder), contents, self.provenance)
 
     @classmethod
     def load(
@@ -194,7 +196,8 @@ class WordVectors:
         if not path.exists():
             raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
         if path.is_dir():
-            return cls(*read_native(path))
+            contents, provenance = read_native(path)
+            return cls(*contents, provenance)
         if header := fasttext.read_header(path):
             vectors = cls(*fasttext.read_fasttext(path, header, encoding, lenient))
         else:

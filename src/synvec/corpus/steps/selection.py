@@ -16,9 +16,12 @@ from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, positions_within, read_blocks
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError, check_flag
+from synvec.normalize import Normalization
 
+_HELD_OUT_VERSION = 2  # of the rule that says which sentences are held out
 _HELD_OUT_SHARE = 0.05
 _MAX_HELD_OUT_TOKENS = 200_000
+_FOLDING = Normalization(lowercase=True, digits="0")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Selection:
         sentences = hashlib.sha256(np.packbits(chosen.repeat(documents.sizes)).data).hexdigest()
         copies = _resampled(chosen, self.seed) if self.resample else chosen
         build = partial(self._write, copies.astype(np.int16).repeat(documents.sizes))
-        settings = [sentences, self.resample, self.held_out]
+        settings = [sentences, self.resample, _HELD_OUT_VERSION if self.held_out else False]
         return [CorpusStep("selection", settings, build, self.seed if self.resample else None)]
 
     def split(self, transcript: CacheEntry, copies: np.ndarray) -> Iterator[tuple[Block, Any, Any]]:
@@ -53,9 +56,8 @@ class Selection:
         A sentence is held out by a hash of its words, so its copies are too, and so is its parse.
         """
         spellings = Types.load(transcript.path).spellings.strings() if self.held_out else []
-        word_hashes = np.array([zlib.crc32(word.encode()) for word in spellings], np.uint32)
-        n_tokens = transcript.facts["n_tokens"] * (copies > 0).mean()
-        share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT_TOKENS / n_tokens)
+        word_hashes = np.array([_folded_hash(word) for word in spellings], np.uint32)
+        share = held_out_share(transcript, copies)
         for block in read_blocks(transcript):
             in_block, copies = np.split(copies, [len(block.offsets) - 1])
             is_held = np.zeros(len(in_block), bool)
@@ -73,6 +75,18 @@ class Selection:
             for copy in range(in_block.max())
         )
         return write_transcript(blocks, Types.load(transcript.path).spellings, folder)
+
+
+def held_out_share(transcript: CacheEntry, copies: np.ndarray) -> float:
+    """Return the share to hold out of the sentences that have any `copies`."""
+    n_tokens = transcript.facts["n_tokens"] * (copies > 0).mean()
+    return min(_HELD_OUT_SHARE, float(_MAX_HELD_OUT_TOKENS / n_tokens))
+
+
+def _folded_hash(word: str) -> int:
+    """Hash alike the spellings that any corpus's rules for case and digits could make one word."""
+    folded = _FOLDING(word.upper()).replace("\N{COMBINING DOT ABOVE}", "")  # of a Turkish İ
+    return zlib.crc32(folded.encode())
 
 
 def _resampled(chosen: np.ndarray, seed: int) -> np.ndarray:

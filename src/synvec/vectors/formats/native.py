@@ -14,6 +14,7 @@ from synvec.disk.files import read_json, replacing, write_json
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
 from synvec.vectors.formats.contents import Contents
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.subwords import NGrams, Subwords
 from synvec.vocabulary import Vocabulary
 
@@ -33,11 +34,12 @@ def new_folder(path: Path) -> Iterator[Path]:
             raise
 
 
-def write_native(path: Path, contents: Contents) -> None:
+def write_native(path: Path, contents: Contents, provenance: Provenance) -> None:
     header: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "normalization": contents.normalization.to_json(),
         "notes": contents.notes,
+        "provenance": provenance.to_json(),
     }
     subwords = contents.subwords
     with new_folder(path) as folder:
@@ -50,7 +52,7 @@ def write_native(path: Path, contents: Contents) -> None:
         write_json(folder / "vectors.json", header)
 
 
-def read_native(path: Path) -> Contents:
+def read_native(path: Path) -> tuple[Contents, Provenance]:
     """Read a native folder, or the one in a run directory."""
     folder = _find_folder(path)
     header = read_json(folder / "vectors.json", FORMAT_VERSION)
@@ -67,8 +69,11 @@ def read_native(path: Path) -> Contents:
                 raise ValueError("subwords.npy is not as wide as matrix.npy")
             subwords = Subwords(NGrams(**settings["ngrams"]), buckets, rows, settings["as_spelt"])
         normalization = Normalization(**header["normalization"])
-        return Contents(vocabulary, matrix, normalization, tuple(header["notes"]), subwords)
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+        contents = Contents(vocabulary, matrix, normalization, tuple(header["notes"]), subwords)
+        if "provenance" not in header:
+            return contents, Provenance.of_earlier_release(folder)
+        return contents, Provenance.from_json(header["provenance"])
+    except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise SynvecError(
             f"The vectors in {folder} are damaged ({error}). Copy them again, or make them again."
         ) from error
