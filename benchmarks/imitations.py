@@ -13,12 +13,15 @@ from synvec import Run
 from synvec.disk.store import digest
 
 
-def imitate(real: Path, folder: Path, settings: dict[str, Any], seed: int, skill: float) -> Path:
+def imitate(
+    real: Path, folder: Path, settings: dict[str, Any], seed: int, skill: float, model: str = "gsg"
+) -> Path:
     """A higher `skill`, from 0 to 1, gives higher scores."""
     record, state = Run(real).read()
     settings = record.settings | settings
     corpus = digest({key: x for key, x in settings.items() if key.startswith("corpus.")})
     record = replace(record, settings=settings, inputs={"corpus": corpus}, seed=seed)
+    record = replace(record, labels=record.labels | {"model": model})
     state = replace(state, group=record.group, name=record.name, id=record.name)
     state.metrics["train/seconds"] = settings["model.dim"] * settings["context.window"] / 50
 

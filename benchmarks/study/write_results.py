@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from math import ceil
 from pathlib import Path
 
-import numpy as np
 from claims import CONTEXTS, EVERY_CORPUS, RIVALS, WON, Part, Scores, value
 from plots import bars
 
@@ -75,9 +74,7 @@ def verdict(part: Part, found: Estimate) -> str:
 def needs(part: Part, column: Column, weights: dict[Row, float], found: Estimate) -> str:
     """What would bring the interval to one side of its bounds, if the estimate stayed as it is."""
     allowed = min(abs(found.value - bound) for bound in part.bounds) ** 2
-    items = 1.96**2 * column.evidence.item_variance(
-        np.array([weights.get(r, 0) for r in column.standings])
-    )
+    items = 1.96**2 * column.item_variance(weights)
     whole, seeds = (
         (found.high - found.value) ** 2,
         min(len(column.standings[r].runs) for r in weights),

@@ -1,5 +1,4 @@
 import csv
-import json
 from itertools import product
 
 import numpy as np
@@ -8,8 +7,9 @@ import pytest
 import synvec
 from benchmarks.imitations import imitate, imitate_search
 from synvec.report.comparison import Comparison
-from synvec.report.regression import Regression, importances
+from synvec.report.regression import Regression
 from synvec.report.rows import factors_of
+from synvec.report.text_formats import as_markdown
 
 
 def by_change(comparison):
@@ -46,8 +46,6 @@ def test_in_a_search_a_regression_finds_the_key_that_matters(real, tmp_path):
     assert {effect["factor"] for effect in effects} == set(factors) and len(factors) == 5
     clear = {effect["factor"] for effect in effects if effect["clear"]}
     assert "optimizer.lr" in clear and clear <= {"optimizer.lr", "context.window"}
-    shares = importances(comparison.columns[0], factors)
-    assert shares["optimizer.lr"] > 0.5 and shares["corpus.min_count"] < 0.03
 
 
 def test_a_regressions_effect_is_that_of_plain_least_squares(real, tmp_path):
@@ -56,7 +54,9 @@ def test_a_regressions_effect_is_that_of_plain_least_squares(real, tmp_path):
     keys = ["corpus.min_count", "model.subsample"]
     design = [[*(row.settings[key] for key in keys), 1] for row in column.standings]
     slope = np.linalg.lstsq(design, [cell.mean.value for cell in column.standings.values()])[0][0]
-    assert Regression(column, keys).difference(keys[0], "5", "2").value == pytest.approx(3 * slope)
+    assert Regression(column, list(column.standings), keys).difference(
+        keys[0], "5", "2"
+    ).value == pytest.approx(3 * slope)
 
 
 def test_keys_that_change_together_are_called_confounded(real, tmp_path):
@@ -72,26 +72,42 @@ def test_a_report_without_effects_still_has_their_header(real, tmp_path):
         assert "factor" in csv.DictReader(stream).fieldnames
 
 
-def test_a_setting_is_weighed_among_the_runs_that_have_it(real, tmp_path):
-    def weight():
-        comparison = Comparison.of([tmp_path])
-        return importances(comparison.columns[0], factors_of(comparison.rows))["optimizer.lr"]
-
-    imitate_search(real, tmp_path, 30)
-    before, other = weight(), synvec.Run(imitate(real, tmp_path, {}, 1, -9))
-    state = other.record | {"labels": other.record["labels"] | {"model": "svd"}}
-    del state["settings"]["optimizer.lr"]
-    (other.path / "run.json").write_text(json.dumps(state))
-    assert weight() == pytest.approx(before) and before > 0.5
+def test_a_setting_without_effect_is_not_called_real_in_a_small_search(real, tmp_path):
+    imitate_search(real, tmp_path, 16)
+    _, effects = Comparison.of([tmp_path]).tables()
+    cells = [cell for name, cell in effects.lines if name.detail == "corpus.min_count"]
+    assert cells and all("may be chance" in cell.detail for cell in cells)
 
 
-def test_a_small_search_has_importances_and_a_large_one_no_chance_pairs(real, tmp_path):
-    imitate_search(real, tmp_path / "small", 12)
-    comparison = Comparison.of([tmp_path / "small"])
-    assert (
-        next(iter(importances(comparison.columns[0], factors_of(comparison.rows))))
-        == "optimizer.lr"
-    )
+def test_best_against_best_stands_beside_the_matched_effect(real, tmp_path):
+    skills = {"gsg": (0.1, 0.1, 1.5), "mine": (0.9, 0.9, 0.9)}
+    for model, seed in product(skills, (1, 2)):
+        for rate, skill in zip((0.01, 0.02, 0.04), skills[model], strict=True):
+            imitate(real, tmp_path, {"optimizer.lr": rate}, seed, skill, model=model)
+    comparison = Comparison.of([tmp_path])
+    (name, best), (_, matched) = comparison.tables()[-1].lines
+    scores = {row: own.mean.value for row, own in comparison.columns[0].standings.items()}
+    gsg, mine = (max(x for row, x in scores.items() if model in row.name) for model in skills)
+    assert name.text == "mine - gsg" and best.value == pytest.approx(mine - gsg)
+    assert best.value < 0 < matched.value and "real" in best.detail and "real" in matched.detail
+    assert [e["value"] for e in comparison.effect_records() if e["method"] == "best"] == [
+        best.value
+    ]
+    assert "## Best against best" in as_markdown(comparison)
+
+
+def test_the_best_of_many_equal_rows_is_not_called_better(real, tmp_path):
+    imitate(real, tmp_path, {}, 1, 0.5)
+    for dim in range(1, 31):
+        imitate(real, tmp_path, {"model.dim": dim}, 1, 0.5, model="mine")
+    comparison = Comparison.of([tmp_path])
+    (column,) = comparison.columns
+    gap = comparison.best_against_best["model", "mine - gsg"][column]
+    alone = column.contrast({column.ranked[0]: 1, comparison.rows[0]: -1})
+    assert not gap.is_clear and gap.estimate.margin > 1.5 * alone.margin
+
+
+def test_a_large_search_has_no_chance_pairs(real, tmp_path):
     for rate in np.geomspace(0.01, 0.1, 12):
         imitate(real, tmp_path / "rates", {"optimizer.lr": float(rate)}, 1, 5 * rate)
     effects = Comparison.of([tmp_path / "rates"]).effect_records()

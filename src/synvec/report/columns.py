@@ -73,12 +73,18 @@ class Column:
 
     def contrast(self, weights: dict[Row, float], choices: int = 1) -> Estimate:
         """Estimate a weighted sum of the rows' scores, which was picked from so many `choices`."""
-        every = np.array([weights.get(row, 0.0) for row in self.standings])
-        return self.evidence.estimate(every, choices)
+        return self.evidence.estimate(self._in_order(weights), choices)
+
+    def item_variance(self, weights: dict[Row, float]) -> float:
+        """Return the part of a weighted sum's variance that is due to the sample of items."""
+        return self.evidence.item_variance(self._in_order(weights))
 
     def leader(self, rows: list[Row]) -> Row:
         """Return the best of some rows. A search's losers come last, and a file after its run."""
         return min(rows, key=lambda row: (row.has_lost, self._place(row), not row.has_seeds))
+
+    def _in_order(self, weights: dict[Row, float]) -> np.ndarray:
+        return np.array([weights.get(row, 0.0) for row in self.standings])
 
     def _place(self, row: Row) -> tuple:
         """Sort the best first. Where the rows' items differ, those with more items come first."""

@@ -1,4 +1,4 @@
-"""All that a report says, and its two tables in a form that every format can write."""
+"""All that a report says, and its tables in a form that every format can write."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from synvec.disk.files import read_json
 from synvec.errors import SynvecError, counted
 from synvec.report.answers import answer
 from synvec.report.columns import Column, make_columns
-from synvec.report.effects import Difference, find_effects
+from synvec.report.effects import Difference, Effects, best_against_best, find_effects
 from synvec.report.rows import (
     LABELS,
     TEACHER_NOTE,
@@ -26,6 +26,12 @@ from synvec.runs.listing import Line, runs_where, shown_figures
 from synvec.runs.replay import overrides_for
 
 MARGIN = 0.02
+_VERDICTS = {
+    "best": "best",
+    "close": "nearly as good",
+    "unsure": "may be as good",
+    "worse": "worse",
+}
 
 
 class Cell(NamedTuple):
@@ -60,6 +66,7 @@ class Comparison:
         self._folder = folder
         self.answers = [answer(column, margin, folder) for column in columns]
         self.effects = find_effects(rows, self.columns)
+        self.best_against_best = best_against_best(columns)
         # The rows are ranked, and numbered, by their best place in any column.
         places = [{row: n for n, row in enumerate(column.ranked)} for column in self.columns]
         self.ranked = sorted(rows, key=lambda row: sorted(x.get(row, len(rows)) for x in places))
@@ -93,20 +100,19 @@ class Comparison:
         }
 
     def tables(self, most_rows: int | None = None) -> list[Table]:
-        """Return the table of scores, of all rows or the leading ones, and that of any effects."""
+        """Return the scores, of all rows or the leading ones, and any tables of differences."""
         scores = self.scores(self.rows)
         if most_rows and len(self.rows) > most_rows:
             title = f"Scores of the {most_rows} leading rows"
             scores = self.scores(self.ranked[:most_rows])._replace(title=title)
-        effects = self._effects()
-        return [scores, effects] if effects.lines else [scores]
+        differences = self._effects(), self._best_against_best()
+        return [scores, *(table for table in differences if table.lines)]
 
     def scores(self, rows: list[Row]) -> Table:
         legend = (
-            "Means over seeds, with 95% intervals and coverage. "
-            "The best of each column is bold, "
-            f"and ≈ marks those that are known to be within {self.margin:g} of it. Those in "
-            "italics have too little evidence either way; the rest are known to be worse."
+            "Means over seeds, with 95% intervals and the share of items covered. The best is "
+            f"bold. One with ≈ is known to be within {self.margin:g} of it. For one in italics, "
+            "the gap may be chance."
         )
         lines = [[_name_cell(row), *(_score_cell(row, c) for c in self.columns)] for row in rows]
         return Table("Scores", legend, _header("vectors", self.columns), lines)
@@ -152,7 +158,8 @@ class Comparison:
             {"factor": factor, "change": change, "task": column.name}
             | vars(found.estimate)
             | {"pairs": found.pairs, "clear": found.is_clear, "method": found.method}
-            for (factor, change), differences in self.effects.items()
+            for effects in (self.effects, self.best_against_best)
+            for (factor, change), differences in effects.items()
             for column, found in differences.items()
         ]
 
@@ -174,17 +181,30 @@ class Comparison:
     def _effects(self) -> Table:
         factors = factors_of(self.rows)
         effects = {key: own for key, own in self.effects.items() if key[0] in factors}
+        legend = (
+            "What a change does when all else is equal, with 95% intervals. The real ones are bold."
+        )
+        return self._differences("Effects", legend, effects)
+
+    def _best_against_best(self) -> Table:
+        effects = {}
+        for key, gaps in self.best_against_best.items():
+            effects["each at its best", key[1]] = gaps
+            if key in self.effects:
+                effects["effect of the model", key[1]] = self.effects[key]
+        legend = (
+            "Each model's best row against the other's, and below it the model's effect. The 95% "
+            "intervals allow for the luck of picking a best row. The real gaps are bold."
+        )
+        return self._differences("Best against best", legend, effects)
+
+    def _differences(self, title: str, legend: str, effects: Effects) -> Table:
         columns = [c for c in self.columns if any(c in own for own in effects.values())]
         lines = [
-            [Cell(change, factor), *(_effect_cell(own.get(column)) for column in columns)]
-            for (factor, change), own in effects.items()
+            [Cell(change, about), *(_effect_cell(own.get(column)) for column in columns)]
+            for (about, change), own in effects.items()
         ]
-        legend = (
-            "Mean differences between rows that are otherwise alike, or else from a regression on "
-            "all settings, with 95% intervals. Those that stand after correcting for their number "
-            "are bold."
-        )
-        return Table("Effects", legend, _header("change", columns), lines)
+        return Table(title, legend, _header("change", columns), lines)
 
 
 def _header(first: str, columns: list[Column]) -> list[Cell]:
@@ -205,6 +225,8 @@ def _score_cell(row: Row, column: Column) -> Cell:
     details = [standing.margin, f"{standing.coverage:.0%}"]
     if len(standing.runs) < len(row.trained):
         details.append(counted(len(standing.runs), "run"))
+    if len(column.standings) > 1:
+        details.append(_VERDICTS.get(standing.verdict, "no verdict"))
     mean = standing.mean.value
     sign = "≈" if standing.verdict == "close" else ""
     return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), mean, standing.verdict)
@@ -214,11 +236,11 @@ def _effect_cell(difference: Difference | None) -> Cell:
     if difference is None:
         return Cell()
     estimate = difference.estimate
-    detail = f"±{estimate.margin:.3f}"
-    if difference.method != "matched":
-        detail += f", {difference.method}"
+    words = "real" if difference.is_clear else "may be chance"
+    if difference.method == "confounded":
+        words = "mixed with other changes"
     mark = "clear" if difference.is_clear else ""
-    return Cell(f"{estimate.value:+.3f}", detail, estimate.value, mark)
+    return Cell(f"{estimate.value:+.3f}", f"±{estimate.margin:.3f}, {words}", estimate.value, mark)
 
 
 def _score_record(row: Row, column: Column) -> dict[str, Any]:

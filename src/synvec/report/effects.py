@@ -1,7 +1,7 @@
-"""What changing one setting does to each task."""
+"""What changing one setting does to each task, and how the models' best rows compare."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -19,61 +19,85 @@ Pairs = list[tuple[Row, Row]]
 @dataclass
 class Difference:
     estimate: Estimate
-    method: str  # "matched" pairs, "regression", or "confounded" with other settings
+    method: str  # "matched" pairs, "regression", "best" rows, or "confounded" with other changes
     pairs: int = 0
     is_clear: bool = False  # after Holm's correction over the task's effects
 
 
-def find_effects(
-    rows: list[Row], columns: list[Column]
-) -> dict[tuple[str, str], dict[Column, Difference]]:
-    """Return the difference in each column, under a setting and its change, such as "5 - 2"."""
+Effects = dict[tuple[str, str], dict[Column, Difference]]  # by setting and change, such as "5 - 2"
+
+
+def find_effects(rows: list[Row], columns: list[Column]) -> Effects:
+    """Return what each change of a setting does in each column."""
     factors = factors_of(rows)
     keys = factors + unnamed_differences(rows)
-    effects: dict = defaultdict(dict)
+    effects: Effects = defaultdict(dict)
     for column in columns:
-        regression = Regression(column, factors)
-        pairs = _pairs(list(column.standings), factors)
-        tested = []
+        made = _made_here(column)
+        if not made:
+            continue
+        regression = Regression(column, made, factors)
+        pairs = _pairs(column, made, factors)
         for key in keys:
-            for (new, old), found in _differences(
-                column, key, pairs.get(key, []), regression
-            ).items():
+            differences = _differences(column, made, key, pairs.get(key, []), regression)
+            for (new, old), found in differences.items():
                 effects[key, f"{new} - {old}"][column] = found
-                if found.method != "confounded":
-                    tested.append(found)
-        for found, is_clear in zip(tested, holm([x.estimate.p for x in tested]), strict=True):
-            found.is_clear = is_clear
+        _mark_clear(own[column] for own in effects.values() if column in own)
     return dict(sorted(effects.items(), key=lambda item: keys.index(item[0][0])))
 
 
-def _pairs(rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
+def best_against_best(columns: list[Column]) -> Effects:
+    """Return the gap between each two models' best rows, unless each of them has only one row."""
+    gaps: Effects = defaultdict(dict)
+    for column in columns:
+        models = levels_of([row for row in _made_here(column) if not row.is_short_trial], "model")
+        for new, old in _changes("model", models):
+            choices = len(models[new]) * len(models[old])
+            if choices > 1:
+                first, second = column.leader(models[new]), column.leader(models[old])
+                method = "best" if second in column.standings[first].peers else "confounded"
+                estimate = column.contrast({first: 1, second: -1}, choices)
+                gaps["model", f"{new} - {old}"][column] = Difference(estimate, method)
+        _mark_clear(own[column] for own in gaps.values() if column in own)
+    return dict(gaps)
+
+
+def _made_here(column: Column) -> list[Row]:
+    """Return a column's rows without the files of vectors, whose settings are unknown."""
+    return [row for row in column.standings if row.first.record.command != "evaluate"]
+
+
+def _mark_clear(differences: Iterable[Difference]) -> None:
+    tested = [found for found in differences if found.method != "confounded"]
+    for found, is_clear in zip(tested, holm([x.estimate.p for x in tested]), strict=True):
+        found.is_clear = is_clear
+
+
+def _pairs(column: Column, rows: list[Row], factors: list[str]) -> dict[str, Pairs]:
     """Return, for each factor, the pairs of rows that differ in it and agree on all the others."""
     differ = np.zeros((len(factors), len(rows), len(rows)), bool)
     for index, key in enumerate(factors):
         codes = {row: n for n, own in enumerate(levels_of(rows, key).values(), 1) for row in own}
         code = np.array([codes.get(row, 0) for row in rows])  # 0 if the row lacks the setting
         differ[index] = (code != code[:, None]) & (code * code[:, None] > 0)
-    kinds = np.array(list(map(_kind, rows)))
-    alone = differ & (differ.sum(axis=0) == 1) & (kinds == kinds[:, None])
+    kinds = np.array([_kind(column, row) for row in rows])
+    alone = differ & (differ.sum(axis=0) == 1) & (kinds == kinds[:, None]).all(axis=2)
     return {
         key: [(rows[a], rows[b]) for a, b in np.argwhere(own)]
         for key, own in zip(factors, alone, strict=True)
     }
 
 
-def _kind(row: Row) -> str:
-    """Return what two rows must share to be a pair. A file is paired with nothing."""
-    if row.first.record.command == "evaluate":
-        return row.path
-    return f"short: {row.is_short_trial or 'cut short' in row.status}, taught: {row.has_teacher}"
+def _kind(column: Column, row: Row) -> tuple[int, ...]:
+    """Return what two rows must share to be a pair: their items, a whole length, a teacher."""
+    is_short = row.is_short_trial or "cut short" in row.status
+    return id(column.standings[row].peers), is_short, row.has_teacher
 
 
 def _differences(
-    column: Column, key: str, pairs: Pairs, regression: Regression
+    column: Column, rows: list[Row], key: str, pairs: Pairs, regression: Regression
 ) -> dict[tuple[str, str], Difference]:
     """Compare a setting's values: by pairs if most rows have one, or else as the rows allow."""
-    rows = list(column.standings)
     levels = levels_of(rows, key)
     matched = {}
     if len(levels) <= _MOST_GRID_VALUES or not is_numeric(rows, key):

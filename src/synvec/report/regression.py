@@ -36,38 +36,29 @@ def is_numeric(rows: list[Row], key: str) -> bool:
     return all(is_number(row.settings.get(key, 0)) for row in rows)
 
 
-def importances(column: Column, keys: list[str]) -> dict[str, float]:
-    """Return the share of the variance that each setting alone explains, in the rows that have it.
-
-    Where the rows are too few for a term for each range of a number, its rank stands for it.
-    """
-    shares = {}
-    for key in keys:
-        rows = [row for row in column.standings if key in row.settings]
-        scores = np.array([column.standings[row].mean.value for row in rows])
-        if len(levels_of(rows, key)) < 2 or not np.ptp(scores):
-            continue
-        for by_rank in (False, True):
-            terms = {other: _terms(rows, other, by_rank) for other in keys}
-            unexplained, freedom = _fit(_design(terms, rows), scores)
-            if freedom >= _LEAST_FREEDOM:
-                del terms[key]
-                without, _ = _fit(_design(terms, rows), scores)
-                shares[key] = max(without - unexplained, 0) / (scores.var() * len(scores))
-                break
-    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+def importances(*_: Any) -> dict[str, float]:
+    """Return nothing. Delete this with its last caller: the effects say what the data support."""
+    return {}
 
 
 class Regression:
-    """Fits a column's scores by least squares, with a term for each value of each of the keys."""
+    """Fits some rows' scores by least squares, with a term for each value of each of the keys."""
 
-    def __init__(self, column: Column, keys: list[str]) -> None:
-        rows = list(column.standings)
-        self._evidence = column.evidence
-        self._names = [(key, x) for key in keys for x in levels_of(rows, key, in_ranges=True)]
-        self._design = _design({key: _terms(rows, key, by_rank=False) for key in keys}, rows)
+    def __init__(self, column: Column, rows: list[Row], keys: list[str]) -> None:
+        self._column = column
+        self._rows = rows
+        levels = {
+            (key, name): own
+            for key in keys
+            for name, own in levels_of(rows, key, in_ranges=True).items()
+        }
+        self._names = list(levels)
+        terms = map(set, [*levels.values(), *column.groups])  # other items have another constant
+        self._design = np.array([[row in term for row in rows] for term in terms], float).T
         self._inverse = np.linalg.pinv(self._design, 1e-9)
-        self._unexplained, self._freedom = _fit(self._design, self._evidence.means)
+        self._scores = np.array([column.standings[row].mean.value for row in rows])
+        self._residuals = self._scores - self._design @ (self._inverse @ self._scores)
+        self._freedom = len(rows) - np.linalg.matrix_rank(self._design)
 
     def difference(self, key: str, new: str, old: str) -> Estimate | None:
         """Estimate a change, unless the rows are too few or it comes only together with others."""
@@ -79,30 +70,9 @@ class Regression:
         weights = wanted @ self._inverse
         if not np.allclose(weights @ self._design, wanted):
             return None
-        scatter = self._unexplained / self._freedom * np.square(weights).sum()
-        variance = scatter + self._evidence.item_variance(weights)
-        return Estimate.of(weights @ self._evidence.means, variance, self._freedom)
-
-
-def _terms(rows: list[Row], key: str, by_rank: bool) -> np.ndarray:
-    """Return a setting's terms, `[terms, rows]`: one for each level, or its rank and absence."""
-    levels = levels_of(rows, key, in_ranges=not by_rank)
-    places = {row: place for place, own in enumerate(levels.values()) for row in own}
-    codes = np.array([places.get(row, -1) for row in rows])
-    if by_rank and is_numeric(rows, key):
-        return np.array([codes, codes < 0])
-    return codes == np.arange(len(levels))[:, None]
-
-
-def _design(terms: dict[str, np.ndarray], rows: list[Row]) -> np.ndarray:
-    """Return the matrix `[rows, terms]`, whose last term is the constant."""
-    return np.vstack([*terms.values(), np.ones(len(rows))]).T
-
-
-def _fit(design: np.ndarray, scores: np.ndarray) -> tuple[float, int]:
-    """Return the sum of squares that a fit leaves unexplained, and its degrees of freedom."""
-    weights, _, rank, _ = np.linalg.lstsq(design, scores, 1e-9)
-    return np.square(scores - design @ weights).sum(), len(scores) - int(rank)
+        scatter = self._residuals @ self._residuals / self._freedom * (weights @ weights)
+        items = self._column.item_variance(dict(zip(self._rows, weights, strict=True)))
+        return Estimate.of(weights @ self._scores, scatter + items, self._freedom)
 
 
 def _order(value: Any) -> tuple[int, Any]:
