@@ -1,7 +1,9 @@
+# For example:
+#   synvec axis vectors=RUN 'poles=[he:she,man:woman]' 'words=[nurse,pilot]' by=party
 defaults:
   - base
   - _question
   - _self_
 
 poles: ??? # pairs of words, such as [he:she,man:woman]
-words: ???
+words: ??? # to place between the poles

@@ -7,7 +7,7 @@ defaults:
 output_dir: outputs # runs go to runs/<name>/, prepared data to prepared/
 data_dir: ${oc.env:SYNVEC_DATA,${user_cache:}} # benchmark files
 import_path: [] # folders in which Python finds your own classes, as with PYTHONPATH
-seed: 1
+seed: 1 # of all random choices
 threads: null # for each process; null shares the cores among this machine's jobs and ranks
 
 hydra:
@@ -24,7 +24,3 @@ hydra:
   callbacks:
     sweep:
       _target_: synvec.runs.sweep.Sweep
-  help:
-    header: |
-      usage: synvec ${hydra.job.config_name} [-m] [key=value ...]
-      An option that starts with _ is a part that others share, and no choice of its own.

@@ -1,3 +1,5 @@
+# For example:
+#   synvec clean 'keep=[best:men]' delete=true
 defaults:
   - base
   - _self_

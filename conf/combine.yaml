@@ -1,3 +1,5 @@
+# For example:
+#   synvec combine 'vectors=[best:men,glove.txt]' 'weights=[1,0.5]'
 defaults:
   - base
   - _postprocess

@@ -1,3 +1,5 @@
+# For example:
+#   synvec contexts corpus=conllu corpus.path=my.conllu context=deps
 defaults:
   - base
   - _contexts

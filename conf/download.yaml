@@ -1,3 +1,5 @@
+# For example:
+#   synvec download 'task=[men,pos]'
 defaults:
   - base
   - task: [all]

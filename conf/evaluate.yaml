@@ -1,3 +1,5 @@
+# For example:
+#   synvec evaluate vectors=glove.txt 'task=[men,google]'
 defaults:
   - base
   - _vectors

@@ -1,3 +1,5 @@
+# For example:
+#   synvec export vectors=best:men format=glove out=vectors.txt
 defaults:
   - base
   - _vectors

@@ -1,3 +1,5 @@
+# For example:
+#   synvec order run=RUN 'text=a is sentence short this'
 defaults:
   - base
   - _self_

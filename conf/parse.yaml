@@ -1,3 +1,5 @@
+# For example:
+#   synvec parse corpus=text corpus.path=my.txt out=parsed
 defaults:
   - base
   - corpus: wiki_sample
@@ -5,7 +7,5 @@ defaults:
   - _self_
 
 out: ??? # the folder of shards, for corpus=conllu
-
-# To share the work among the jobs of a multirun: -m parts=8 'part=range(8)'
-part: 0
-parts: 1
+parts: 1 # the jobs that share the work, as in -m parts=8 'part=range(8)'
+part: 0 # which of them this job is

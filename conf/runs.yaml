@@ -1,3 +1,5 @@
+# For example:
+#   synvec runs sort=men top=5
 defaults:
   - base
   - _self_

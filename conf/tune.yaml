@@ -1,4 +1,6 @@
-# Every key of `train` works here too. One that you set is held fixed in the search.
+# Every key of `synvec train` works here too. One that you set is held fixed in the search.
+# For example:
+#   synvec tune corpus=text corpus.path=my.txt 'task=[men]' minutes=5
 defaults:
   - train
   - _self_

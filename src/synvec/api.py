@@ -10,13 +10,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from synvec.config.building import flattened
 from synvec.config.composing import (
     CONF,
     Invocation,
@@ -26,6 +23,7 @@ from synvec.config.composing import (
     output_dir,
     search_path,
 )
+from synvec.config.multiruns import MultirunPlan, jobs_of
 from synvec.config.quoting import keep_as_typed, literal
 from synvec.errors import SynvecError
 from synvec.runs.printing import show_messages
@@ -61,18 +59,18 @@ def grid(
 
     A job that fails stops no other, and is reported at the end.
     """
-    with _readable_errors("train"):
-        parsed = OverridesParser.create().parse_overrides(
-            _prepared(overrides, config_dir, sentences)
-        )
-        (jobs,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
+    given = _prepared(overrides, config_dir, sentences)
+    with _readable_errors("train", given):
+        plan = MultirunPlan("train", given)
+        distinct = dict.fromkeys(tuple(plan.own_overrides(job)) for job in jobs_of(given))
+        jobs = [invoke("train", job) for job in distinct]
     runs = []
     failures = []
-    for job in jobs:
+    for config, invocation in jobs:
         try:
-            runs.append(train(*job))
+            runs.append(execute("train", config, plan.mark(invocation)))
         except SynvecError as error:
-            failures.append(f"{' '.join(job)}\n  {error}")
+            failures.append(f"{' '.join(invocation.overrides)}\n  {error}")
     if failures:
         count = f"{len(failures)} of {len(jobs)} jobs failed; synvec.results() lists the others."
         raise SynvecError("\n".join([count, *failures]))
@@ -172,8 +170,9 @@ def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) ->
 
 def run(command: str, /, *given: str, **objects: Any) -> Any:
     """Compose a command's config from overrides, and run the command."""
-    with _readable_errors(command):
-        config, invocation = invoke(command, _prepared(given))
+    overrides = _prepared(given)
+    with _readable_errors(command, overrides):
+        config, invocation = invoke(command, overrides)
     return execute(command, config, invocation, **objects)
 
 
@@ -217,26 +216,26 @@ def _with_corpus(given: list[str], sentences: Iterable[Any]) -> list[str]:
 
 
 @contextmanager
-def _readable_errors(command: str) -> Iterator[None]:
+def _readable_errors(command: str, overrides: Sequence[str] = ()) -> Iterator[None]:
     """Turn Hydra's errors into `SynvecError`, and have the package's messages printed."""
     show_messages()
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:
-        raise config_error(command, error) from error
+        raise config_error(command, error, overrides) from error
 
 
-def config_error(command: str, error: Exception) -> SynvecError:
+def config_error(command: str, error: Exception, overrides: Sequence[str]) -> SynvecError:
     """Shorten one of Hydra's errors to its cause, and add advice."""
     if isinstance(error, MissingMandatoryValue):
         return SynvecError(f"`synvec {command}` needs {error.full_key}=...")
     cause = str(error).partition("Config search path:")[0].partition("To append to your")[0]
     cause = cause.strip() or str(error.__cause__)
     advice = f"`synvec {command} --help` lists the choices and the keys."
-    return SynvecError(f"{cause}\n{_suggestion(command, cause)}{advice}")
+    return SynvecError(f"{cause}\n{_suggestion(command, cause, overrides)}{advice}")
 
 
-def _suggestion(command: str, cause: str) -> str:
+def _suggestion(command: str, cause: str, overrides: Sequence[str]) -> str:
     """Suggest the nearest name, if the cause is a key or a task that does not exist."""
     named = re.match(r"(?:In .*: )?Could not (?:override|load|find) '([\w./]+)'", cause)
     if named is None:
@@ -248,7 +247,7 @@ def _suggestion(command: str, cause: str) -> str:
         key = key.removeprefix("task/")
         known = [file.stem for file in CONF.glob("task/*.yaml")]
     else:
-        known = list(flattened(OmegaConf.to_container(compose(command, []))))
+        known = MultirunPlan(command, overrides).known_keys()
     elsewhere = [own for own in known if own.endswith("." + key.rpartition(".")[2])]
     alike = elsewhere or get_close_matches(key, known, 1, 0.8)
     return f"Did you mean {alike[0]}? " if alike else ""

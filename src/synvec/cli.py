@@ -1,21 +1,30 @@
 """`synvec COMMAND ...`: each command is a Hydra app."""
 
+import atexit
 import io
 import logging
 import os
+import signal
 import sys
 import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra._internal.utils import get_args_parser
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from synvec.api import config_error, execute
-from synvec.config.composing import CONF, Invocation
+from synvec.config.composing import CONF, Invocation, invoke, search_path
+from synvec.config.help import command_help
+from synvec.config.multiruns import MultirunPlan
 from synvec.config.quoting import keep_as_typed
 from synvec.errors import SynvecError, described
 from synvec.runs import sweep
@@ -69,30 +78,53 @@ def _run_app(command: str) -> int:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale cannot spell
-    with sweep.watching_multiruns() as multiruns:
-        try:
-            hydra.main(str(CONF), command, version_base="1.3")(_Job(command))()
-        except BrokenPipeError:  # Hydra's own output, as in `--cfg job | head`
-            _discard_output()
-        except (KeyboardInterrupt, SystemExit) as stop:
-            return _exit_status(stop)
-        except Exception as error:
-            if not any(multirun.report() for multirun in multiruns):
-                _print_error(command, error)
-            return 1
-    return int(any(multirun.report() for multirun in multiruns))
+    arguments = get_args_parser().parse_args()
+    if arguments.help:
+        print(command_help(command, COMMANDS[command]))
+        return 0
+    folder = arguments.config_dir and str(Path(arguments.config_dir).absolute())
+    stop_signals: list[int] = []
+    atexit.register(_end_by, stop_signals)  # now, so that it runs after the libraries' clean-ups
+    try:
+        plan = MultirunPlan(arguments.config_name or command, arguments.overrides, folder)
+        place = sys.argv.index(arguments.overrides[0]) if arguments.overrides else 1
+        sys.argv[place:place] = plan.declare_model_keys()  # Hydra wants all overrides together
+        hydra.main(str(CONF), command, version_base="1.3")(_Job(command, plan))()
+    except BrokenPipeError:  # Hydra's own output, as in `--cfg job | head`
+        _discard_output()
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from what was saved.", file=sys.stderr)
+        stop_signals.append(signal.SIGINT)
+        return 128 + signal.SIGINT
+    except SystemExit as stop:
+        if type(stop) is not SystemExit:
+            print(stop, file=sys.stderr)
+        if hasattr(stop, "signal_number"):
+            stop_signals.append(stop.signal_number)
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except Exception as error:
+        if not sweep.report_multirun():
+            _print_error(
+                command, error, search_path([folder] if folder else []) + arguments.overrides
+            )
+        return 1
+    return int(sweep.report_multirun())
 
 
 class _Job:
     """Runs one job. It is a class so that Hydra's launchers can pickle it."""
 
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, plan: MultirunPlan) -> None:
         self._command = command
+        self._plan = plan
 
     def __call__(self, config: DictConfig) -> float | None:
         invocation = Invocation.of(HydraConfig.get())
         if invocation.is_one_of_many:
-            return self._run_in_sweep(config, invocation)
+            own = self._plan.own_overrides(invocation.overrides)
+            if own != invocation.overrides:
+                config, _ = invoke(invocation.config_name, search_path(invocation.folders) + own)
+            return self._run_in_sweep(config, self._plan.mark(replace(invocation, overrides=own)))
         try:
             return _objective(execute(self._command, config, invocation), config)
         except BrokenPipeError:  # as in `synvec contexts | head`
@@ -110,13 +142,11 @@ class _Job:
                 outcome = execute(self._command, config, invocation)
             objective = _objective(outcome, config)
         except Exception as error:
-            sweep.announce_job("failed")
-            _print_error(
-                self._command, error
-            )  # at once: Hydra would show only the first, at the end
+            sweep.announce_job(invocation.varied, "failed")
+            _print_error(self._command, error)  # Hydra would show only the first, at the end
             sweep.record_outcome(None, described(error))
             raise SynvecError(str(error)) from None
-        sweep.announce_job(_scores_and_path(outcome, config))
+        sweep.announce_job(invocation.varied, _scores_and_path(outcome, config))
         first_task = next(iter(config.get("task", ())), None)
         sweep.record_outcome(getattr(outcome, "path", None), None, objective, first_task)
         return objective
@@ -141,9 +171,9 @@ def _objective(run: Any, config: DictConfig) -> float | None:
     return metrics[config.objective]
 
 
-def _print_error(command: str, error: Exception) -> None:
+def _print_error(command: str, error: Exception, overrides: Sequence[str] = ()) -> None:
     if isinstance(error, HydraException | OmegaConfBaseException):
-        error = config_error(command, error)
+        error = config_error(command, error, overrides)
     if isinstance(error, SynvecError | PermissionError | NotADirectoryError):
         print(printable(f"error: {error}", keep="\n"), file=sys.stderr, flush=True)
     else:
@@ -156,10 +186,10 @@ def _discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _exit_status(stop: KeyboardInterrupt | SystemExit) -> int:
-    if isinstance(stop, KeyboardInterrupt):
-        print("Interrupted. The same command goes on from what was saved.", file=sys.stderr)
-        return 130
-    if type(stop) is not SystemExit:
-        print(stop, file=sys.stderr)
-    return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+def _end_by(stop_signals: list[int]) -> None:
+    """Die by the signal that stopped the job, since W&B's agent takes status 143 for a failure."""
+    for number in stop_signals:
+        with suppress(OSError):
+            sys.stdout.flush()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)

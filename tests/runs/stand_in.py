@@ -18,6 +18,7 @@ class StandIn(ThreadingHTTPServer):
         self.runs = defaultdict(lambda: {"history": [], "exit_code": None})
         self.is_down = lambda: False
         self.deleted = set()
+        self.resumed = []  # the runs of which the client asked how far they had come
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def variables(self):
@@ -44,6 +45,8 @@ class StandIn(ThreadingHTTPServer):
             return {"errors": [{"message": f"run {given['name']} {_DELETED}"}]}
         if "upsertBucket" in query:
             return {"data": {"upsertBucket": self._upsert(given)}}
+        if "RunResumeStatus" in query:
+            self.resumed.append(given["name"])
         if "createRunFiles" in query:
             files = [{"name": name, "uploadUrl": f"{self.url}/upload"} for name in given["files"]]
             return {"data": {"createRunFiles": {"runID": "x", "uploadHeaders": [], "files": files}}}

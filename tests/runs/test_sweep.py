@@ -1,8 +1,10 @@
+import signal
+
 import pytest
 
 from synvec.runs.summary import print_summary
-from tests.forking import forked
-from tests.support import runs_in, toy_overrides, train
+from tests.forking import Forked, forked
+from tests.support import has_logged_a_loss, runs_in, toy_overrides, train, wandb_runs
 
 
 @pytest.mark.slow
@@ -17,6 +19,21 @@ def test_a_multirun_says_little_about_each_job_and_ends_with_a_ranking(tmp_path,
     scores = {str(run.path): run.scores["similarity"] for run in runs_in(tmp_path)}
     assert [scores[line.split()[-1]] for line in lines] == sorted(scores.values(), reverse=True)
     assert last.endswith(lines[0].split()[-1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("number", "flags"), [(signal.SIGTERM, []), (signal.SIGINT, ["-m"])], ids=["term", "int"]
+)
+def test_a_stopped_command_saves_and_then_dies_by_the_signal(tmp_path, number, flags):
+    """W&B's agent counts any positive status as a failure, and soon gives up."""
+    job = toy_overrides(tmp_path, "logger=wandb", "model.epochs=100000")
+    process = Forked("train", *flags, *job, cwd=tmp_path)
+    process.wait_until(lambda: has_logged_a_loss(tmp_path))
+    done = process.finish(sending=number)
+    assert done.returncode == -number and "saved at step" in done.stderr
+    (run,) = runs_in(tmp_path)
+    assert run.checkpoint.exists() and wandb_runs(run)[0]["exit_code"] is not None
 
 
 def test_a_single_jobs_summary_counts_composed_items(tmp_path, similarity, capsys):

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import sys
+import time
 
 import pytest
 import wandb
@@ -58,7 +59,7 @@ def test_a_run_reaches_the_server_of_the_settings(tmp_path, server, similarity, 
     run = train(tmp_path, *ONLINE, *similarity, "logger.tags=baseline", "score_every=0.5")
     uploaded = server.runs[run.record["id"]]
     assert (uploaded["tags"], uploaded["groupName"]) == (["baseline"], run.record["group"])
-    assert (columns(uploaded)["model"], columns(uploaded)["model/dim"]) == ("gsg", 12)
+    assert (columns(uploaded)["model"], columns(uploaded)["model.dim"]) == ("gsg", 12)
     assert curve(uploaded, "val/similarity") == run.history["val/similarity"]
     assert curve(uploaded, SUMMARY) == [run.scores["similarity"]]
     assert uploaded["exit_code"] == 0 and not wandb_runs(run)
@@ -100,6 +101,18 @@ def test_an_outage_leaves_a_run_to_sync(
     assert curve(server.runs[run.record["id"]], SUMMARY) == [run.scores["similarity"]]
 
 
+def test_one_sync_joins_all_of_a_runs_offline_folders(tmp_path, server, similarity):
+    train(tmp_path, *ONLINE, "logger.mode=offline")
+    time.sleep(1)  # W&B names an offline folder by the second
+    run = train(tmp_path, *ONLINE, *similarity, "logger.mode=offline")
+    first, second = run.path.glob("wandb/offline-run-*")
+    wandb_command("sync", first, second, cwd=tmp_path)
+    (uploaded,) = server.runs.values()
+    assert set(curve(uploaded, "train/loss")) == set(run.history["train/loss"])
+    assert curve(uploaded, SUMMARY) == [run.scores["similarity"]]
+    assert server.resumed == [run.record["id"]] * 2  # or the second would overwrite the first
+
+
 @pytest.fixture
 def agent(tmp_path, server, monkeypatch):
     """Trains as the process that a sweep's agent starts."""
@@ -121,8 +134,8 @@ def test_an_agent_gets_clean_columns_and_a_curve_even_from_a_finished_run(
     for run_id in ("new", "repeated"):
         run = agent(run_id, {"context.window": 3}, *similarity, "score_every=0.5")
         config = columns(server.runs[run_id])
-        assert (config["context.window"], config["context/name"]) == (3, "linear")
-        assert config["model"] == "gsg" and not {"context", "context/window"} & config.keys()
+        assert (config["context.window"], config["context"]) == (3, "linear")
+        assert config["model"] == "gsg" and not any("/" in key for key in config)
         assert len(run.history["val/similarity"]) == 2
         assert curve(server.runs[run_id], "val/similarity") == run.history["val/similarity"]
 
@@ -142,7 +155,7 @@ def test_a_run_that_was_deleted_on_the_server_gets_a_new_id(tmp_path, server, si
     uploaded = server.runs[run.record["wandb"]["id"]]
     assert run.record["wandb"]["id"] not in server.deleted and not wandb_runs(run)
     assert curve(uploaded, SUMMARY) == [run.scores["similarity"]]
-    assert columns(uploaded)["corpus.min_count"] == columns(uploaded)["corpus/min_count"] == 2
+    assert columns(uploaded)["corpus.min_count"] == 2
 
 
 def test_the_users_own_run_is_left_open_and_gets_nothing(tmp_path, server, similarity):

@@ -1,1 +1,1 @@
-"""Hydra: composing a config, quoting overrides, and building objects from nodes."""
+"""Hydra: composing a config, quoting overrides, multiruns, help, and building objects."""

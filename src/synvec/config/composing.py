@@ -3,12 +3,13 @@
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import hydra
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
@@ -50,6 +51,8 @@ class Invocation:
     folders: list[str] = field(default_factory=list)  # of the user's own config files
     config_name: str = "train"
     is_one_of_many: bool = False  # in a multirun or a search
+    multirun: str | None = None  # the name of the multirun that asked for it
+    varied: list[str] = field(default_factory=list)  # the overrides that the multirun chose for it
     is_prerequisite: bool = False  # trained only so that another job can start from it
     study: str | None = None  # the name of the search that asked for it
     trial: str | None = None  # its role there: "short trial" or "trial"
@@ -71,24 +74,34 @@ class Invocation:
 
 
 def invoke(command: str, overrides: Sequence[str]) -> tuple[DictConfig, Invocation]:
-    """Compose a command's config. This also works inside a job, or the user's own Hydra app."""
-    outer = GlobalHydra.instance().hydra
-    is_ours = outer is not None and any(
-        source.path == str(CONF) for source in outer.config_loader.get_sources()
-    )
-    if not is_ours:
-        GlobalHydra.instance().clear()
-    try:
-        with (
-            nullcontext() if is_ours else hydra.initialize_config_dir(str(CONF), version_base="1.3")
-        ):
-            config = hydra.compose(command, list(overrides), return_hydra_config=True)
-    finally:
-        GlobalHydra.instance().hydra = outer
+    """Compose a command's config, and say how it was asked for."""
+    config = compose_with_hydra_node(command, overrides)
     invocation = Invocation.of(config.hydra)
     with open_dict(config), read_write(config):
         del config["hydra"]
     return config, invocation
+
+
+def compose_with_hydra_node(
+    command: str, overrides: Sequence[str], folder: str | None = None
+) -> DictConfig:
+    """Compose a config. This also works inside a job, or the user's own Hydra app.
+
+    Unlike the folders of `search_path`, `folder` may hold the command's own file, as with `-cd`.
+    """
+    outer = GlobalHydra.instance().hydra
+    sources = outer.config_loader.get_sources() if outer else []
+    try:
+        if not any(source.path == str(CONF) for source in sources):
+            GlobalHydra.instance().clear()
+            hydra.version.setbase("1.3")
+            path = create_config_search_path(str(CONF))
+            if folder:
+                path.prepend("command-line", f"file://{folder}", anchor="schema")
+            Hydra.create_main_hydra2("synvec", path)
+        return hydra.compose(command, list(overrides), return_hydra_config=True)
+    finally:
+        GlobalHydra.instance().hydra = outer
 
 
 def compose(command: str, overrides: Sequence[str]) -> DictConfig:

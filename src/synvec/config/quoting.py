@@ -18,7 +18,7 @@ from synvec.errors import SynvecError
 # The keys whose values are text, even if they look like numbers.
 _WORDS = r"words|text|poles|groups|(corpus\.)?where"
 _NAMES = (
-    r"sort|objective|by|unit|logger\.(project|entity|group|tags|name|version)"
+    r"sort|objective|by|unit|logger\.(project|entity|group|tags|name|notes|version)"
     r"|(.+\.)?(name|study_name|field|encoding|language|package|dataset|monitor|filename|revision)"
 )
 _PATHS = (

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from pytorch_lightning.loggers import Logger
@@ -17,6 +16,8 @@ _HEADER = ("step", "metric", "value")
 
 class History(Logger):
     """Writes `history.csv`, one row for each step and metric."""
+
+    name = version = ""  # so that Lightning's callbacks write to the run's folder, and not below it
 
     def open(self, run: Run, invocation: Invocation) -> None:
         """Begin to log for a run."""
@@ -41,19 +42,8 @@ class History(Logger):
     def report(self, vectors: WordVectors, is_new: bool) -> None:
         """Pass on the stored vectors and results. `is_new` tells whether this job added any."""
 
-    def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
-        """Pass on the tables of a comparison, which is in `folder`. No run is open."""
-
     def close(self, succeeded: bool) -> None:
         """End the logging for this run."""
 
     def log_hyperparams(self, *args: Any, **kwargs: Any) -> None:
         pass
-
-    @property
-    def name(self) -> str:
-        return ""  # so that Lightning's callbacks write to the run's folder, and not below it
-
-    @property
-    def version(self) -> str:
-        return ""

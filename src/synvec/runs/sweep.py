@@ -2,9 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,16 +17,12 @@ from synvec.runs.printing import printable
 
 FORMAT_VERSION = 1
 _RANKED_JOBS = 20
-_watched: ContextVar[list["Multirun"]] = ContextVar("multiruns")
+_started: list["Multirun"] = []  # the command line's multirun, once Hydra has begun it
 
 
-def announce_job(news: str) -> None:
+def announce_job(varied: list[str], news: str) -> None:
     """Print the job's number, the values that the sweep chose for it, and the `news`."""
-    hydra = HydraConfig.get()
-    # Hydra respells values, so an argument that cannot be a sweep is known by its key.
-    fixed = {*sys.argv, *(x.partition("=")[0] for x in sys.argv if not {",", "("} & set(x))}
-    chosen = [o for o in hydra.overrides.task if not {o, o.partition("=")[0]} & fixed]
-    name = " ".join([f"#{hydra.job.num}", *chosen])
+    name = " ".join([f"#{HydraConfig.get().job.num}", *varied])
     print(printable(f"{name}: {news}"), file=sys.stderr, flush=True)
 
 
@@ -93,14 +87,9 @@ class Multirun:
             print(printable(f"The best is job #{best['job']}: {best['run']}"), flush=True)
 
 
-@contextmanager
-def watching_multiruns() -> Iterator[list[Multirun]]:
-    """Yield a list that gains each multirun that Hydra starts within the block."""
-    token = _watched.set([])
-    try:
-        yield _watched.get()
-    finally:
-        _watched.reset(token)
+def report_multirun() -> bool:
+    """Report on the multirun if there is one, and tell whether any of its jobs failed."""
+    return bool(_started and _started.pop().report())
 
 
 class Sweep(Callback):
@@ -108,8 +97,7 @@ class Sweep(Callback):
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         minimizes = "minimize" in str(config.hydra.sweeper.get("direction"))
-        multirun = Multirun(Path(config.hydra.sweep.dir), config.get("objective"), minimizes)
-        _watched.get([]).append(multirun)
+        _started.append(Multirun(Path(config.hydra.sweep.dir), config.get("objective"), minimizes))
 
 
 def _print_summary(jobs: list[dict[str, Any]]) -> None:

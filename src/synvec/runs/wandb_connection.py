@@ -3,33 +3,23 @@
 import logging
 import os
 import shlex
-from pathlib import Path
 from typing import Any
-
-import yaml
-from pytorch_lightning.loggers import WandbLogger
 
 log = logging.getLogger(__name__)
 
 
-def start(
-    mode: str, timeouts: dict[str, float], in_sweep: bool = False, **keywords: Any
-) -> WandbLogger:
-    """Start a new run with the keywords of `wandb.init`, offline if the server does not answer.
-
-    `timeouts` has W&B's `init_timeout` and `finish_timeout`. The logger is given its run, since
-    on its own it would take over a run that the user has open.
-    """
+def start(mode: str, **keywords: Any) -> Any:
+    """Return a new run with the keywords of `_init`, offline if the server does not answer."""
     import wandb
 
     mode = _choose_mode(mode)
     try:
-        return WandbLogger(experiment=_init(mode, timeouts, in_sweep, keywords))
+        return _init(mode, **keywords)
     except Exception as error:
         if mode != "online":
             raise
         if "deleted" in str(error) and keywords.pop("id", None):  # such an id is never free again
-            return start(mode, timeouts, in_sweep, **keywords)
+            return start(mode, **keywords)
         log.warning(
             f"W&B cannot be reached ({error}), so this run is offline. To save the wait, set "
             "logger.mode=offline."
@@ -38,7 +28,7 @@ def start(
         wandb.teardown()  # which frees the id of the failed start
     else:
         keywords.pop("id", None)  # since a teardown would end the user's own run
-    return WandbLogger(experiment=_init("offline", timeouts, in_sweep, keywords))
+    return _init("offline", **keywords)
 
 
 def finish(run: Any, succeeded: bool) -> None:
@@ -55,17 +45,12 @@ def finish(run: Any, succeeded: bool) -> None:
         )
 
 
-def swept_keys() -> set[str]:
-    """Return the keys that a sweep's agent chose for this job."""
-    file = _settings().sweep_param_path
-    return set(yaml.safe_load(Path(file).read_bytes())) - {"wandb_version"} if file else set()
-
-
 def _choose_mode(asked: str) -> str:
     """Return W&B's mode. `logger.mode` outranks WANDB_MODE, and that outranks `wandb offline`."""
+    import wandb
     from wandb.sdk.lib.wbauth import read_netrc_auth
 
-    settings = _settings()
+    settings = wandb.setup().settings
     variable = os.environ.get("WANDB_MODE")
     # The file is read again, since a notebook may have been started before `wandb offline`.
     configured = variable or settings.read_system_settings().all().get("mode") or settings.mode
@@ -79,14 +64,18 @@ def _choose_mode(asked: str) -> str:
     return "online" if has_key or read_netrc_auth(host=settings.base_url) else "offline"
 
 
-def _init(mode: Any, timeouts: dict[str, Any], in_sweep: bool, keywords: dict[str, Any]) -> Any:
+def _init(
+    mode: Any, start_seconds: float, finish_seconds: float, in_sweep: bool = False, **keywords: Any
+) -> Any:
+    """Call `wandb.init`. Even an offline run resumes, so that `wandb sync` joins its folders."""
     import wandb
 
-    settings = {"silent": True, "console": "off", "finish_timeout_raises": True}
+    settings = wandb.Settings(silent=True, resume="allow", finish_timeout_raises=True)
     if mode == "online":
-        settings |= timeouts | {"resume": "allow"}
+        settings.init_timeout = start_seconds
+        settings.finish_timeout = finish_seconds
     # Under an agent, W&B would give every run of the process the agent's one id.
-    shared = _settings()
+    shared = wandb.setup().settings
     sweep = shared.sweep_id, shared.sweep_param_path
     if not in_sweep:
         shared.sweep_id = shared.sweep_param_path = None
@@ -97,9 +86,3 @@ def _init(mode: Any, timeouts: dict[str, Any], in_sweep: bool, keywords: dict[st
     if mode == "online":
         log.info(f"W&B shows this run at {run.url}")
     return run
-
-
-def _settings() -> Any:
-    import wandb
-
-    return wandb.setup().settings

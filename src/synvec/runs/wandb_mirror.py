@@ -5,20 +5,20 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from synvec.config.composing import as_texts
 from synvec.errors import check_choice, check_flag, check_number
 from synvec.runs import wandb_connection as connection
 from synvec.runs.history import History
-from synvec.runs.record import Record
 from synvec.runs.summary import sample_neighbors
 from synvec.tasks.result import scalars
 from synvec.vectors.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 _STEP = "train/step"  # W&B's own step may never fall, and a resumed run's does
+_IGNORABLE = ("model", "context", "representation")  # groups with keys that some models ignore
 
 
 class WandbMirror(History):
@@ -36,33 +36,34 @@ class WandbMirror(History):
         mode: str,
         artifact: bool,
         group: str | None = None,
+        name: str | None = None,
+        notes: str | None = None,
         timeout: float = 20,
     ) -> None:
         super().__init__()
         check_choice("logger.mode", mode, ("auto", "online", "offline"))
         check_flag("logger.artifact", artifact)
         check_number("logger.timeout", timeout, positive=True)
-        if tags is not None and not isinstance(tags, list):
-            tags = [tags]
-        # An artifact may take any time to upload, and to W&B a timeout of 0 is none.
-        timeouts = {"init_timeout": timeout, "finish_timeout": 0 if artifact else timeout}
         self._start = partial(
             connection.start,
             mode,
-            timeouts,
+            start_seconds=timeout,
+            finish_seconds=0 if artifact else timeout,  # an upload may take any time; 0 is no limit
             project=project,
             entity=entity,
-            tags=[str(tag) for tag in tags or []],
+            notes=notes,
         )
+        self._tags = as_texts(tags or [])
+        self._name = name
         self._group = group
         self._artifact = artifact
-        self._logger: Any = None
+        self._wandb: Any = None
         self._has_failed = False
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
         super().log_metrics(metrics, step)
         with self._tolerating():
-            self._started().log_metrics({**metrics, _STEP: step})
+            self._started().log({**metrics, _STEP: step})
 
     def rewind(self, step: int) -> None:
         super().rewind(step)
@@ -70,35 +71,39 @@ class WandbMirror(History):
             self._started()
 
     def report(self, vectors: WordVectors, is_new: bool) -> None:
+        stored = self.run.state.wandb
+        is_known = stored and self._invocation.multirun in [None, *stored.get("tags", [])]
         # A sweep's agent waits for the metric even when the result was already on disk.
-        if not (is_new or self._artifact or self._in_sweep or self.run.state.wandb is None):
+        if is_known and not (is_new or self._artifact or self._in_sweep):
             return
         with self._tolerating():
-            logger = self._started()
-            logger.log_metrics(self._summary())
+            self._started().log(self._summary())
             categories = [
-                [task, name, part["score"], part["covered"], part["total"]]
+                {"task": task, "category": name, **part}
                 for task, result in self.run.results.items()
                 for name, part in result["categories"].items()
             ]
-            columns = ["task", "category", "score", "covered", "total"]
-            logger.log_table("categories", columns, categories)
-            neighbors = [[w, ", ".join(near)] for w, near in sample_neighbors(vectors, 20).items()]
-            logger.log_table("neighbors", ["word", "neighbors"], neighbors)
+            neighbors = [
+                {"word": word, "neighbors": ", ".join(near)}
+                for word, near in sample_neighbors(vectors, 20).items()
+            ]
+            self._log_tables({"categories": categories, "neighbors": neighbors})
             if self._artifact:
                 name = f"vectors-{self.run.state.id}"
-                logger.experiment.log_artifact(str(self.run.path / "vectors"), name, "word-vectors")
+                self._wandb.log_artifact(str(self.run.path / "vectors"), name, "word-vectors")
 
     def publish(self, tables: dict[str, list[dict[str, Any]]], folder: Path) -> None:
+        """Log the tables of the comparison in `folder`, as a W&B run of their own."""
         with self._tolerating():
-            self._logger = self._start(job_type="compare", name=folder.resolve().name, dir=folder)
-            self._logger.log_metrics({name: _table(rows) for name, rows in tables.items()})
+            name = self._name or folder.resolve().name
+            self._wandb = self._start(job_type="compare", name=name, tags=self._tags, dir=folder)
+            self._log_tables(tables)
         self.close(succeeded=True)
 
     def close(self, succeeded: bool) -> None:
-        if self._logger is not None:
+        if self._wandb is not None:
             with self._tolerating():
-                connection.finish(self._logger.experiment, succeeded)
+                connection.finish(self._wandb, succeeded)
 
     @property
     def _in_sweep(self) -> bool:
@@ -106,52 +111,70 @@ class WandbMirror(History):
         return "WANDB_SWEEP_ID" in os.environ and not self._invocation.is_prerequisite
 
     def _summary(self) -> dict[str, Any]:
-        """Return the final scores. A search scores both splits, so there each name says which."""
+        """Return each score once. In a search, which scores both splits, its name says which."""
         summary: dict[str, Any] = dict(self.run.state.metrics)
+        results = {}
         for task, result in reversed(self.run.all_results(with_items=False)):
             split = result["protocol"].get("split")
             if split in ("dev", "test"):
-                summary |= scalars(f"{task}/{split}", result)
+                results[f"{task}/{split}"] = result
         for task, result in self.run.results.items():
-            if self._invocation.study is None or "split" not in result["protocol"]:
-                summary |= scalars(task, result)
+            split = result["protocol"].get("split")
+            if self._invocation.study is None or split is None:
+                results[task] = results.pop(f"{task}/{split}", result)
+        for name, result in results.items():
+            summary |= scalars(name, result)
         state = self.run.state
         if state.trial or state.won:
             summary["search"] = state.search_role
         return summary
 
     def _started(self) -> Any:
-        """Return the logger of the W&B run, which the first call starts."""
-        if self._logger is not None or self._has_failed:
-            return self._logger
+        """Return the W&B run, which the first call starts."""
+        if self._wandb is not None or self._has_failed:
+            return self._wandb
         record, state = self.run.read()
-        stored = state.wandb or {}
-        self._logger = self._start(
-            self._in_sweep,
+        stored = state.wandb or {}  # the id, the name and the tags that earlier jobs gave it
+        config = record.columns | record.execution | {"seed": record.seed}
+        varied = " ".join(o for o in self._invocation.varied if _takes_effect(o, config))
+        tags = {*stored.get("tags", []), *self._tags, self._invocation.multirun} - {None}
+        stored["name"] = self._name or varied or stored.get("name", state.name)
+        stored["tags"] = sorted(tags)
+        self._wandb = self._start(
+            in_sweep=self._in_sweep,
             id=stored.get("id", state.id),
-            name=state.name,
-            group=record.group if self._group is None else str(self._group),
+            name=stored["name"],
+            tags=stored["tags"],
+            group=self._group or record.group,
             job_type=record.command,
-            config=_columns(record, connection.swept_keys() if self._in_sweep else set()),
+            config=config,
             dir=self.run.path,
         )
-        experiment = self._logger.experiment
-        experiment.define_metric("train/*", step_metric=_STEP)
-        experiment.define_metric("val/*", step_metric=_STEP)
+        for curves in ("train/*", "val/*"):
+            self._wandb.define_metric(curves, step_metric=_STEP)
         if self._in_sweep:
             self._replay_validation()
         else:
-            stored["id"] = experiment.id
-        if not experiment.disabled:
+            stored["id"] = self._wandb.id
+        if not self._wandb.disabled:
             with self.run.editing() as state:
-                state.wandb = stored | {"project": experiment.project}
-        return self._logger
+                state.wandb = stored | {"project": self._wandb.project}
+        return self._wandb
+
+    def _log_tables(self, tables: dict[str, list[dict[str, Any]]]) -> None:
+        """Log lists of records as tables, whose columns may mix numbers and text."""
+        from wandb import Table
+
+        for title, records in tables.items():
+            names: list[Any] = list(dict.fromkeys(name for record in records for name in record))
+            rows = [[record.get(name) for name in names] for record in records]
+            self._wandb.log({title: Table(names, rows, allow_mixed_types=True)})
 
     def _replay_validation(self) -> None:
         """Log the stored validation curve, since Hyperband counts a run's points from the first."""
-        rows = [row for row in self.run.history_rows() if row[1].startswith("val/")]
-        for step, scores in groupby(rows, key=lambda row: row[0]):
-            self._logger.log_metrics({name: value for _, name, value in scores} | {_STEP: step})
+        for step, name, value in self.run.history_rows():
+            if name.startswith("val/"):
+                self._wandb.log({name: value, _STEP: step})
 
     @contextmanager
     def _tolerating(self) -> Iterator[None]:
@@ -164,22 +187,5 @@ class WandbMirror(History):
             self._has_failed = True
 
 
-def _columns(record: Record, swept: set[str]) -> dict[str, Any]:
-    """Return each setting as it is typed, and with slashes, since W&B may take a dot for nesting.
-
-    An agent adds the `swept` keys itself. Beside `context.window`, `context` is `context/name`.
-    """
-    typed = record.columns | record.execution | {"seed": record.seed}
-    slashed = {key.replace(".", "/"): value for key, value in typed.items() if key not in swept}
-    for node in {key.split(".")[0] for key in swept if "." in key} & slashed.keys():
-        slashed[f"{node}/name"] = slashed.pop(node)
-    return slashed | {key: value for key, value in typed.items() if "." in key and key not in swept}
-
-
-def _table(records: list[dict[str, Any]]) -> Any:
-    """Return a table of records, whose columns may mix numbers and text."""
-    from wandb import Table
-
-    names: list[Any] = list(dict.fromkeys(name for record in records for name in record))
-    rows = [[record.get(name) for name in names] for record in records]
-    return Table(names, rows, allow_mixed_types=True)
+def _takes_effect(override: str, config: dict[str, Any]) -> bool:
+    return not override.startswith(_IGNORABLE) or override.partition("=")[0] in config

@@ -29,12 +29,13 @@ class Stopped(SystemExit):
 
     def __init__(self, signal_number: int, step: int) -> None:
         super().__init__(signal_number, step)
+        self.signal_number = signal_number
+        self.step = step
         self.code = 128 + signal_number
 
     def __str__(self) -> str:
-        signal_number, step = self.args
         return (
-            f"Stopped by {signal.Signals(signal_number).name} and saved at step {step}. "
+            f"Stopped by {signal.Signals(self.signal_number).name} and saved at step {self.step}. "
             "The same command goes on from there."
         )
 

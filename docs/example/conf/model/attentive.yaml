@@ -1,0 +1,6 @@
+# @package _global_
+defaults: [won, _self_]
+
+model:
+  _target_: attentive.Attentive
+  name: attentive
