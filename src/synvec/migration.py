@@ -85,17 +85,15 @@ def may_be_same_run(stored: Any, new: Any) -> bool:
     return is_alike and "run_format" in stored.inputs
 
 
-@cache
-def _journal(file: Path, size: int) -> list[dict[str, Any]]:
-    """Read the entries of an Optuna journal. Its size tells the cache when it has grown."""
+def _scored_trials(journal: Path) -> list[dict[str, Any]]:
+    """Return the trials of version 1 that have a score, from an Optuna journal."""
+    latest = {}
     with suppress(OSError, ValueError):
-        return [json.loads(line) for line in file.read_bytes().split(b"\n")[:-1]]
-    return []
-
-
-def _attempts(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    saved = (entry["user_attr"].get("attempt") for entry in entries if "user_attr" in entry)
-    return list({(a["stage"], a["number"]): a for a in saved if a and "share" in a}.values())
+        for line in journal.read_bytes().split(b"\n")[:-1]:
+            trial = json.loads(line).get("user_attr", {}).get("attempt", {})
+            if "share" in trial:
+                latest[trial["stage"], trial["number"]] = trial
+    return [trial for trial in latest.values() if trial["score"] is not None]
 
 
 def _roles_in_studies(outputs: Path) -> dict[str, dict[str, Any]]:
@@ -106,11 +104,11 @@ def _roles_in_studies(outputs: Path) -> dict[str, dict[str, Any]]:
     return roles
 
 
-@cache
+@cache  # the size tells it when the file has grown
 def _roles_in_study(file: Path, size: int) -> dict[str, Flat]:
     """Tell the trials apart by their length, and the winner by its score on test data."""
     study = file.parent.name
-    scored = [trial for trial in _attempts(_journal(file, size)) if trial["score"] is not None]
+    scored = _scored_trials(file)
     roles: dict[str, Flat] = {}
     tested = []
     for trial in sorted(scored, key=lambda trial: trial["share"]):

@@ -97,12 +97,15 @@ class Search:
         if unfinished and (left > 0 or unfinished.is_baseline):
             return unfinished
         begun = [trial for trial in trials if trial.is_baseline]
-        baselines = self._suitable_recipes()
+        recipes = self._space.recipes
+        baselines = [r for r in recipes if r in self._objective.suitable_recipes] or recipes[:1]
         if not any(trial.outcome in ("running", "scored") for trial in begun):
-            baselines += map(self._baseline, self._space.recipes)  # so that some run has a score
-        for baseline in baselines:
-            if all(baseline.setting != trial.setting for trial in begun):
-                return baseline
+            baselines += recipes  # so that some run has a score
+        for recipe in baselines:
+            if all(recipe != trial.setting for trial in begun):
+                return Trial(
+                    recipe, "long", self._plan.seeds[0], " ".join(recipe), is_baseline=True
+                )
         for promoted in halving.promotions(self._plan, trials):
             if promoted.full_seconds < left:
                 return promoted
@@ -124,13 +127,6 @@ class Search:
             drawn = self._study.draw(space.distributions, {RECIPE: recipe}, seed)
             setting = space.setting(drawn.params, self._command.config)
         return Trial(setting, "short", seed, drawn.params[RECIPE], number=drawn.number)
-
-    def _baseline(self, recipe: Setting) -> Trial:
-        return Trial(recipe, "long", self._plan.seeds[0], " ".join(recipe), is_baseline=True)
-
-    def _suitable_recipes(self) -> list[Trial]:
-        suitable = [r for r in self._space.recipes if r in self._objective.suitable_recipes]
-        return list(map(self._baseline, suitable or self._space.recipes[:1]))
 
     def _ranking(self) -> list[Contender]:
         """Rank the settings at full length, without the runs that have been deleted since."""
