@@ -23,6 +23,12 @@ def from_hits(random, skills, seeds, seed_noise, size=400):
     return Evidence((levels > 0).mean(axis=1).reshape(shape), resampled)
 
 
+@pytest.mark.parametrize("settings", [2, 13, 3000])
+def test_the_range_test_is_scipys(settings):
+    limit = stats.studentized_range.isf(0.01, settings, np.inf) / 2**0.5
+    assert _is_significant(limit + 1e-4, settings) and not _is_significant(limit - 1e-4, settings)
+
+
 def test_with_equal_variances_and_no_item_noise_the_test_is_students():
     first, second = np.array([0.5, 0.54, 0.51]), np.array([0.47, 0.46, 0.5])
     ours = without_items([first, second]).estimate(np.array([1, -1]))
@@ -33,7 +39,7 @@ def test_with_equal_variances_and_no_item_noise_the_test_is_students():
 
 def test_all_pairs_at_once_equal_each_pair_alone():
     evidence = simulated(np.random.default_rng(0), np.arange(4.0), 3, (1, 1, 1), spread=1)
-    leads, errors, freedoms = evidence._pairs()
+    leads, errors, freedoms = np.stack(list(evidence._leads()), axis=1)
     for i, j in [(0, 1), (3, 1), (2, 0)]:
         margin = errors[i, j] * stats.t.isf(ALPHA / 2, freedoms[i, j])
         alone = evidence.estimate(np.eye(4)[j] - np.eye(4)[i])
@@ -59,7 +65,7 @@ def test_equal_settings_are_seldom_told_apart(seeds, seed_noise):
 def test_contenders_equal_those_of_testing_every_pair_again_after_each_drop(seed):
     random = np.random.default_rng(seed)
     evidence = from_hits(random, random.normal(0, 0.6, 25), 2, 0.1)
-    leads, errors, freedoms = evidence._pairs()
+    leads, errors, freedoms = np.stack(list(evidence._leads()), axis=1)
     z = np.minimum(stats.norm.isf(stats.t.sf(leads / errors, freedoms)), 8)
     left = set(range(25))
     while True:

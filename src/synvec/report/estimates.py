@@ -1,14 +1,13 @@
 """Means and differences, uncertain both in the test items and in the training seed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy import stats
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import betaln, ndtr, ndtri, stdtr, stdtrit  # scipy.stats takes a second to load
 
 ALPHA = 0.05
 _ASSUMED_SEED_NOISE = 2  # with one seed, a difference's seed variance over its item variance
@@ -85,8 +84,8 @@ class Evidence:
         While the largest lead among those left is too large for that many equal settings, by
         Tukey's range, the setting that trails in it is dropped.
         """
-        leads, errors, freedoms = self._pairs()
-        z = np.minimum(-ndtri(stdtr(freedoms, -leads / errors)), 8)
+        chances = [stdtr(freedoms, -leads / errors) for leads, errors, freedoms in self._leads()]
+        z = np.minimum(-ndtri(chances), 8)
         left = np.ones(len(z), bool)
         rivals = z.argmax(axis=1)  # for each setting, the one that leads it most clearly
         while left.sum() > 1:
@@ -101,21 +100,25 @@ class Evidence:
 
     def behind_at_most(self) -> np.ndarray:
         """Return how far each setting may trail the true best, by Hsu's simultaneous bounds."""
-        leads, errors, freedoms = (part[:, self.contenders] for part in self._pairs())
-        bounds = leads - errors * stdtrit(freedoms, ALPHA / max(len(leads) - 1, 1))
-        return np.maximum(bounds.max(axis=1), 0)
+        level = ALPHA / max(len(self.means) - 1, 1)
+        bounds = []
+        for against_all in self._leads():
+            leads, errors, freedoms = against_all[:, self.contenders]
+            bounds.append((leads - errors * stdtrit(freedoms, level)).max())
+        return np.maximum(bounds, 0)
 
-    def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return at `[i, j]` the lead of j over i, its standard error and degrees of freedom."""
-        items = self._resampled @ self._resampled.T / self._resampled.shape[1]
-        items = np.maximum(items.diagonal() + items.diagonal()[:, None] - 2 * items, 0)
-        variances, freedoms = self._total(
-            items,
-            self._seeds[:, None] + self._seeds[..., None],
-            self._has_seeds | self._has_seeds[:, None],
-        )
-        np.fill_diagonal(variances, 0)
-        return self.means - self.means[:, None], np.sqrt(np.maximum(variances, 1e-30)), freedoms
+    def _leads(self) -> Iterator[np.ndarray]:
+        """Yield for each setting the others' leads over it, their errors and degrees of freedom."""
+        covariances = self._resampled @ self._resampled.T / self._resampled.shape[1]
+        for index, own in enumerate(covariances):
+            items = np.maximum(covariances.diagonal() + own[index] - 2 * own, 0)
+            seeds = self._seeds + self._seeds[:, [index]]
+            variances, freedoms = self._total(
+                items, seeds, self._has_seeds | self._has_seeds[index]
+            )
+            variances[index] = 0
+            errors = np.sqrt(np.maximum(variances, 1e-30))
+            yield np.array([self.means - self.means[index], errors, freedoms])
 
     def _total(
         self, items: np.ndarray | float, seeds: np.ndarray, is_difference: Any
@@ -139,7 +142,11 @@ def holm(p_values: Sequence[float]) -> list[bool]:
 
 
 def _is_significant(z: float, settings: int) -> bool:
-    return z > 7 or stats.studentized_range.sf(z * 2**0.5, settings, np.inf) <= _LEVEL
+    """Tell whether a gap of `z` standard errors is too wide for the range of equal settings."""
+    lowest, step = np.linspace(-9, 9, 361, retstep=True)
+    density = settings * np.exp(-(lowest**2) / 2) / np.sqrt(2 * np.pi)
+    others_within = (ndtr(lowest + z * 2**0.5) - ndtr(lowest)) ** (settings - 1)
+    return 1 - step * density @ others_within <= _LEVEL
 
 
 def _moderated(squares: np.ndarray, freedoms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -154,7 +161,10 @@ def _moderated(squares: np.ndarray, freedoms: np.ndarray) -> tuple[np.ndarray, n
     own = squares[measured] / counts
     scales = np.geomspace(own.min(), own.max(), 100)[:, None, None]
     priors = np.array(_PRIOR_FREEDOMS)[:, None]
-    fits = (stats.f.logpdf(own / scales, counts, priors) - np.log(scales)).sum(axis=2)
+    odds = squares[measured] / (priors * scales)
+    # The logarithm of the F distribution's density, less what no prior changes.
+    fits = counts * np.log(odds) - (counts + priors) * np.log1p(odds)
+    fits = (fits / 2 - betaln(counts / 2, priors / 2)).sum(axis=2)
     best = np.unravel_index(fits.argmax(), fits.shape)
     scale, prior = scales.flat[best[0]], priors.flat[best[1]]
     return (squares + prior * scale) / (freedoms + prior), freedoms + prior

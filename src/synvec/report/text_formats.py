@@ -18,7 +18,7 @@ _MARKS = {
 }
 _UNMARKED = "", "", ""
 _NAME_WIDTH = 30
-_COLUMN_WIDTH = 15
+_COLUMN_WIDTH = 17
 _MOST_ROWS = 30
 
 
@@ -28,7 +28,9 @@ def print_comparison(comparison: Comparison) -> None:
         legend = table.legend.replace("bold", "bold (*)").replace("italics", "italics (~)")
         console.print(f"\n{table.title}. {legend}")
         for part in table.parts(max(1, (console.width - _NAME_WIDTH) // _COLUMN_WIDTH)):
-            drawn = rich.table.Table(*(printable(cell.text) for cell in part.header))
+            drawn = rich.table.Table()
+            for cell in part.header:
+                drawn.add_column(printable(cell.text), overflow="fold")
             for line in part.lines:
                 drawn.add_row(*map(_terminal_cell, line))
             console.print(drawn)
@@ -72,7 +74,8 @@ def markdown_table(table: Table) -> str:
 
 def _terminal_cell(cell: Cell) -> Text:
     style, sign, _ = _MARKS.get(cell.mark, _UNMARKED)
-    return Text.assemble((printable(cell.text) + sign, style), (f"\n{cell.detail}", "dim"))
+    detail = re.sub(", (?=[a-z])", "\n", cell.detail)  # words go below figures
+    return Text.assemble((printable(cell.text) + sign, style), (f"\n{detail}", "dim"))
 
 
 def _markdown_cell(cell: Cell) -> str:
