@@ -36,7 +36,8 @@ def test_rows_are_means_over_seeds_with_marks_and_effects(grid):
     assert tagging[BOUND].mean.value == pytest.approx(np.mean(scores)) and len(scores) == 2
     assert max(tagging.values(), key=lambda cell: cell.mean.value).mark == "best"
     assert cells(comparison, "similarity")[BOUND].coverage == pytest.approx(6 / 7)
-    effects = {r["change"]: r for r in comparison.effect_records() if r["task"] == "tagging"}
+    records = (r for r in comparison.effect_records() if r["method"] != "best")
+    effects = {r["change"]: r for r in records if r["task"] == "tagging"}
     bound, unbound, random = (tagging[name].mean.value for name in (BOUND, UNBOUND, "random"))
     assert effects["bound - unbound"]["value"] == pytest.approx(bound - unbound)
     assert effects["gsg - random"]["value"] == pytest.approx((bound + unbound) / 2 - random)

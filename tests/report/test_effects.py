@@ -102,7 +102,7 @@ def test_the_best_of_many_equal_rows_is_not_called_better(real, tmp_path):
         imitate(real, tmp_path, {"model.dim": dim}, 1, 0.5, model="mine")
     comparison = Comparison.of([tmp_path])
     (column,) = comparison.columns
-    gap = comparison.best_against_best["model", "mine - gsg"][column]
+    gap = comparison.best_against_best["each model at its best", "mine - gsg"][column]
     alone = column.contrast({column.ranked[0]: 1, comparison.rows[0]: -1})
     assert not gap.is_clear and gap.estimate.margin > 1.5 * alone.margin
 

@@ -119,7 +119,8 @@ class Comparison:
 
     @cached_property
     def notes(self) -> list[str]:
-        notes = [f"{row.name} failed: {row.error}" for row in self.rows if row.error]
+        failed = [row for row in self.rows if row.error and not row.first.state.study]
+        notes = [f"{row.name} failed: {row.error}" for row in failed]
         notes += self._trials_without_scores()
         notes += [f"{column.title}: {note}" for column in self.columns for note in column.notes]
         if taught := [row.name for row in self.rows if row.has_teacher]:
@@ -188,10 +189,10 @@ class Comparison:
 
     def _best_against_best(self) -> Table:
         effects = {}
-        for key, gaps in self.best_against_best.items():
-            effects["each at its best", key[1]] = gaps
-            if key in self.effects:
-                effects["effect of the model", key[1]] = self.effects[key]
+        for (about, change), gaps in self.best_against_best.items():
+            effects[about, change] = gaps
+            if ("model", change) in self.effects:
+                effects["effect of the model", change] = self.effects["model", change]
         legend = (
             "Each model's best row against the other's, and below it the model's effect. The 95% "
             "intervals allow for the luck of picking a best row. The real gaps are bold."
