@@ -2,11 +2,12 @@ defaults:
   - base
   - _vectors
   - _self_
-  - optional task: null # whose score is drawn; it need have no config of its own
+  - optional task: null # each task's score gets a panel; it need have no config of its own
 
 runs: ["${output_dir}"] # run directories, or folders of them
 where: [] # conditions on the runs, as in `synvec runs`
-x: ??? # a setting, or tokens, words or seconds
+x: ??? # a setting, or tokens, words or seconds; with y, epoch or seconds
+y: null # a logged metric such as val/men, or a list of them, in place of task
 by: null # a setting, or a list of them; each value gets a line
 out: ??? # a file that ends in .pdf, .svg or .png
 

@@ -1,18 +1,22 @@
-"""Draw a task's score against a setting, or a map of words."""
+"""Draw scores against a setting, logged curves, or a map of words."""
 
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from omegaconf import DictConfig
 
+from synvec.conditions import sortable
 from synvec.config.composing import Invocation, as_texts
-from synvec.errors import SynvecError, check_integer
+from synvec.config.quoting import key_of, parsed
+from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.report import charts
-from synvec.report.columns import make_columns
-from synvec.report.figures import score_curve
-from synvec.report.rows import make_rows
+from synvec.report.columns import Column, make_columns
+from synvec.report.figures import logged_curve
+from synvec.report.rows import Row, make_rows, relative_to
 from synvec.runs.best import reference_to, resolve_run
-from synvec.runs.finding import titled_tests
+from synvec.runs.finding import keyed_tests, titled_tests, varying
 from synvec.runs.listing import runs_where
 from synvec.runs.printing import aligned, brief
 from synvec.vectors.postprocessing import top_components
@@ -20,7 +24,7 @@ from synvec.vectors.postprocessing import top_components
 
 def run(config: DictConfig, invocation: Invocation) -> Path:
     out = charts.figure_path(config.out)
-    chart = _score_curve(config, invocation) if config.vectors is None else _word_map(config)
+    chart = _lines(config, invocation, out.parent) if config.vectors is None else _word_map(config)
     charts.save(chart, out)
     return out
 
@@ -50,12 +54,15 @@ def _word_map(config: DictConfig) -> charts.Chart:
     return charts.word_map(points)
 
 
-def _score_curve(config: DictConfig, invocation: Invocation) -> charts.Chart:
-    """Print and draw a task's scores against `x`."""
-    task = invocation.choices.get("task")
-    if task is None:
+def _lines(config: DictConfig, invocation: Invocation, folder: Path) -> charts.Chart:
+    """Print and draw a panel for each task and logged metric, with a line for each `by`."""
+    typed = [parsed(text).value() for text in invocation.overrides if key_of(text) == "task"]
+    tasks = as_texts(typed[-1]) if typed else []
+    metrics = as_texts(config.y or [])
+    if bool(tasks) == bool(metrics):
         raise SynvecError(
-            "`synvec plot` needs task=... for a score, or vectors=... for a map of words."
+            "`synvec plot` needs one of task=... for scores, y=... for logged curves, "
+            "and vectors=... for a map of words."
         )
     x = str(config.x)
     by = as_texts(config.by or [])
@@ -64,16 +71,91 @@ def _score_curve(config: DictConfig, invocation: Invocation) -> charts.Chart:
     runs = runs_where(paths, conditions)
     if not any(condition.startswith("search") for condition in conditions):
         runs = [found for found in runs if found.state.trial is None]
-    titles = titled_tests(runs)
-    test = next((test for test, title in titles.items() if task in (title, test.task)), None)
-    column = next((c for c in make_columns(make_rows(runs), margin=0) if c.test == test), None)
-    if column is None:
-        known = ", ".join(titles.values()) or "none"
-        raise SynvecError(f"No run outside a search has a score on {task}. The tasks are: {known}.")
-    points = score_curve(column, x, by)
-    figures = (
-        [p["line"], brief(p["x"]), *(f"{p[key]:.3f}" for key in ("y", "low", "high"))]
-        for p in points
-    )
-    print(aligned([[", ".join(by), x, column.measure, "low", "high"], *figures]))
-    return charts.lines(points, x, f"{column.title}: {column.measure}", ", ".join(by))
+    rows = make_rows(runs)
+    columns = {column.test: column for column in make_columns(rows, margin=0)}
+    tests = keyed_tests({test: t for test, t in titled_tests(runs).items() if test in columns})
+    panels = {}
+    for task in tasks:
+        if task not in tests:
+            raise SynvecError(
+                f"No run outside a search has a score on {task}. "
+                f"The tasks are: {', '.join(tests) or 'none'}."
+            )
+        column = columns[tests[task]]
+        panels[f"{column.title}: {column.metric}"] = _joined(_scores(column, x), by, x)
+    measures = {f"val/{test.task}": f": {column.metric}" for test, column in columns.items()}
+    for metric in metrics:
+        panels[metric + measures.get(metric, "")] = _joined(_logged(rows, metric, x), by, "")
+    ends = ("low", "high") if tasks else ()
+    for title, points in panels.items():
+        lines = [[", ".join(by), x, title, *ends]]
+        for point in points:
+            figures = (f"{point[key]:.3f}" for key in ("y", *ends))
+            lines.append([point["group"], brief(point["x"]), *figures])
+            point |= {key: relative_to(folder, point[key]) for key in ("group", "x")}
+        print(aligned(lines))
+    return charts.lines(panels, x, ", ".join(by))
+
+
+def _scores(column: Column, x: str) -> dict[Row, charts.Points]:
+    """Return for each row that has a value of `x` one point, with its interval, from the lowest."""
+    points = {}
+    for row, place in sorted(_values(column.ranked, x).items(), key=lambda item: sortable(item[1])):
+        mean = column.standings[row].mean
+        if place is not None:
+            points[row] = [vars(mean) | {"x": place, "y": mean.value}]
+    return points
+
+
+def _logged(rows: list[Row], metric: str, x: str) -> dict[Row, charts.Points]:
+    """Return the curves of the rows that logged a metric."""
+    check_choice("With y, x", x, ("epoch", "seconds"))
+    curves = {row: points for row in rows if (points := logged_curve(row, metric, x))}
+    if not curves:
+        raise SynvecError(
+            f"No run outside a search has logged {metric}. A run's history.csv lists its metrics, "
+            "and training with score_every=1 adds val/TASK."
+        )
+    return curves
+
+
+def _values(rows: list[Row], key: str) -> dict[Row, Any]:
+    """Return each row's value of a setting, or of `tokens`, `words` or `seconds`."""
+    values = {row: row.settings | row.first.size | {"seconds": row.seconds} for row in rows}
+    known = {name for own in values.values() for name in own if own[name] is not None}
+    if key not in known:
+        raise SynvecError(f"No run has {key}. They have: {', '.join(sorted(known))}.")
+    return {row: values[row].get(key) for row in rows}
+
+
+def _joined(points: dict[Row, charts.Points], by: list[str], x: str) -> charts.Points:
+    """Put the rows' points on a line for each `by`. A line's rows may differ only in `x`."""
+    values = [_values(list(points), key) for key in by]
+    lines: dict[str, dict[Row, Any]] = defaultdict(dict)
+    for row in sorted(points, key=lambda row: [sortable(own[row]) for own in values]):
+        lines[", ".join(brief(own[row]) for own in values)][row] = x and points[row][0]["x"]
+    for places in lines.values():
+        _refuse_mixture(places, x)
+    return [
+        point | {"group": line} for line in lines for row in lines[line] for point in points[row]
+    ]
+
+
+def _refuse_mixture(places: dict[Row, Any], x: str) -> None:
+    """Refuse a line whose rows differ in more than `x` and the settings that go with it."""
+    keys = [key for key in varying(row.settings for row in places) if key != x]
+    are_apart = len(set(places.values())) == len(places)
+    if are_apart and x in ("seconds", "model"):
+        keys = []
+    elif are_apart and x.startswith(("tokens", "words", "corpus")):
+        keys = [key for key in keys if not key.startswith(("corpus", "model.epochs"))]
+    if keys:
+        example = brief(next(iter(places)).settings.get(keys[0]))
+        raise SynvecError(
+            f"The runs on one line also differ in {', '.join(keys)}. Add such a key to by=[...], "
+            f"or choose among them, as in 'where=[{keys[0]}={example}]'."
+        )
+    if not are_apart:
+        raise SynvecError(
+            "Some runs differ only in their inputs. Choose among them with runs=[...]."
+        )

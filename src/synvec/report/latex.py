@@ -1,15 +1,17 @@
 """A comparison's tables for a paper. They need booktabs, and fit a column of any width."""
 
 import re
-import textwrap
-from itertools import accumulate
+from collections.abc import Iterator
+from textwrap import wrap
 
 from synvec.report.comparison import Cell, Comparison, Table
 from synvec.runs.printing import printable
 
+_MOST_LINES = 20  # of the scores, and of the effects
 _COLUMNS = 3  # of scores in one table, so that it fits half a page's width
-_LINES_OF_TEXT = 42  # that a page holds below the caption
-_CHARACTERS_A_LINE = 42, 32, 23, 15  # of the first column, by the number of the others
+_LINES_OF_TEXT = 44  # that a page holds below the caption
+_NAME_WIDTHS = 42, 32, 23, 15  # the first column's characters, by the number of the others
+_FIGURE_WIDTH = 9  # the characters of each other column
 _STYLES = {"best": r"\textbf", "clear": r"\textbf", "unsure": r"\textit"}
 _ESCAPES = {
     "\\": r"\textbackslash{}",
@@ -26,33 +28,42 @@ _ESCAPES = {
 
 
 def as_latex(comparison: Comparison) -> str:
-    names = [_short(row.name) for row in comparison.ranked]
-    tables = comparison.tables(_fitting(names, len(comparison.columns)))
-    if len(tables) > 1:
-        effects = tables[1]
-        names = [f"{line[0].text} {line[0].detail}" for line in effects.lines]
-        most = _fitting(names, len(effects.header) - 1)
-        if most < len(names):
-            title = f"The first {most} effects"
-            tables[1] = effects._replace(title=title, lines=effects.lines[:most])
-    parts = ["% Needs \\usepackage{booktabs}.\n"]
-    for table, label in zip(tables, ["scores", "effects"], strict=False):
-        for number, part in enumerate(table.parts(_COLUMNS), 1):
-            parts.append(_table(part, label if number == 1 else f"{label}-{number}"))
-    return "\n".join(parts)
+    texts = ["% Needs \\usepackage{booktabs}.\n"]
+    for table in comparison.tables(_MOST_LINES):
+        label = table.title.split()[0].lower()
+        if len(table.lines) > _MOST_LINES:
+            title = f"{table.title} (the first {_MOST_LINES})"
+            table = table._replace(title=title, lines=table.lines[:_MOST_LINES])
+        pages = (page for part in table.parts(_COLUMNS) for page in _pages(part))
+        for number, page in enumerate(pages, 1):
+            texts.append(_table(page, label if number == 1 else f"{label}-{number}"))
+    return "\n".join(texts)
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     """Shorten `context.window=5` to `window=5`, and a path to its last part."""
-    name = re.sub(r"(?<![^ =])/\S*/(?=\S)", "", name)
+    name = re.sub(r"(?<![^ =])[^ =]*/(?=\S)", "", name)
     return re.sub(r"(?<= )(context|corpus|model|optimizer|postprocess)\.(?=[\w.]+=)", "", name)
 
 
-def _fitting(names: list[str], columns: int) -> int:
-    """Return how many of the lines with these names fit on a page."""
-    width = _CHARACTERS_A_LINE[min(columns, _COLUMNS)]
-    heights = accumulate(max(3, len(textwrap.wrap(name, width)) + 1) for name in names)
-    return max(1, sum(height <= _LINES_OF_TEXT for height in heights))
+def _pages(table: Table) -> Iterator[Table]:
+    """Split a table into tables that each fit on a page."""
+    lines: list[list[Cell]] = []
+    for line in table.lines:
+        if lines and sum(map(_height, [table.header, *lines, line])) > _LINES_OF_TEXT:
+            yield table._replace(lines=lines)
+            lines = []
+        lines.append(line)
+    yield table._replace(lines=lines)
+
+
+def _height(cells: list[Cell]) -> int:
+    """Estimate the lines of text in the tallest of some cells."""
+    widths = _NAME_WIDTHS[len(cells) - 1], *[_FIGURE_WIDTH] * _COLUMNS
+    return max(
+        len(wrap(short_name(cell.text), width) + wrap(cell.detail, width))
+        for cell, width in zip(cells, widths, strict=False)
+    )
 
 
 def _table(table: Table, label: str) -> str:
@@ -78,7 +89,7 @@ def _line(cells: list[Cell]) -> str:
 
 
 def _cell(cell: Cell, longest: int) -> str:
-    text = f"{_STYLES.get(cell.mark, '')}{{{_escaped(_short(cell.text), longest)}}}"
+    text = f"{_STYLES.get(cell.mark, '')}{{{_escaped(short_name(cell.text), longest)}}}"
     if cell.detail:
         text += rf"\par{{\scriptsize {_escaped(cell.detail, longest)}\par}}"
     return text
