@@ -142,14 +142,20 @@ class _Job:
                 outcome = execute(self._command, config, invocation)
             objective = _objective(outcome, config)
         except Exception as error:
-            sweep.announce_job(invocation.varied, "failed")
+            _announce(invocation, "failed")
             _print_error(self._command, error)  # Hydra would show only the first, at the end
             sweep.record_outcome(None, described(error))
             raise SynvecError(str(error)) from None
-        sweep.announce_job(invocation.varied, _scores_and_path(outcome, config))
+        _announce(invocation, _scores_and_path(outcome, config))
         first_task = next(iter(config.get("task", ())), None)
         sweep.record_outcome(getattr(outcome, "path", None), None, objective, first_task)
         return objective
+
+
+def _announce(invocation: Invocation, news: str) -> None:
+    """Print the job's number, the values that the multirun chose for it, and the `news`."""
+    name = " ".join([f"#{HydraConfig.get().job.num}", *invocation.varied])
+    print(printable(f"{name}: {news}"), file=sys.stderr, flush=True)
 
 
 def _scores_and_path(run: Any, config: DictConfig) -> str:

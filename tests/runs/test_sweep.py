@@ -23,12 +23,13 @@ def test_a_multirun_says_little_about_each_job_and_ends_with_a_ranking(tmp_path,
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("number", "flags"), [(signal.SIGTERM, []), (signal.SIGINT, ["-m"])], ids=["term", "int"]
+    ("number", "asked"),
+    [(signal.SIGTERM, "--run"), (signal.SIGINT, "-m"), (signal.SIGTERM, "trainer=ddp_cpu")],
 )
-def test_a_stopped_command_saves_and_then_dies_by_the_signal(tmp_path, number, flags):
+def test_a_stopped_command_saves_and_then_dies_by_the_signal(tmp_path, number, asked):
     """W&B's agent counts any positive status as a failure, and soon gives up."""
     job = toy_overrides(tmp_path, "logger=wandb", "model.epochs=100000")
-    process = Forked("train", *flags, *job, cwd=tmp_path)
+    process = Forked("train", asked, *job, cwd=tmp_path)
     process.wait_until(lambda: has_logged_a_loss(tmp_path))
     done = process.finish(sending=number)
     assert done.returncode == -number and "saved at step" in done.stderr

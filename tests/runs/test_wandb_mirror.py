@@ -108,6 +108,13 @@ def test_a_name_stays_and_each_key_and_score_is_there_once(tmp_path, similarity)
     assert logged["summary"].get("similarity/score") == run.scores["similarity"]
 
 
+def test_the_log_of_a_failed_run_ends_with_its_error(tmp_path):
+    with pytest.raises(synvec.SynvecError) as failure:
+        train(tmp_path, "logger=wandb", "optimizer.lr=500")
+    (logged,) = last_records(runs_in(tmp_path)[0], "output_logger")
+    assert str(failure.value) in logged.line
+
+
 def test_a_damaged_history_is_made_again(tmp_path):
     run = train(tmp_path)
     whole = run.history

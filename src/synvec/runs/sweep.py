@@ -20,12 +20,6 @@ _RANKED_JOBS = 20
 _started: list["Multirun"] = []  # the command line's multirun, once Hydra has begun it
 
 
-def announce_job(varied: list[str], news: str) -> None:
-    """Print the job's number, the values that the sweep chose for it, and the `news`."""
-    name = " ".join([f"#{HydraConfig.get().job.num}", *varied])
-    print(printable(f"{name}: {news}"), file=sys.stderr, flush=True)
-
-
 def record_outcome(
     run: Path | None, error: str | None, objective: float | None = None, task: str | None = None
 ) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -103,6 +104,8 @@ class WandbMirror(History):
     def close(self, succeeded: bool) -> None:
         if self._wandb is not None:
             with self._tolerating():
+                if not succeeded:  # the console gets the error only after the run has ended
+                    self._wandb.write_logs(f"error: {sys.exception()}")
                 connection.finish(self._wandb, succeeded)
 
     @property
@@ -124,9 +127,8 @@ class WandbMirror(History):
                 results[task] = results.pop(f"{task}/{split}", result)
         for name, result in results.items():
             summary |= scalars(name, result)
-        state = self.run.state
-        if state.trial or state.won:
-            summary["search"] = state.search_role
+        if role := self.run.state.search_role:
+            summary["search"] = role
         return summary
 
     def _started(self) -> Any:
@@ -134,12 +136,12 @@ class WandbMirror(History):
         if self._wandb is not None or self._has_failed:
             return self._wandb
         record, state = self.run.read()
-        stored = state.wandb or {}  # the id, the name and the tags that earlier jobs gave it
+        stored: dict[str, Any] = state.wandb or {}  # the id, name and tags that earlier jobs gave
         config = record.columns | record.execution | {"seed": record.seed}
         varied = " ".join(o for o in self._invocation.varied if _takes_effect(o, config))
-        tags = {*stored.get("tags", []), *self._tags, self._invocation.multirun} - {None}
+        tags = {*stored.get("tags", []), *self._tags, self._invocation.multirun}
         stored["name"] = self._name or varied or stored.get("name", state.name)
-        stored["tags"] = sorted(tags)
+        stored["tags"] = sorted(filter(None, tags))
         self._wandb = self._start(
             in_sweep=self._in_sweep,
             id=stored.get("id", state.id),
