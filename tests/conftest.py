@@ -45,7 +45,9 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def from_a_wheel(tmp_path_factory):
-    return Wheel(tmp_path_factory.mktemp("wheel"))
+    """One for all of xdist's workers, so that its kernels are compiled once."""
+    own = tmp_path_factory.getbasetemp()
+    return Wheel((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "wheel")
 
 
 @pytest.fixture

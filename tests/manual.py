@@ -11,11 +11,15 @@ _BLOCK = re.compile(
 )
 
 
-def follow(page, folder, shortened=("", "")):
+def follow(page, folder, **variables):
     """What each block of commands printed. A block that the page says to save is saved."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    options = {"cwd": folder, "env": os.environ | {"PATH": path}, "stdin": subprocess.DEVNULL}
-    for name, language, text in _BLOCK.findall(page.read_text("utf-8").replace(*shortened)):
+    options = {
+        "cwd": folder,
+        "env": os.environ | {"PATH": path} | variables,
+        "stdin": subprocess.DEVNULL,
+    }
+    for name, language, text in _BLOCK.findall(page.read_text("utf-8")):
         if name:
             (folder / name).write_text(text, "utf-8")
         elif not language:

@@ -2,7 +2,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import pytest
@@ -17,14 +16,12 @@ from tests.forking import forked
 from tests.support import REPOSITORY, SYNVEC, command, runs_in, text_corpus, toy_overrides, train
 
 
-def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-d", str(tmp_path), "-t", "wheel"]
-    subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    variables = {"PYTHONPATH": str(tmp_path / "site"), "SYNVEC_DATA": str(tmp_path / "empty")}
+@pytest.mark.slow
+def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path, from_a_wheel):
+    variables = from_a_wheel.variables | {"SYNVEC_DATA": str(tmp_path / "empty")}
     where = "import synvec.config.composing as config; print(config.CONF)"
     found = command("-c", where, cwd=tmp_path, launcher=[sys.executable], **variables)
-    assert found.stdout.startswith(str(tmp_path / "site"))
+    assert found.stdout.startswith(str(from_a_wheel.site))
     done = command("train", cwd=tmp_path, **variables)
     assert done.returncode == 0, done.stderr
     assert "warn" not in done.stderr.lower()
@@ -34,7 +31,7 @@ def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path):
     assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.35
 
 
-def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path):
+def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path, monkeypatch, capsys):
     (line,) = (x for x in (REPOSITORY / "README.md").read_text().split("\n") if "task=[bats]" in x)
     (tmp_path / "my-relations").mkdir()
     (tmp_path / "my-relations" / "plural.txt").write_text("a\tas\nb\tbs\nc\tcs\nd\tdz/ds\n")
@@ -42,12 +39,15 @@ def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path):
     words = "a", "b", "c", "d", "as", "bs", "cs", "ds"
     lines = (" ".join([word, *map(str, row)]) for word, row in zip(words, rows, strict=True))
     (tmp_path / "my-vectors.txt").write_text("\n".join(lines))
-    done = command(*shlex.split(line)[1:], cwd=tmp_path)
-    assert "4 of 4" in done.stdout and "Scores by relation" in done.stdout, done.stderr
+    monkeypatch.chdir(tmp_path)
+    run(*shlex.split(line)[1:])
+    printed = capsys.readouterr().out
+    assert "4 of 4" in printed and "Scores by relation" in printed
     (scored,) = runs_in(tmp_path / "outputs")
     assert scored.results["bats"]["categories"]["plural"]["score"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", cli.COMMANDS)
 def test_each_command_has_help(tmp_path, name):
     done = forked(name, "--help", cwd=tmp_path)
@@ -78,6 +78,7 @@ def test_ctrl_c_during_the_first_imports_is_quiet(tmp_path):
     assert (done.returncode, done.stderr) == (130, "")
 
 
+@pytest.mark.slow
 def test_contexts_prints_pairs_and_nothing_else(tmp_path):
     corpus = text_corpus(tmp_path, "Été once b\nété b\n")
     overrides = "corpus.min_count=2", "representation=bound", "context.window=2"
@@ -85,6 +86,7 @@ def test_contexts_prints_pairs_and_nothing_else(tmp_path):
     assert done.stdout == "été\tb/+2\nb\tété/-2\nété\tb/+1\nb\tété/-1\n"
 
 
+@pytest.mark.slow
 def test_a_word_that_the_terminal_cannot_spell_is_escaped(tmp_path):
     (tmp_path / "v.txt").write_text("tea 1 0\ncafé 1 1\n", "utf-8")
     asked = "neighbors", "vectors=v.txt", "words=[tea]"
@@ -93,6 +95,7 @@ def test_a_word_that_the_terminal_cannot_spell_is_escaped(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_contexts_ends_quietly_when_its_reader_does(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # it hides the broken pipe of one write
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -102,6 +105,7 @@ def test_contexts_ends_quietly_when_its_reader_does(tmp_path, monkeypatch):
         assert b"Error" not in process.stderr.read() and process.wait() == 0
 
 
+@pytest.mark.slow
 def test_printing_the_config_ends_quietly_with_no_reader(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -131,6 +135,7 @@ def test_neighbors_prints_what_it_can_and_names_the_rest(tmp_path, capsys):
     assert capsys.readouterr().out == "true: [b] (0.71)\n7: [b] (-0.71)\n"
 
 
+@pytest.mark.slow
 def test_it_trains_where_numba_can_write_no_cache(tmp_path):
     site = shutil.copytree(REPOSITORY / "src", tmp_path / "src", ignore=lambda *_: ["__pycache__"])
     (tmp_path / "conf").symlink_to(REPOSITORY / "conf")

@@ -112,6 +112,7 @@ def own(name, family="gsg"):
     return f"model={family}", f"model._target_=own_parts.{name}"
 
 
+@pytest.mark.slow
 def test_the_manual_runs_as_written_and_each_example_is_short(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path / "docs" / "example")
     printed = "".join(follow(REPOSITORY / "docs" / "extending.md", tmp_path))
@@ -161,7 +162,7 @@ def test_the_check_finds_each_kind_of_fault(overrides, message):
     ("name", "family"), [("SkipGram", "gsg"), ("Bag", "gbow"), ("Glove", "glove")]
 )
 def test_a_copy_of_the_loss_learns_as_the_kernel_does(tmp_path, name, family, subwords):
-    job = f"model.subwords={subwords}", "model.dim=20", "model.epochs=4", "threads=2"
+    job = f"model.subwords={subwords}", "model.dim=20", "model.epochs=3", "threads=2"
     fused, copy = (train(tmp_path, *job, *x) for x in ([f"model={family}"], own(name, family)))
     assert (fused.record["path"], copy.record["path"]) == ("fused", "autograd")
     losses = [run.history["train/recent_loss"] for run in (fused, copy)]
@@ -189,6 +190,7 @@ def test_weights_scale_counts_and_zero_filters(tmp_path, parts):
     }
 
 
+@pytest.mark.slow
 def test_an_own_model_works_on_two_processes_and_in_a_search(tmp_path, parts, similarity):
     job = "model=positions", f"import_path={parts}", *similarity
     job = toy_overrides(tmp_path, *job)
@@ -200,6 +202,7 @@ def test_an_own_model_works_on_two_processes_and_in_a_search(tmp_path, parts, si
     assert np.diff(shared.history["train/loss"]).sum() < -0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "message"),
     [

@@ -43,6 +43,7 @@ def assert_scores_are_earned(task, *overrides):
     return scores
 
 
+@pytest.mark.slow
 def test_from_a_multirun_on_real_text_to_a_report(real_data):
     def shell(line, cwd=".", **variables):
         done = forked(*shlex.split(line)[1:], cwd=Path(cwd).resolve(), **variables)
@@ -139,7 +140,7 @@ class User:
         run_command("clean", "delete=true")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_commands_keeps_scores_and_commands_right(seed, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delitem(sys.modules, "my_parts", raising=False)

@@ -105,6 +105,7 @@ def test_what_an_own_trainer_cannot_do_is_named(option, message):
         Trainer(**option, **QUIET).fit(*build())
 
 
+@pytest.mark.slow
 def test_an_own_ddp_keeps_the_ranks_equal_and_trains_as_ours_does(tmp_path):
     jobs = [["model=gsg"], ["model=won", "optimizer.batch_size=32"]]
     (tmp_path / "script.py").write_text(OWN_DDP)

@@ -59,7 +59,12 @@ def test_the_studies(tmp_path, name, jobs, runs):
 @pytest.mark.slow
 def test_parallel_jobs_share_the_cores_survive_a_failure_and_finish_on_a_rerun(tmp_path):
     grid = arguments(
-        "parallel", tmp_path, "model=won,ssg", "context=linear,deps", without="threads"
+        "parallel",
+        tmp_path,
+        "model=won,ssg",
+        "context=linear,deps",
+        "model.epochs=1",
+        without="threads",
     )
     done = forked(*grid, cwd=tmp_path)
     assert done.returncode == 1 and "4 jobs: 3 finished in 2 runs, 1 failed" in done.stderr

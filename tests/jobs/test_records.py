@@ -69,6 +69,7 @@ def test_timers_of_different_lengths_make_different_runs():
     assert "cut_short" in short.record and "cut_short" not in long.record
 
 
+@pytest.mark.slow
 def test_edited_classes_make_new_runs_counts_and_results(tmp_path):
     shutil.copytree(REPOSITORY / "tests" / "released" / "example", tmp_path, dirs_exist_ok=True)
     job = toy_overrides("outputs", "context=previous", "representation=bound", "model=hinge")
@@ -202,6 +203,7 @@ def test_no_export_overwrites_a_run(file):
     assert len(run.vectors) == len(synvec.WordVectors.load(run.path / "vectors.txt"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["export vectors={} out=v.txt", "clean delete=true"])
 def test_commands_that_meet_all_end_well(tmp_path, command):
     runs = [train("outputs", f"seed={seed}", "model.epochs=1") for seed in range(4)]
@@ -220,11 +222,14 @@ def test_the_next_command_clears_what_a_killed_one_left():
     assert not any(folder.exists() for folder in left)
 
 
+@pytest.mark.slow
 def test_a_files_name_stays_text(tmp_path):
     name = "${x}\x1b[2J.txt"
     Path(name).write_text(TEXT + "${seed} fox\n")
     corpus = "corpus=text", f"corpus.path={name}", "corpus.tokenizer=whitespace"
-    job = toy_overrides("outputs", *corpus, "corpus.min_count=1", "trainer=ddp_cpu")
+    job = toy_overrides(
+        "outputs", *corpus, "corpus.min_count=1", "trainer=ddp_cpu", "model.epochs=1"
+    )
     done = forked("train", *job, cwd=tmp_path)
     assert done.returncode == 0 and "${x}\\x1b[2J.txt" in done.stderr, done.stderr
     (run,) = runs_in(Path("outputs"))

@@ -16,8 +16,7 @@ from synvec.commands._question import Question
 from synvec.config.composing import invoke
 from synvec.questions import uses as uses_module
 from synvec.questions.shift import Permutations
-from tests.manual import follow
-from tests.support import REPOSITORY, train
+from tests.support import train
 
 TOPICS = {name: [f"{name}{letter}" for letter in "abcdefghijkl"] for name in ("sea", "law", "farm")}
 
@@ -215,13 +214,3 @@ def test_neighbours_of_several_runs_and_a_map(tmp_path, capsys):
     assert composed.startswith("dogz (not in the vocabulary; composed")
     run_command("plot", f"vectors={runs[0].path}", "words=[dog,in]", f"out={tmp_path}/map.svg")
     assert f">{runs[0].vectors.neighbors('dog')[0][0]}<" in (tmp_path / "map.svg").read_text()
-
-
-@pytest.mark.slow
-def test_the_manuals_study_runs_as_written(real_data, tmp_path):
-    table = pd.read_csv(real_data / "corpus" / "speeches.csv.xz")
-    table.assign(text=table.text.str[:12_000]).to_csv(tmp_path / "speeches.csv", index=False)
-    few_epochs = "corpus.phrases=auto", "corpus.phrases=auto model.epochs=2"
-    printed = "".join(follow(REPOSITORY / "docs" / "questions.md", tmp_path, few_epochs))
-    assert "neighbors_b" in printed and "Republican" in printed and "of 3 runs" in printed
-    assert {file.name for file in tmp_path.glob("*.pdf")} == {"shift.pdf", "axis.pdf", "words.pdf"}

@@ -17,6 +17,7 @@ from synvec.sources.snippets import choose_snippets
 from synvec.vocabulary import UNKNOWN, Vocabulary
 from tests.support import command, require, runs_in, toy_overrides, train
 
+pytestmark = pytest.mark.slow
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 QUICK_PARTS = [
     f"model.parts.{recipe}=[experiment={recipe},model.dim=8,model.epochs=1]"

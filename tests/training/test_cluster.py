@@ -68,7 +68,8 @@ def test_ranks_end_equal_and_learn_from_each_other(tmp_path):
 
 
 def test_a_multirun_works_under_torchrun_with_a_job_that_has_no_steps(tmp_path, similarity):
-    overrides = toy_overrides(tmp_path, *similarity, "trainer.num_nodes=2", "model=svd,won_fused")
+    grid = "model=svd,won_fused", "++model.pretrain=[model=sgns,model.epochs=1]"
+    overrides = toy_overrides(tmp_path, *similarity, "trainer.num_nodes=2", *grid)
     on_two_nodes("-m", "synvec", "train", "--multirun", *overrides, cwd=tmp_path)
     records = [run.record for run in runs_in(tmp_path)]
     assert [(r["status"], r["processes"]) for r in records] == [("finished", n) for n in (2, 1, 2)]

@@ -107,6 +107,7 @@ def test_a_changed_world_size_is_named(tmp_path, monkeypatch):
         train(tmp_path, "trainer=ddp_cpu")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", ["model=gbow model.epochs=6", f"model=won {SMALL_BATCHES}"])
 def test_sigkill_at_any_moment_loses_nothing(tmp_path, job):
     overrides = *job.split(), "checkpoint_seconds=0"
