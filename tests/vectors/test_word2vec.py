@@ -54,6 +54,16 @@ def test_a_header_that_claims_four_rows_is_a_row_count_error(load, content):
         load(content)
 
 
+@pytest.mark.parametrize("values", ["é0?".encode(), b"1\n\xff?"])
+def test_a_narrow_binary_row_that_resembles_text_is_read(load, values):
+    assert load(b"1 1\nowl %b\n" % values).matrix.tobytes() == values
+
+
+def test_a_bad_text_row_as_long_as_a_binary_one_is_refused(load):
+    with pytest.raises(SynvecError, match="'0,50' is not a number"):
+        load("2 1\ncafé 0,50\nowl 0.25\n".encode())
+
+
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),

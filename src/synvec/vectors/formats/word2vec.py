@@ -53,6 +53,11 @@ def write_binary(stream: IO[bytes], words: list[str], matrix: np.ndarray) -> Non
 
 def _is_binary(body: bytes, dim: int) -> bool:
     """Tell whether the bytes after the header hold float32 values, and not text."""
+    # A few values may be valid text by chance, but no number is written outside ASCII.
+    binary_row = re.compile(rb"(?ms)^[^ \n]+ (.{%d})\n" % min(4 * dim, len(body)))
+    has_only_binary_rows = not binary_row.sub(b"", body)
+    if has_only_binary_rows and not b"".join(binary_row.findall(body)).isascii():
+        return True
     first_line = body.lstrip().partition(b"\n")[0]
     if _count_values(first_line) >= dim and b"\0" not in body:
         return False
