@@ -7,7 +7,6 @@ import numpy as np
 
 from synvec.errors import check_integer
 
-_FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 _END_OF_LINE = b"</s>"  # fastText's own word, which has no n-grams
 _MAX_BUCKETS = 2**31 - 1
 
@@ -44,41 +43,12 @@ class NGrams:
 
         An n-gram that a word has twice is listed twice.
         """
-        counts = [np.zeros(1, np.int64)]
-        buckets = [np.zeros(0, np.int32)]
-        for block in in_blocks(len(words)):
-            word_of_ngram, hashes = self._hash(words[block])
-            counts.append(np.bincount(word_of_ngram, minlength=len(words[block])))
-            buckets.append((hashes % np.uint32(self.buckets)).astype(np.int32))
-        return np.concatenate(counts).cumsum(), np.concatenate(buckets)
+        from synvec.kernels.ngrams import hash_ngrams  # vectors without subwords need no Numba
 
-    def _hash(self, words: Spellings) -> tuple[np.ndarray, np.ndarray]:
-        """Return the index of each n-gram's word, and the n-gram's FNV-1a hash.
-
-        One n-gram starts at each character, and all of them grow together, a character at a time.
-        """
-        wrapped = [_wrapped(word) for word in words]
+        wrapped = list(map(_wrapped, words))
         text = np.frombuffer(b"".join(wrapped), np.int8)
-        starts = np.flatnonzero(text >= -64)  # the bytes that begin a character
-        word_ends = np.searchsorted(starts, np.cumsum([len(word) for word in wrapped]))
-        lengths = np.diff(word_ends, prepend=0)
-        word_of = np.repeat(np.arange(len(words)), lengths)  # for each character
-        remaining = word_ends[word_of] - np.arange(len(word_of))  # characters to the word's end
-        n_bytes = np.diff(starts, append=len(text))
-        signed = text.astype(np.uint32)  # fastText extends each byte's sign
-        longest = min(self.max_n, lengths.max())
-        hashes = np.empty((len(word_of), longest), np.uint32)
-        state = np.full(len(word_of), _FNV_BASIS)
-        for n in range(longest):
-            for byte in range(n_bytes.max()):
-                growing = np.flatnonzero(n_bytes[n:] > byte)
-                state[growing] = (state[growing] ^ signed[starts[n:][growing] + byte]) * _FNV_PRIME
-            hashes[:, n] = state
-        n_characters = np.arange(1, longest + 1)
-        wanted = (n_characters >= self.min_n) & (n_characters <= remaining[:, None])
-        is_bracket = (remaining == 1) | (remaining == lengths[word_of])
-        wanted[is_bracket, :1] = False  # a bracket alone is no n-gram
-        return np.repeat(word_of, wanted.sum(axis=1)), hashes[wanted]
+        bounds = np.cumsum([0, *map(len, wrapped)])
+        return hash_ngrams(text, bounds, self.min_n, self.max_n, self.buckets)
 
 
 def _wrapped(word: str | bytes) -> bytes:
