@@ -13,7 +13,7 @@ from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, read_blocks
 from synvec.disk.store import CacheEntry, digest
 from synvec.kernels import hashing
-from synvec.kernels.counting import KeyCounter, KeyIndex
+from synvec.kernels.counting import KeyCounter
 from synvec.kernels.lanes import kernel
 from synvec.normalize import Normalization
 from synvec.vocabulary import UNKNOWN, Vocabulary
@@ -52,7 +52,8 @@ def _write(
     words = types.spellings.strings()
     phrases = find(Vocabulary(words, types.counts), blocks(), folder)
     spelt = [[words[word] for word in phrase] for phrase in phrases]
-    joined = map(_Joiner(phrases, first_id=len(words)), blocks())
+    trie = _trie(phrases, first_id=len(words))
+    joined = (Block(*_join(block.tokens, block.offsets, *trie)) for block in blocks())
     sizes = write_transcript(joined, Spans.of([*words, *map("_".join, spelt)]), folder)
     names = sorted(map(" ".join, spelt))
     return {**sizes, "phrases": names, "relation_names": None, "tag_names": None}
@@ -64,7 +65,7 @@ def _collocations(
     """Find pairs of words by the score of Mikolov et al. (2013), as gensim scales it."""
     counter = KeyCounter(folder / "spill", _COUNTING_BYTES)
     for block in blocks:
-        pairs = _pack(block.tokens[:-1], block.tokens[1:])
+        pairs = block.tokens[:-1].astype(np.int64) << 32 | block.tokens[1:]
         pairs = np.delete(pairs, block.offsets[1:-1] - 1)  # those that span two sentences
         counter.add(hashing.scramble(pairs), np.ones(len(pairs), np.int64))
     n_entries = np.count_nonzero(words.counts)  # gensim's vocabulary holds words and pairs
@@ -85,51 +86,51 @@ def is_word(token: str) -> bool:
     return any(map(str.isalnum, token)) and " " not in token and not is_clitic
 
 
-class _Joiner:
-    """Joins the phrases of a block from the left, taking the longest that begins at each place."""
+def _trie(phrases: list[Phrase], first_id: int) -> tuple[np.ndarray, ...]:
+    """Return a trie's sorted edges, the node that each leads to, and the phrase that it completes.
 
-    def __init__(self, phrases: list[Phrase], first_id: int) -> None:
-        edges: dict[int, int] = {}  # a trie: from a node and a word to a node, with the root at 0
-        ends = {}
-        for number, phrase in enumerate(phrases, first_id):
-            node = 0
-            for word in phrase:
-                node = edges.setdefault(node << 32 | word, len(edges) + 1)
-            ends[node] = number
-        self._edge_of = KeyIndex(np.array(list(edges), np.int64))
-        self._phrase_at = np.array([ends.get(node, -1) for node in range(len(edges) + 1)])
-
-    def __call__(self, block: Block) -> Block:
-        size = len(block.tokens)
-        ends = block.offsets[1:].repeat(np.diff(block.offsets))  # of each token's sentence
-        ids = block.tokens.copy()  # of the longest phrase that begins at each place
-        lengths = np.ones(size, np.int32)
-        places = np.arange(size)  # from which the trie is still being followed
-        nodes = np.zeros(size, np.int32)
-        length = 0
-        while len(places):
-            nodes = self._edge_of(_pack(nodes, block.tokens[places + length])) + 1
-            length += 1
-            is_whole = self._phrase_at[nodes] >= 0
-            ids[places[is_whole]] = self._phrase_at[nodes[is_whole]]
-            lengths[places[is_whole]] = length
-            goes_on = (nodes > 0) & (places + length < ends[places])
-            places, nodes = places[goes_on], nodes[goes_on]
-        starts = _starts(lengths)
-        return Block(ids[starts], np.searchsorted(starts, block.offsets))
-
-
-def _pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:
-    return high.astype(np.int64) << 32 | low
+    An edge is a node and a word in one number. The root is node 0.
+    """
+    children: dict[int, int] = {}
+    completed = {}
+    for phrase_id, phrase in enumerate(phrases, first_id):
+        node = 0
+        for word in phrase:
+            edge = node << 32 | word
+            node = children.setdefault(edge, len(children) + 1)
+        completed[edge] = phrase_id
+    edges = sorted(children)
+    columns = edges, [children[e] for e in edges], [completed.get(e, UNKNOWN) for e in edges]
+    return tuple(np.array(columns, np.int64))
 
 
 @kernel
-def _starts(lengths: np.ndarray) -> np.ndarray:
-    """Return the places that remain when each phrase skips over its further words."""
-    starts = np.empty(len(lengths), np.int64)
-    place = count = 0
-    while place < len(lengths):
-        starts[count] = place
-        place += lengths[place]
-        count += 1
-    return starts[:count]
+def _join(
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    edges: np.ndarray,
+    children: np.ndarray,
+    completed: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the tokens and offsets with phrases joined, from the left and the longest first."""
+    joined = np.empty_like(tokens)
+    new_offsets = np.zeros_like(offsets)
+    size = start = 0
+    for sentence in range(1, len(offsets)):
+        while start < offsets[sentence]:
+            joined[size] = tokens[start]
+            last = start  # of the word or the phrase that begins here
+            node = 0
+            for place in range(start, offsets[sentence]):
+                edge = node << 32 | tokens[place]
+                found = np.searchsorted(edges, edge)
+                if found == len(edges) or edges[found] != edge:
+                    break
+                node = children[found]
+                if completed[found] != UNKNOWN:
+                    joined[size] = completed[found]
+                    last = place
+            size += 1
+            start = last + 1
+        new_offsets[sentence] = size
+    return joined[:size], new_offsets
