@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from synvec.kernels import hashing
+from synvec.kernels.lanes import kernel
 
 _ROW_BYTES = 16
 _FIRST_ROWS = 1024
@@ -77,12 +78,10 @@ class KeyCounter:
         return values.reshape(-1, 2)
 
 
+@kernel
 def _range_starts(rows: np.ndarray) -> np.ndarray:
-    # NumPy would copy a strided column; a column of records is searched where it lies.
-    records = rows.view([("key", np.uint64), ("count", np.uint64)])[:, 0]
-    bounds = np.zeros(len(_RANGE_STARTS), records.dtype)
-    bounds["key"] = _RANGE_STARTS
-    return np.searchsorted(records, bounds)
+    """Return the row at which each range starts. NumPy would copy the column to search it."""
+    return np.searchsorted(rows[:, 0], _RANGE_STARTS)
 
 
 def _merge(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
