@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from synvec.corpus.readers.wikitext import strip_markup
 from synvec.errors import SynvecError
-from tests.corpus.making import corpus, prepare, written
+from tests.corpus.making import corpus, decoded, prepare, written
 
 SHOWN = {
     "'''bold''' ''it''": "bold it",
@@ -107,6 +107,14 @@ def test_a_folder_of_dumps_is_read_without_its_index(tmp_path):
     written(tmp_path, "", "enwiki-multistream-index1.txt-p1p9.bz2")
     part = written(tmp_path, "", "enwiki-multistream1.xml-p1p9.bz2")
     assert corpus("wikipedia", tmp_path).files() == [part]
+
+
+@pytest.mark.parametrize("tokenizer", ["prose", "whitespace"])
+def test_each_file_is_a_document_that_a_condition_can_choose(tmp_path, tokenizer):
+    written(tmp_path, dump(page("owl"), page("fox")), "wiki/a.xml")
+    folder = written(tmp_path, dump(page("elk")), "wiki/b.xml").parent
+    source = corpus("wikipedia", folder, tokenizer=tokenizer, where=["file=a.xml", "folder=wiki"])
+    assert decoded(prepare(source, tmp_path)) == [["owl"], ["fox"]]
 
 
 def test_the_sample_is_clean_prose(tmp_path):

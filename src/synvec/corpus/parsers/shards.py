@@ -3,7 +3,7 @@
 import gzip
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 from tqdm import tqdm
 
+from synvec.corpus.tokenize.passages import in_groups
 from synvec.disk.files import read_json, replacing, write_json, writing_to
 from synvec.disk.text import open_binary
 from synvec.errors import SynvecError
@@ -90,7 +91,8 @@ class ShardFolder:
                 raise self._begun_otherwise("other model files")
             elif not any(map(self._lacks_text, range(count))):
                 return count
-            n_shards = self._write_waiting_texts(_cut(passages, shard_words))
+            shards = in_groups(filter(None, passages), shard_words, _count_words)
+            n_shards = self._write_waiting_texts(shards)
             if n_shards == 0:
                 raise SynvecError("The corpus holds no text to parse. Check corpus.path.")
             if count is None:
@@ -158,18 +160,5 @@ def _write_gzip(path: Path, text: str, level: int) -> None:
         draft.write_bytes(gzip.compress(text.encode(), level, mtime=0))
 
 
-def _cut(passages: Iterable[Passage], shard_words: int) -> Iterator[list[Passage]]:
-    shard = []
-    n_words = 0
-    for passage in filter(None, passages):
-        shard.append(passage)
-        if isinstance(passage, str):
-            n_words += len(passage.encode()) // _BYTES_A_WORD + 1
-        else:
-            n_words += len(passage)
-        if n_words >= shard_words:
-            yield shard
-            shard = []
-            n_words = 0
-    if shard:
-        yield shard
+def _count_words(passage: Passage) -> int:
+    return len(passage.encode()) // _BYTES_A_WORD + 1 if isinstance(passage, str) else len(passage)

@@ -20,7 +20,7 @@ from synvec.corpus.readers.base import FileCorpus
 from synvec.corpus.readers.conllu import ConlluCorpus
 from synvec.corpus.tokenize.passages import passages, split_passages
 from synvec.corpus.tokenize.prose import plain_lines, tokenize_prose, unwrap
-from synvec.corpus.tokenize.version import RULES_VERSION, tokenizer_version
+from synvec.corpus.tokenize.version import tokenizer_version
 from synvec.corpus.tokenize.words import UNSPACED
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice
@@ -66,7 +66,10 @@ class RunningText(FileCorpus):
         warn(flaws.warnings())
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
-        texts = self._tokenized(flaws, threads)
+        texts = self._passages(flaws, threads)
+        if self.is_prose:
+            tokenize = partial(tokenize_prose, language=self.language)
+            texts = map_in_processes(tokenize, texts, threads)
         start = next(texts, "")
         if self.is_prose and self.language == ENGLISH and _is_unspaced(start):
             raise SynvecError(
@@ -85,13 +88,6 @@ class RunningText(FileCorpus):
         words = batch.words[np.delete(np.arange(len(batch.words)), firsts[marks])]
         return SentenceSpans(words, np.delete(batch.lengths, marks), documents=begun)
 
-    def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        """Yield passages with a sentence on each line."""
-        texts = self._passages(flaws, threads)
-        if not self.is_prose:
-            return texts
-        return map_in_processes(partial(tokenize_prose, language=self.language), texts, threads)
-
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:
         self._metadata: deque[Metadata] = deque()  # of the documents that are in the tokeniser
         texts = map(self._marked, self.texts(flaws, threads))
@@ -108,7 +104,7 @@ class RunningText(FileCorpus):
     def _transcript_settings(self, store: Store) -> dict[str, Any]:
         settings = super()._transcript_settings(store)
         if not self.comes_tokenized:
-            settings["tokenizer"] = tokenizer_version(RULES_VERSION, self.language)
+            settings["tokenizer"] = tokenizer_version(self.language)
         return settings
 
     def needs_parser(self, needs: Needs) -> bool:

@@ -1,19 +1,17 @@
 """The articles of a MediaWiki XML dump."""
 
 import importlib.util
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
+from synvec.corpus.documents import FILE_NUMBER, Metadata
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers import wikitext
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.running_text import RunningText
-from synvec.corpus.tokenize.passages import in_groups, without_overlong_tokens
-from synvec.corpus.tokenize.prose import tokenize_prose
+from synvec.corpus.tokenize.passages import PASSAGE_CHARACTERS, in_groups, without_overlong_tokens
 from synvec.disk.text import read_chunks
 from synvec.errors import SynvecError
 from synvec.threads import map_in_processes
@@ -29,24 +27,14 @@ class WikipediaCorpus(RunningText):
     def reader_settings(self) -> dict[str, Any]:
         return {"format": "wikipedia", "markup": wikitext.VERSION, **super().reader_settings()}
 
-    def texts(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        return self._map_articles(_prose, flaws, threads)
-
-    def _tokenized(self, flaws: Flaws, threads: int) -> Iterator[str]:
-        if self.tokenizer != "prose":
-            return super()._tokenized(flaws, threads)
-        # This way, the markup makes one trip to a worker for both steps.
-        return self._map_articles(partial(_tokenized_prose, self.language), flaws, threads)
-
-    def _map_articles(
-        self, convert: Callable[[_Articles], str], flaws: Flaws, threads: int
-    ) -> Iterator[str]:
+    def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
         def report(_: int) -> None:  # nobody can mend a dump, so this never stops the run
             flaws.note("Overlong tokens skipped", self.origin)
 
-        groups = chain.from_iterable(_articles(path, self.encoding) for path in self.files())
-        for text in map_in_processes(convert, groups, threads):
-            yield without_overlong_tokens(text, report)
+        for number, path in enumerate(self.files()):
+            yield {FILE_NUMBER: str(number)}
+            for text in map_in_processes(_prose, _articles(path, self.encoding), threads):
+                yield without_overlong_tokens(text, report)
 
     def _files_in(self, path: Path) -> list[Path]:
         # Dumps in parts are named like `...articles1.xml-p1p41242.bz2`, beside index files.
@@ -75,10 +63,6 @@ def _prose(articles: _Articles) -> str:
     return "".join(wikitext.strip_markup(text, hidden_namespaces) + "\n\n" for text in markups)
 
 
-def _tokenized_prose(language: str, articles: _Articles) -> str:
-    return tokenize_prose(_prose(articles), language)
-
-
 def _articles(path: Path, encoding: str | None) -> Iterator[_Articles]:
     """Yield a dump's articles, in groups of about a passage's size."""
     hidden_namespaces: set[str] = set()  # filled from the header, before any article
@@ -101,7 +85,7 @@ def _articles(path: Path, encoding: str | None) -> Iterator[_Articles]:
             elif name == "namespace" and element.get("key") in _FILE_AND_CATEGORY_NAMESPACES:
                 hidden_namespaces.add((element.text or "").lower())
 
-    return ((group, hidden_namespaces) for group in in_groups(markups()))
+    return ((group, hidden_namespaces) for group in in_groups(markups(), PASSAGE_CHARACTERS))
 
 
 def _xml_events(path: Path, encoding: str | None) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import regex
@@ -67,14 +68,16 @@ def without_overlong_tokens(text: str, report: Callable[[int], None]) -> str:
     return _OVERLONG.sub(drop, text) if is_suspect else text
 
 
-def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Yield the texts in groups of about a passage's size."""
+def in_groups(
+    items: Iterable[Any], limit: int, size_of: Callable[[Any], int] = len
+) -> Iterator[list[Any]]:
+    """Yield the items in groups. Each ends as soon as its sizes add up to the limit."""
     group = []
     size = 0
-    for text in texts:
-        group.append(text)
-        size += len(text)
-        if size >= PASSAGE_CHARACTERS:
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= limit:
             yield group
             group = []
             size = 0
@@ -83,7 +86,7 @@ def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _even_chunks(texts: Iterable[str]) -> Iterator[str]:
-    for text in map("".join, in_groups(texts)):
+    for text in map("".join, in_groups(texts, PASSAGE_CHARACTERS)):
         for start in range(0, len(text), 2 * PASSAGE_CHARACTERS):
             yield text[start : start + 2 * PASSAGE_CHARACTERS]
 

@@ -2,13 +2,12 @@
 
 from importlib.metadata import version
 
-from synvec.normalize import ENGLISH, language_of
+from synvec.normalize import ENGLISH
 
 RULES_VERSION = 3  # raise it with any change that gives some prose other tokens
 
 
-def tokenizer_version(rules: int, language: str) -> str:
+def tokenizer_version(language: str) -> str:
     """Name the version of our rules, and of the libraries that split this language."""
-    is_english = (language_of(language) or ENGLISH) == ENGLISH
-    libraries = ["sentencex"] if is_english else ["sentencex", "icu4py"]
-    return ", ".join([f"rules {rules}", *(f"{name} {version(name)}" for name in libraries)])
+    libraries = ["sentencex"] if language == ENGLISH else ["sentencex", "icu4py"]
+    return ", ".join([f"rules {RULES_VERSION}", *(f"{name} {version(name)}" for name in libraries)])
