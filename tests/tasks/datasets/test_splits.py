@@ -79,13 +79,17 @@ def test_conllu_gives_syntactic_words_with_either_tag(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
-    [("\t", "  "), ("\t_\t_\n", "\n"), ("_\n", "_\tO\n"), ("\n\n", "\n")],
-    ids=["spaces", "eight columns", "eleven columns", "no blank lines"],
+    ("old", "new", "problem"),
+    [
+        ("\t", "  ", "10 columns with tabs"),
+        ("\t_\t_\n", "\n", "this one has 8"),
+        ("_\n", "_\tO\n", "this one has 11"),
+        ("\n\n", "\n", "blank line missing"),
+    ],
 )
-def test_dialects_of_conllu_give_the_same_trees(tmp_path, old, new):
-    clean = sentences(write(tmp_path / "clean", CONLLU * 10), trees=True)
-    assert sentences(write(tmp_path / "other", CONLLU.replace(old, new) * 10), trees=True) == clean
+def test_a_dialect_of_conllu_is_refused_and_not_read_as_a_table(tmp_path, old, new, problem):
+    with pytest.raises(SynvecError, match=problem):
+        sentences(write(tmp_path / "other", CONLLU.replace(old, new) * 10))
 
 
 @pytest.mark.parametrize(

@@ -73,25 +73,18 @@ class _Rows:
 
 
 class ConlluWords:
-    """The rows that are words, and not multiword ranges or empty nodes, as arrays.
+    """The rows that are words, and not multiword ranges or empty nodes, as arrays."""
 
-    `loose` accepts the dialects of tagged data: eight columns or more, perhaps without blank
-    lines, or with something else in place of the trees.
-    """
-
-    def __init__(self, lines: list[str], loose: bool = False) -> None:
+    def __init__(self, lines: list[str]) -> None:
         self._rows = rows = _Rows(lines)
-        self.loose = loose
-        is_wide = rows.n_columns > DEPREL if loose else rows.n_columns == N_COLUMNS
-        self._is_word = is_word = ~_are_extra(rows.column(ID)) | ~(is_wide | loose)
-        self._is_wide = is_wide[is_word]
-        self.line = rows.line[is_word]
-        self.n_columns = rows.n_columns[is_word]
+        self._is_word = ~_are_extra(rows.column(ID)) | (rows.n_columns != N_COLUMNS)
+        self.line = rows.line[self._is_word]
+        self.n_columns = rows.n_columns[self._is_word]
         self.ids = self.column(ID)
         self.forms = self.column(FORM)
         self.head_names = self.column(HEAD)
         self.relations = self.column(DEPREL)
-        self.sentence = self.ids.equal("1").cumsum() if loose else rows.sentence_of_line[self.line]
+        self.sentence = rows.sentence_of_line[self.line]
         self.lengths = np.bincount(self.sentence, minlength=1)
         self.position = positions_within(self.lengths)
         has_head = np.bincount(self.sentence, ~self.head_names.equal("_")) > 0
@@ -120,14 +113,13 @@ class ConlluWords:
 
     def _checks(self) -> Iterator[tuple[np.ndarray, Callable[[int], str]]]:
         """Yield which rows have each fault, from the most basic, and how to describe it."""
-        yield ~self._is_wide, self._wrong_width
+        yield self.n_columns != N_COLUMNS, self._wrong_width
         yield self.ids.numbers() != self.position + 1, self._wrong_id
         yield self.position == MAX_SENTENCE_TOKENS, lambda _: OVERLONG_SENTENCE
         yield self.forms.sizes == 0, lambda _: "the FORM column is empty"
         yield self.forms.longer_than(MAX_TOKEN_CHARACTERS), lambda _: OVERLONG_TOKEN
-        if not self.loose:
-            yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
-            yield self.is_outside, self.wrong_head
+        yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
+        yield self.is_outside, self._wrong_head
         yield self._on_cycle(), lambda row: f"word {self.position[row] + 1} is on a cycle"
 
     def _on_cycle(self) -> np.ndarray:
@@ -150,7 +142,7 @@ class ConlluWords:
         hint = " (is a blank line missing above it?)" if found == "1" else ""
         return f"the ID is {found[:20]!r} where {self.position[row] + 1} is due{hint}"
 
-    def wrong_head(self, row: int) -> str:
+    def _wrong_head(self, row: int) -> str:
         return (
             f"the HEAD {self.head_names.string(row)[:20]!r} is out of range; "
             f"it must be a number from 0 to {self.lengths[self.sentence[row]]}"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from synvec.corpus.encoded import offsets_of
 from synvec.corpus.readers.conllu_rows import DEPREL, UPOS, XPOS, ConlluWords
 from synvec.errors import SynvecError
 
@@ -26,8 +27,10 @@ class Sentence(NamedTuple):
 
 
 def is_conll(lines: list[str]) -> bool:
-    first = _with_tabs(next((line for line in lines if line.strip() and line[0] != "#"), ""))
-    return first.count("\t") >= DEPREL and re.match(r"\d+([-.]\d+)?\t", first) is not None
+    """Tell whether the first row is numbered and wide enough to be meant as CoNLL-U or CoNLL-X."""
+    first = next((line for line in lines if line.strip() and line[0] != "#"), "")
+    cells = first.split("\t" if "\t" in first else None)
+    return len(cells) > DEPREL and re.fullmatch(r"\d+([-.]\d+)?", cells[0].strip()) is not None
 
 
 def is_bracketed(lines: list[str]) -> bool:
@@ -42,14 +45,14 @@ def read_conll(
 
     `column` is upos, xpos, a number counted from 1, or None for XPOS where that is filled in.
     """
-    words = ConlluWords(list(map(_with_tabs, lines)), loose=True)
+    words = ConlluWords(list(map(str.strip, lines)))
     for line, _, problem in words.problems():
         raise SynvecError(f"{path}, line {line + 1}: {problem}. Mend the file.")
     forms = list(map(_unescape, words.forms.strings()))
     columns: list[list[Any]] = [forms, _tags(path, words, column)]
     if trees:
         columns += _trees(path, words)
-    bounds = pairwise(words.lengths.cumsum().tolist())
+    bounds = pairwise(np.unique(offsets_of(words.lengths)))
     return [Sentence(*(values[start:end] for values in columns)) for start, end in bounds]
 
 
@@ -72,10 +75,6 @@ def read_bracketed(path: Path, lines: list[str]) -> list[Sentence]:
     return [sentence for sentence in sentences if sentence.words]
 
 
-def _with_tabs(line: str) -> str:
-    return line.strip() if "\t" in line else "\t".join(line.split())
-
-
 def _unescape(word: str) -> str:
     return _ESCAPED.get(word) or word.replace("\\/", "/").replace("\\*", "*")
 
@@ -83,7 +82,7 @@ def _unescape(word: str) -> str:
 def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]:
     for index in [column - 1] if isinstance(column, int) else _TAG_COLUMNS.get(column, []):
         tags = words.column(index).strings()
-        if (index < words.n_columns).all() and set(tags) - {"_"}:
+        if set(tags) - {"_", ""}:
             return tags
     raise SynvecError(
         f"{path} has no tags in column {column or 'upos or xpos'}. "
@@ -93,9 +92,8 @@ def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]
 
 def _trees(path: Path, words: ConlluWords) -> list[list[Any]]:
     """Return each word's head and relation, and whether it is punctuation."""
-    for row in np.flatnonzero(words.is_outside | words.head_names.equal("_")).tolist():
-        place = f"{path}, line {words.line[row] + 1}"
-        raise SynvecError(f"{place}: {words.wrong_head(row)}. The parser needs gold trees.")
+    for line in words.line[words.head_names.equal("_")]:
+        raise SynvecError(f"{path}, line {line + 1}: the HEAD is _. The parser needs gold trees.")
     tags = zip(words.column(UPOS).strings(), words.column(XPOS).strings(), strict=True)
     is_punctuation = [(xpos if upos == "_" else upos) in _PUNCTUATION for upos, xpos in tags]
     return [words.heads.tolist(), words.relations.strings(), is_punctuation]
