@@ -51,7 +51,6 @@ def written(folder, content, name="corpus.txt"):
 
 
 def write_conllu(sentences, path):
-    """Write a treebank, with the chunk and entity tags in the MISC column."""
     with path.open("w", encoding="utf-8") as stream:
         stream.write("# synthetic: drawn from synvec's toy grammar\n")
         for sentence in sentences:
@@ -60,6 +59,5 @@ def write_conllu(sentences, path):
 
 def _rows(sentence):
     columns = zip(*sentence, strict=True)
-    for number, (word, tag, head, relation, chunk, entity) in enumerate(columns, start=1):
-        misc = f"Chunk={chunk}|NER={entity}"
-        yield f"{number}\t{word}\t{word}\t{tag}\t_\t_\t{head}\t{relation}\t_\t{misc}\n"
+    for number, (word, tag, head, relation) in enumerate(columns, start=1):
+        yield f"{number}\t{word}\t{word}\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n"

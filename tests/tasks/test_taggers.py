@@ -10,12 +10,19 @@ from synvec.tasks.tagging.base import windows_of
 from tests.corpus.making import write_conllu
 from tests.tasks.making import make_task, random_vectors, write
 
+CHUNKS = {"det": "B-NP", "root": "B-VP", "advmod": "B-ADVP", "case": "B-PP", "punct": "O"}
+
+
+def toy_row(word, tag, relation):
+    """Return a word with its chunk tag and its entity tag."""
+    if tag == "PROPN":
+        place = "I" if relation == "flat" else "B"
+        return f"{word} {place}-NP {place}-NAME\n"
+    return f"{word} {CHUNKS.get(relation, 'I-NP')} O\n"
+
 
 def toy_columns(toy, path):
-    rows = (
-        "".join(f"{w} {c} {e}\n" for w, c, e in zip(s.words, s.chunks, s.entities, strict=True))
-        for s in toy
-    )
+    rows = ("".join(map(toy_row, s.words, s.tags, s.relations)) for s in toy)
     return write(path / "toy.txt", "\n".join(rows))
 
 

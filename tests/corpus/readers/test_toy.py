@@ -1,5 +1,4 @@
 import numpy as np
-from seqeval.metrics.sequence_labeling import get_entities
 
 from synvec.corpus.readers.toy import toy_sentences
 from tests.corpus.making import corpus, decoded, prepare, write_conllu
@@ -21,7 +20,6 @@ def test_the_corpus_equals_its_own_valid_conllu(tmp_path):
 
 
 def test_the_layers_agree():
-    kinds = set()
     for sentence in toy_sentences(3000, 0):
         assert sentence.heads.count(0) == 1
         for tag, head, relation in zip(
@@ -29,11 +27,6 @@ def test_the_layers_agree():
         ):
             assert (tag == "ADP") == (relation == "case")
             assert tag != "ADP" or sentence.relations[head - 1] == "obl"
-        for kind, start, end in get_entities(sentence.entities):
-            assert ("NP", start, end) in get_entities(sentence.chunks)
-            assert sentence.entities[start] == f"B-{kind}"
-            kinds.add(kind)
-    assert kinds == {"PER", "ORG", "LOC"}
 
 
 def test_neighbours_tell_the_word_classes(tmp_path):

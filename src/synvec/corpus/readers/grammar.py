@@ -1,4 +1,4 @@
-"""A small seeded grammar of English-like sentences, with trees, tags, chunks and entities.
+"""A small seeded grammar of English-like sentences, with trees and tags.
 
 Verbs choose their nouns, and nouns their adjectives, by topic, so there are classes to learn.
 """
@@ -36,13 +36,14 @@ _FRAMES = [  # the verbs, their subject and their object
     ("sings laughs works waits", "person", None),
 ]
 _MODIFIERS = [("in near behind", "place"), ("with without", "tool"), ("for", "person")]
-_NAMES = {  # a topic's entity type, and the choices for each word of a name
+_GIVEN_NAMES = "Anna Boris Chen Dara Emil Farah"
+_NAMES = {  # a topic's kinds of name, each with the choices for each of its words
     "person": [
-        ("PER", ["Anna Boris Chen Dara Emil Farah", "Novak Okafor Silva Tanaka"]),
-        ("PER", ["Anna Boris Chen Dara Emil Farah"]),
-        ("ORG", ["Acme Borealis Cobalt Delta", "Guild Institute Company"]),
+        [_GIVEN_NAMES, "Novak Okafor Silva Tanaka"],
+        [_GIVEN_NAMES],
+        ["Acme Borealis Cobalt Delta", "Guild Institute Company"],
     ],
-    "place": [("LOC", ["Oslo Lima Cairo Delhi Quito Hanoi"])],
+    "place": [["Oslo Lima Cairo Delhi Quito Hanoi"]],
 }
 
 
@@ -51,8 +52,6 @@ class _Word:
     form: str
     tag: str
     relation: str
-    chunk: str
-    entity: str = "O"
     head: "_Word | None" = None
 
 
@@ -61,8 +60,6 @@ class ToySentence(NamedTuple):
     tags: list[str]  # universal parts of speech
     heads: list[int]  # as in CoNLL-U: from 1, with 0 for the root
     relations: list[str]
-    chunks: list[str]  # IOB2
-    entities: list[str]  # IOB2
 
 
 class Grammar:
@@ -77,47 +74,41 @@ class Grammar:
             [word.tag for word in words],
             [words.index(word.head) + 1 if word.head else 0 for word in words],
             [word.relation for word in words],
-            [word.chunk for word in words],
-            [word.entity for word in words],
         )
 
     def _clause(self) -> list[_Word]:
         verbs, subject, thing = self._choose(_FRAMES)
-        verb = _Word(self._one_of(verbs), "VERB", "root", "B-VP")
+        verb = _Word(self._one_of(verbs), "VERB", "root")
         words = self._noun_phrase(subject, "nsubj", verb)
         if self._random() < 0.2:
             adverb = self._one_of("often never rarely quickly")
-            words.append(_Word(adverb, "ADV", "advmod", "B-ADVP", head=verb))
+            words.append(_Word(adverb, "ADV", "advmod", head=verb))
         words.append(verb)
         if thing:
             words += self._noun_phrase(thing, "obj", verb)
         if self._random() < 0.5:
             words += self._prepositional_phrase(verb)
-        return [*words, _Word(".", "PUNCT", "punct", "O", head=verb)]
+        return [*words, _Word(".", "PUNCT", "punct", head=verb)]
 
     def _prepositional_phrase(self, verb: _Word) -> list[_Word]:
         prepositions, topic = self._choose(_MODIFIERS)
         phrase = self._noun_phrase(topic, "obl", verb)
         noun = next(word for word in phrase if word.head is verb)
-        return [_Word(self._one_of(prepositions), "ADP", "case", "B-PP", head=noun), *phrase]
+        return [_Word(self._one_of(prepositions), "ADP", "case", head=noun), *phrase]
 
     def _noun_phrase(self, topic: str, relation: str, verb: _Word) -> list[_Word]:
         if topic in _NAMES and self._random() < 0.3:
             return self._name(topic, relation, verb)
-        noun = _Word(self._one_of(_NOUNS[topic]), "NOUN", relation, "I-NP", head=verb)
-        words = [_Word(self._one_of("the the this every"), "DET", "det", "B-NP", head=noun)]
+        noun = _Word(self._one_of(_NOUNS[topic]), "NOUN", relation, head=verb)
+        words = [_Word(self._one_of("the the this every"), "DET", "det", head=noun)]
         if self._random() < 0.4:
-            words.append(_Word(self._one_of(_ADJECTIVES[topic]), "ADJ", "amod", "I-NP", head=noun))
+            words.append(_Word(self._one_of(_ADJECTIVES[topic]), "ADJ", "amod", head=noun))
         return [*words, noun]
 
     def _name(self, topic: str, relation: str, verb: _Word) -> list[_Word]:
-        kind, parts = self._choose(_NAMES[topic])
-        given, *others = map(self._one_of, parts)
-        first = _Word(given, "PROPN", relation, "B-NP", f"B-{kind}", verb)
-        return [
-            first,
-            *(_Word(form, "PROPN", "flat", "I-NP", f"I-{kind}", first) for form in others),
-        ]
+        given, *others = map(self._one_of, self._choose(_NAMES[topic]))
+        first = _Word(given, "PROPN", relation, head=verb)
+        return [first, *(_Word(form, "PROPN", "flat", head=first) for form in others)]
 
     def _one_of(self, words: str) -> str:
         return self._choose(words.split())

@@ -36,7 +36,7 @@ class ToyCorpus(Corpus):
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         remaining = toy_sentences(self.size, self.seed)
         while sentences := list(islice(remaining, _SENTENCES_A_BATCH)):
-            words, tags, heads, relations, *_ = zip(*sentences, strict=True)
+            words, tags, heads, relations = zip(*sentences, strict=True)
             trees = Trees(
                 np.concatenate(heads) - 1, Spans.of(chain(*relations)), Spans.of(chain(*tags))
             )
