@@ -26,6 +26,11 @@ settings.load_profile("seeded")
 compose_from_memory()
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's pages take minutes, so they go first, and both workers end together."""
+    items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
 @pytest.fixture(scope="module", autouse=True)
 def frozen_libraries():
     gc.collect()

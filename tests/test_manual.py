@@ -18,9 +18,9 @@ pytestmark = pytest.mark.slow
 def test_the_walk_through_leads_from_a_text_to_a_paper(tmp_path, real_data, from_a_wheel):
     require("pdflatex")
     with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
-        (tmp_path / "my.txt").write_text("".join(islice(stream, 1500)), "utf-8")
+        (tmp_path / "my.txt").write_text("".join(islice(stream, 1000)), "utf-8")
     with lzma.open(real_data / "corpus" / "english-parsed.conllu.xz", "rt") as stream:
-        sentences = "".join(islice(stream, 5000)).split("\n\n")[:-1]
+        sentences = "".join(islice(stream, 1500)).split("\n\n")[:-1]
     (tmp_path / "tagged").mkdir()
     for first, part in enumerate(("train", "dev", "test")):
         text = "".join(f"{sentence}\n\n" for sentence in sentences[first::3])
@@ -44,7 +44,7 @@ def test_the_walk_through_leads_from_a_text_to_a_paper(tmp_path, real_data, from
 
 def test_the_study_of_a_corpus_gives_its_tables_and_figures(tmp_path, real_data, from_a_wheel):
     table = pd.read_csv(real_data / "corpus" / "speeches.csv.xz")
-    table.assign(text=table.text.str[:6000]).to_csv(tmp_path / "speeches.csv", index=False)
+    table.assign(text=table.text.str[:8000]).to_csv(tmp_path / "speeches.csv", index=False)
     page = REPOSITORY / "docs" / "questions.md"
     printed = "".join(follow(page, tmp_path, **from_a_wheel.variables))
     assert "neighbors_b" in printed and "Republican" in printed and "of 3 runs" in printed
