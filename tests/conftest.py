@@ -26,6 +26,11 @@ settings.load_profile("seeded")
 compose_from_memory()
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's pages take minutes, so they go first, and both workers end together."""
+    items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
 @pytest.fixture(scope="module", autouse=True)
 def frozen_libraries():
     gc.collect()
@@ -45,7 +50,9 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def from_a_wheel(tmp_path_factory):
-    return Wheel(tmp_path_factory.mktemp("wheel"))
+    """One for all of xdist's workers, so that its kernels are compiled once."""
+    own = tmp_path_factory.getbasetemp()
+    return Wheel((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "wheel")
 
 
 @pytest.fixture
