@@ -41,7 +41,7 @@ def answer(column: Column, margin: float, folder: Path | None = None) -> Answer:
         )
     others = {row: column.standings[row] for row in column.standings[best].peers if row is not best}
     if tied := sum(standing.mark == "tied" for standing in others.values()):
-        remarks.append(f"Its gap to {counted(tied, 'row')} of {len(others)} may be chance.")
+        remarks.append(f"Its gap to {counted(tied, 'other row')} may be chance.")
     elif others:
         remarks.append(f"Its lead over {counted(len(others), 'other row')} is real.")
     close = [row for row in others if others[row].verdict == "close" and not row.is_short_trial]
