@@ -45,7 +45,7 @@ class Column:
         self.test = test
         results = {row: [found.results[test] for found in own] for row, own in runs.items()}
         every = [result for own in results.values() for result in own]
-        self.metric = self.measure = every[0]["metric"]
+        self.metric = every[0]["metric"]
         self.split = every[0]["protocol"].get("split")
         self.evidence = _evidence(results)  # in the order of `standings`
 

@@ -36,11 +36,6 @@ def is_numeric(rows: list[Row], key: str) -> bool:
     return all(is_number(row.settings.get(key, 0)) for row in rows)
 
 
-def importances(*_: Any) -> dict[str, float]:
-    """Return nothing. Delete this with its last caller: the effects say what the data support."""
-    return {}
-
-
 class Regression:
     """Fits some rows' scores by least squares, with a term for each value of each of the keys."""
 

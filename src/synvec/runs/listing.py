@@ -24,7 +24,7 @@ from synvec.runs.printing import aligned, shown
 
 Line = dict[str, Any]
 _MOST_COMPARED_RUNS = 5000  # a report holds every test item, and weighs each pair of rows
-TOLERANCE = 1e-5  # the report shows six digits of a setting
+_TOLERANCE = 1e-5  # the report shows six digits of a setting
 
 
 class Listing:
@@ -69,7 +69,9 @@ class Listing:
                 on_figures.append((key, condition))
             else:
                 values = {found: self._lines[found].get(key) for found in self.runs}
-                self.runs = [found for found in values if condition.holds(values[found], TOLERANCE)]
+                self.runs = [
+                    found for found in values if condition.holds(values[found], _TOLERANCE)
+                ]
         groups = by_setting(self.runs) if by_row else [[found] for found in self.runs]
         for key, condition in on_figures:
             groups = [
