@@ -49,7 +49,7 @@ class Column:
         self.split = every[0]["protocol"].get("split")
         self.evidence = _evidence(results)  # in the order of `standings`
 
-        by_items = defaultdict(list)
+        by_items: dict[frozenset, list[Row]] = defaultdict(list)
         self.standings = {}
         for index, (row, own) in enumerate(results.items()):
             peers = by_items[frozenset(map(_scored_items, own))]

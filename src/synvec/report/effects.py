@@ -57,7 +57,8 @@ def best_against_best(columns: list[Column]) -> Effects:
                 first, second = column.leader(models[new]), column.leader(models[old])
                 method = "best" if second in column.standings[first].peers else "confounded"
                 estimate = column.contrast({first: 1, second: -1}, choices)
-                gaps["each model at its best", f"{new} - {old}"][column] = Difference(estimate, method)
+                key = "each model at its best", f"{new} - {old}"
+                gaps[key][column] = Difference(estimate, method)
         _mark_clear(own[column] for own in gaps.values() if column in own)
     return dict(gaps)
 

@@ -40,8 +40,8 @@ class Listing:
         self._settings = list(dict.fromkeys(key for own in settings.values() for key in own))
         self._lines: dict[FoundRun, Line] = {}
         for found in runs:
-            line = {"run": str(found.run.path), "status": found.status, "error": found.state.error}
-            line["search"] = found.search
+            line: Line = {"run": str(found.run.path), "status": found.status}
+            line |= {"error": found.state.error, "search": found.search}
             for test, result in found.results.items():
                 line[names[test]] = result["score"]
                 if skips_items(result):
