@@ -91,7 +91,9 @@ def grid_page(browser, folder, trained_grid, real, tasks):
     (file := folder / MARKUP).write_text("dog 1 0\n<i>狐</i> 1 .1\nfox 1 .3\nin 0 1\nhorse 1 .4\n")
     synvec.evaluate(f"vectors='{file}'", f"output_dir={runs}", "logger=csv", *tasks)
     for dim, window, seed in product((20, 30, 40), (1, 2, 3, 4), (1, 2, 3)):
-        imitate(real, runs, {"model.dim": dim, "context.window": window}, seed, dim / 100)
+        settings = {"model.dim": dim, "context.window": window}
+        settings["corpus.path"] = str(folder / f"text{window % 2}.txt")
+        imitate(real, runs, settings, seed, dim / 100)
     with opened(browser, runs, "words=[dog]") as page:
         yield page
 
@@ -255,6 +257,7 @@ def test_no_absolute_path_is_in_the_page_or_a_figure(grid_page, folder):
     report = folder / "grid" / "report"
     for file in [report / "index.html", *report.glob("figures/*.svg")]:
         assert not re.search(rf"(?<![\w.])/{folder.parts[1]}/", file.read_text("utf-8")), file
+    assert "../../text1.txt" in grid_page.text_content("#plots")
     assert all((report / row["run"] / "run.json").exists() for row in cells(grid_page))
 
 
@@ -275,7 +278,10 @@ def test_a_real_search_is_followed_to_its_page(search_page):
     assert "linear scale" in page.get_attribute("#search [aria-label^=X-axis]", "aria-label")
     assert "the search's winner" in page.inner_text("#answers")
     notes = page.locator("#notes li").all_text_contents()
-    assert any("diverged" in note for note in notes) and any("too slow" in note for note in notes)
+    for setting, outcome in {"lr=500": "diverged", "epochs=": "too slow"}.items():
+        (note,) = (note for note in notes if outcome in note)
+        assert setting in note
+    assert not any("failed" in note for note in notes)
     names = page.locator("#scores td:first-child").all_text_contents()
     page.fill("#filter", "search=Short Trial")
     shown = page.locator("#scores td:first-child:visible").all_text_contents()

@@ -81,6 +81,14 @@ def test_each_task_gets_a_panel(trained_grid, tmp_path):
     assert ">similarity: spearman<" in figure and ">tagging: accuracy<" in figure
 
 
+def test_a_plots_paths_start_from_its_folder(real, tmp_path):
+    for name in ("a.txt", "b.txt"):
+        imitate(real, tmp_path, {"model.init_from": str(tmp_path / name)}, 1, 0.5)
+    keys = "task=similarity", "x=model.dim", "by=model.init_from", f"runs={tmp_path}"
+    figure = run_command("plot", *keys, f"out={tmp_path}/paper/a.svg").read_text()
+    assert ">../a.txt<" in figure and tmp_path.name not in figure
+
+
 def test_logged_curves_are_means_over_seeds_against_epochs(real, tmp_path, capsys):
     for dim, seed in product((10, 20), (1, 2)):
         run = imitate(real, tmp_path, {"model.dim": dim}, seed, 0.5)

@@ -13,7 +13,7 @@ from synvec.report.comparison import Comparison
 from synvec.report.latex import short_name
 from synvec.report.regression import levels_of
 from synvec.report.rows import Row, factors_of
-from synvec.runs.printing import brief, is_number
+from synvec.runs.printing import brief, is_number, printable
 
 _MOST_LEADERS = 12
 _NAMED_LEADERS = 3  # in the legend of a figure of all rows
@@ -116,7 +116,7 @@ def _labels(row: Row, number: int) -> dict[str, Any]:
         name = row.settings["model"][-_LONGEST_NAME:]
     if row.search == "winner":
         name += " (winner)"
-    return {"name": f"{number}. {name}", "about": f"row {number}: {row.name}"}
+    return {"name": f"{number}. {name}", "about": f"row {number}: {printable(row.name)}"}
 
 
 def _figure(name: str, title: str, chart: charts.Chart) -> Figure:
