@@ -4,6 +4,7 @@ import operator
 import os
 import re
 import shutil
+from collections import Counter
 from contextlib import contextmanager
 from itertools import product
 
@@ -14,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 import synvec
 from benchmarks.imitations import imitate, imitate_search
 from synvec.tuning.study import Study
-from tests.support import command, require, toy_overrides
+from tests.support import command, require, runs_in, toy_overrides
 
 pytestmark = pytest.mark.slow
 PHONE = {"width": 360, "height": 740}
@@ -270,8 +271,10 @@ def test_many_rows_stay_readable_and_the_check_of_labels_can_fail(crowded_page):
     assert {fault.partition(":")[0] for fault in page.evaluate(FAULTS)} == {"clipped", "overlap"}
 
 
-def test_a_real_search_is_followed_to_its_page(search_page):
+def test_a_real_search_is_followed_to_its_page(search_page, folder):
     page = search_page
+    statuses = Counter(run.read()[1].status for run in runs_in(folder / "search"))
+    assert statuses["failed"] == statuses["stopped"] == 1 and len(cells(page)) == statuses.total()
     expect(page.locator("#search svg")).to_be_in_viewport(ratio=0.9)
     assert "A short trial cannot win" in page.inner_text("#search")
     assert "short trial" in page.text_content("#search svg")

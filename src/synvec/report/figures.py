@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,8 @@ def task_figures(comparison: Comparison, column: Column) -> Iterator[Figure]:
     leaders = []
     for place, row in enumerate(ranked):
         standing = column.standings[row]
-        point = _labels(row, comparison.numbers[row]) | {"y": standing.mean.value}
+        point = _labels(row, comparison.numbers[row])
+        point["y"] = standing.mean.value
         point["about"] += f"\n{standing.mean.value:.3f} {standing.margin}"
         verdict = _VERDICTS.get(standing.verdict, standing.verdict)
         kind = {"group": row.settings["model"]}
@@ -52,8 +54,7 @@ def task_figures(comparison: Comparison, column: Column) -> Iterator[Figure]:
         points[row] = point | kind
         leaders.append(point | vars(standing.mean) | {"group": verdict})
 
-    def figure(name: str, title: str, chart: charts.Chart) -> Figure:
-        return _figure(f"{column.name}-{name}", title, chart)
+    figure = partial(_figure, column.name)
 
     def against(values: dict[Row, Any], title: str, may_be_log: bool = True) -> charts.Chart:
         placed = [points[row] | {"x": values[row]} for row in ranked if row in values]
@@ -92,7 +93,7 @@ def training_curves(comparison: Comparison) -> Iterator[Figure]:
             points += [point | labels | {"group": labels["name"]} for point in curve[::-every]]
         if points:
             chart = charts.lines({f"{model}: training loss": points}, "epoch")
-            yield _figure(f"loss-{model}", model, chart)
+            yield _figure("loss", model, model, chart)
 
 
 def logged_curve(row: Row, metric: str, x: str) -> charts.Points:
@@ -119,6 +120,7 @@ def _labels(row: Row, number: int) -> dict[str, Any]:
     return {"name": f"{number}. {name}", "about": f"row {number}: {printable(row.name)}"}
 
 
-def _figure(name: str, title: str, chart: charts.Chart) -> Figure:
-    file_name = re.sub(r"[^\w-]+", "-", name).strip("-")[:80]  # LaTeX misreads dots and spaces
+def _figure(subject: str, kind: str, title: str, chart: charts.Chart) -> Figure:
+    # LaTeX misreads dots and spaces in a file's name.
+    file_name = re.sub(r"[^\w-]+", "-", f"{subject}-{kind}").strip("-")[:80]
     return Figure(file_name, title, charts.as_svg(chart))
