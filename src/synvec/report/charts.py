@@ -101,7 +101,7 @@ def _assign_lanes(points: Points) -> int:
     gap = _MARK_WIDTH * (max(scores) - min(scores))
     ends: dict[tuple[str, int], float] = {}  # by name and lane
     for point in sorted(points, key=itemgetter("y")):
-        start: float = point.get("low", point["y"])
+        start = point["low" if "low" in point else "y"]
         lane = next(n for n in _outwards() if ends.get((point["name"], n), -math.inf) < start)
         ends[point["name"], lane] = point.get("high", point["y"]) + gap
         point["lane"] = lane
