@@ -47,7 +47,7 @@ def test_a_repeated_job_computes_only_what_is_missing(tmp_path, similarity):
 def test_another_protocol_sets_the_old_result_aside(tmp_path, similarity):
     run = train(tmp_path, *similarity)
     first = run.results["similarity"]
-    second = train(tmp_path, *similarity, "task.similarity.unknown=wrong").results["similarity"]
+    second = train(tmp_path, *similarity, "task.similarity.unknown=skip").results["similarity"]
     assert second["protocol_digest"] != first["protocol_digest"]
     assert train(tmp_path, *similarity).results["similarity"] == first
 

@@ -38,7 +38,7 @@ def test_a_repeated_command_notices_whatever_changed(tmp_path, similarity):
     job = *text_corpus(tmp_path, "dog fox horse in\nowl often quickly dog\n" * 9), *similarity
     first = train(tmp_path, *job)
     score = first.scores["similarity"]
-    train(tmp_path, *job, "task.similarity.unknown=wrong")
+    train(tmp_path, *job, "task.similarity.unknown=skip")
     assert train(tmp_path, *job).scores["similarity"] == score
     (first.path / "results" / "similarity.json").unlink()
     assert train(tmp_path, *job).scores["similarity"] == score

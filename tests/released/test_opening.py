@@ -64,7 +64,7 @@ def test_each_run_is_listed_and_reported_with_its_own_score(work_in, release):
     assert table["corpus.min_count"].notna().sum() >= 4
     synvec.train(*commands.overrides(commands.STORED["gsg"]), "output_dir=new", "model=gbow")
     with (synvec.compare("runs=[finished,new]") / "results.csv").open() as stream:
-        reported = {row["run"] for row in csv.DictReader(stream)}
+        reported = {row["run"].removeprefix("../") for row in csv.DictReader(stream)}
     assert reported > scores.keys()
 
 
@@ -149,10 +149,10 @@ def test_a_parse_is_found_again_without_its_parser(work_in):
 @pytest.mark.parametrize(("overrides", "digests"), PINS["own_tasks"].items())
 def test_a_task_on_the_users_data_keeps_its_digests(work_in, overrides, digests):
     work_in("411c012")
-    assert commands.comparable(commands.task_digests(overrides)) == commands.comparable(digests)
+    assert commands.comparable(commands.task_digests(f"{overrides} +unknown=skip")) == commands.comparable(digests)
 
 
 def test_the_public_tasks_keep_their_digests(work_in, real_data):
     work_in("411c012")
-    found = commands.task_digests(f"task=[all] data_dir={real_data}")
+    found = commands.task_digests(f"task=[all] +unknown=skip data_dir={real_data}")
     assert commands.comparable(found) == commands.comparable(PINS["public_tasks"])

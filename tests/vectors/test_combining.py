@@ -62,7 +62,7 @@ def test_a_combination_is_an_ordinary_run(tmp_path, similarity, capsys):
     assert len(runs_in(tmp_path)) == 3 and run.scores["similarity"] is not None
     assert run.vectors.dim == 6 and "unicorn" in run.vectors and run.vectors["dogs"].any()
 
-    synvec.evaluate(f"vectors={run.path}", *keys, "task.similarity.unknown=wrong")
+    synvec.evaluate(f"vectors={run.path}", *keys, "task.similarity.unknown=skip")
     assert sorted(synvec.results(f"output_dir={tmp_path}")["model"]) == ["combined"] * 2 + ["gsg"]
     capsys.readouterr()
     synvec.compare(f"runs={run.path}", f"out={tmp_path / 'report'}")
