@@ -48,7 +48,8 @@ def tokenised(path: Path) -> list[str]:
 
 def job(arguments: argparse.Namespace, *overrides: str) -> list[str]:
     """A job's overrides; a later one replaces an earlier one of the same key."""
-    given = [f"output_dir={arguments.work}", f"threads={arguments.threads}", "task=[]", *overrides]
+    given = [f"output_dir={arguments.work}", f"threads={arguments.threads}", "task=[]"]
+    given += ["++unknown=skip", *overrides]  # as the outside scorer and the peers' papers do
     return list({override.partition("=")[0]: override for override in given}.values())
 
 

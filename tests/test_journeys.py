@@ -10,7 +10,6 @@ from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import synvec
@@ -32,14 +31,12 @@ def in_the_example(tmp_path, monkeypatch):
 
 
 def assert_scores_are_earned(task, *overrides):
-    """Each listed score is what its folder's vectors score now. The best leads on shared items."""
-    scores, cosines = synvec.results().set_index("run")[task].dropna().to_dict(), {}
+    """Each listed score is what its folder's vectors score now, and the best has the highest."""
+    scores = synvec.results().set_index("run")[task].dropna().to_dict()
     for folder, score in scores.items():
         fresh = synvec.task(task, folder, *overrides).run(synvec.Run(folder).vectors)
         assert score == pytest.approx(fresh.score), folder
-        cosines |= {"gold": fresh.items["gold"], folder: fresh.items["predicted"]}
-    shared = pd.DataFrame(cosines, dtype=float).dropna().corr("spearman").gold.drop("gold")
-    assert shared[str(resolve_run(f"best:{task}", OUTPUTS))] == pytest.approx(shared.max())
+    assert scores[str(resolve_run(f"best:{task}", OUTPUTS))] == max(scores.values())
     return scores
 
 

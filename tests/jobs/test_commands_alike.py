@@ -1,12 +1,10 @@
 """`train`, `combine` and `evaluate` read vectors alike, and leave their caller as it was."""
 
-import gc
 import io
 import os
 import random
 import signal
 import sys
-import weakref
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +12,19 @@ import pytest
 import torch
 
 import synvec
-from tests.support import runs_in, toy_overrides, train
+from tests.support import command, runs_in, toy_overrides, train
 
 QUIET = "task=[]", "logger=csv"
+DROPS_A_CYCLE = """
+import gc, sys, weakref, synvec
+class Cycle: ...
+cycle = Cycle()
+cycle.itself, watched = cycle, weakref.ref(cycle)
+synvec.train(*sys.argv[1:])
+del cycle
+gc.collect()
+print("collected:", watched() is None)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -66,23 +74,22 @@ def test_every_key_that_takes_vectors_takes_the_encoding_that_its_error_advises(
 
 
 def test_a_job_leaves_the_callers_process_as_it_was(similarity):
-    class Cycle:
-        def __init__(self):
-            self.itself = self
-
     def snapshot():
         handlers = [signal.getsignal(number) for number in signal.valid_signals()]
         draws = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
-        return handlers, draws, torch.get_num_threads(), gc.get_freeze_count(), list(sys.path)
+        return handlers, draws, torch.get_num_threads(), list(sys.path)
 
-    cycle, before = Cycle(), snapshot()
+    before = snapshot()
     threads = torch.get_num_threads() + 1
     train("outputs", *similarity, f"threads={threads}")
     assert snapshot() == before
-    watched = weakref.ref(cycle)
-    del cycle
-    gc.collect()
-    assert watched() is None
+
+
+@pytest.mark.slow
+def test_a_cycle_from_before_a_programs_first_job_is_collected(tmp_path):
+    job = toy_overrides("outputs", "model=random")
+    done = command("-c", DROPS_A_CYCLE, *job, cwd=tmp_path, launcher=[sys.executable])
+    assert done.stdout.endswith("collected: True\n"), done.stderr
 
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])

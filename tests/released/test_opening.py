@@ -149,7 +149,9 @@ def test_a_parse_is_found_again_without_its_parser(work_in):
 @pytest.mark.parametrize(("overrides", "digests"), PINS["own_tasks"].items())
 def test_a_task_on_the_users_data_keeps_its_digests(work_in, overrides, digests):
     work_in("411c012")
-    assert commands.comparable(commands.task_digests(f"{overrides} +unknown=skip")) == commands.comparable(digests)
+    assert commands.comparable(
+        commands.task_digests(f"{overrides} +unknown=skip")
+    ) == commands.comparable(digests)
 
 
 def test_the_public_tasks_keep_their_digests(work_in, real_data):

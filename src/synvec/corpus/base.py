@@ -35,7 +35,10 @@ log = logging.getLogger(__name__)
 
 
 class Corpus(ABC):
-    """Text in some format. A subclass gives its names, `files`, `reader_settings` and `batches`."""
+    """Text in some format. A subclass gives its names, `files`, `reader_settings` and `batches`.
+
+    For raw text, subclass `RunningText` instead, and write `texts`.
+    """
 
     name: str  # in the names of runs
     origin: str  # in messages

@@ -23,7 +23,8 @@ import joblib
 from synvec.disk.store import digest, digest_files
 
 _LIBRARY_FOLDERS = Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]
-# By the id of a module's spec, which a reload replaces. Holding the spec keeps that id in use.
+# Each module's source as it was first read, by the id of its spec, which a reload replaces.
+# The spec is kept, so that no other object can get its id.
 _first_read: dict[int, tuple[ModuleSpec, str]] = {}
 
 
@@ -107,8 +108,8 @@ def _running_source(spec: ModuleSpec) -> str:
     if id(spec) not in _first_read:
         source = _read(file)
         compiled = Path(spec.cached or file)  # an import brings this copy up to date
-        is_older = compiled.exists() and compiled.stat().st_mtime < file.stat().st_mtime
-        if is_older and not sys.dont_write_bytecode:
+        was_edited = compiled.exists() and compiled.stat().st_mtime < file.stat().st_mtime
+        if was_edited and not sys.dont_write_bytecode:
             source += _read(compiled)
         _first_read[id(spec)] = spec, source
     source = _first_read[id(spec)][1]

@@ -43,7 +43,7 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
     def named(self, name: object) -> list[int]:
-        """Return a header's columns that have exactly this name, or else have it in any case."""
+        """Return the columns with exactly this name or, failing that, ignoring case."""
         exact = [i for i, cell in enumerate(self.cells) if cell == name]
         if exact or not isinstance(name, str):
             return exact
@@ -61,7 +61,7 @@ class Table:
     path: Path
     lines: Iterable[str]  # not read if the file is Parquet
     is_header: Callable[[Row], object]
-    key: str  # under which the user's keys are, such as `corpus`
+    key: str  # the start of the keys that errors name, such as `corpus`
     min_columns: int = 1  # with 1, the table needs a header to show its delimiter
     max_splits: int = -1  # of a line, where spaces are the delimiter
     quoted: bool | str | None = None

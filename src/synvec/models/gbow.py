@@ -30,7 +30,10 @@ class GBOW(BagModel):
         return (negative_sampling_losses(scores) * (batch.offsets.diff() > 0)[:, None]).sum()
 
     def pooled(self, contexts: Tensor, batch: BagBatch) -> Tensor:
-        """Pool `[pairs, dim]` into `[bags, dim]`, as `model.pooling` says."""
+        """Pool `[pairs, dim]` into `[bags, dim]`, as `model.pooling` says.
+
+        The fused kernels do not call this. They get only `average` and `divide_gradient`.
+        """
         summed = batch.sums(contexts)
         if not self.average:
             return summed

@@ -37,7 +37,7 @@ class EmbeddingTables(nn.Module):
         self.ngrams = None if ngrams is None else NGrams(*ngrams)
         self.composition: Composition | None = None
         self.initial_vectors: WordVectors | None = None  # what `model.init_from` named
-        self.frozen: dict[str, tuple[Tensor, Tensor]] = {}  # a table's rows, and their values
+        self.frozen: dict[str, tuple[Tensor, Tensor]] = {}  # by table: row ids and values
 
     def row_names(self) -> dict[str, Vocabulary | None]:
         """Return the words or contexts that each table's first rows stand for, where known."""
@@ -99,7 +99,7 @@ class EmbeddingTables(nn.Module):
             "contexts": packed_contexts,
             "normalization": self.normalization.to_json(),
             "exported": list(self.exported),
-            "earlier": initial and _pack_vectors(initial),
+            "earlier": initial and _pack_vectors(initial),  # the initial vectors
             "is_frozen": bool(self.frozen),
         }
 
@@ -128,7 +128,7 @@ class EmbeddingTables(nn.Module):
 
 
 def _updated(old: WordVectors, new: WordVectors) -> WordVectors:
-    """Return the old words in their order and then the new ones, with the new corpus's counts."""
+    """Overwrite old words' vectors, and append the new words. Counts are the new corpus's."""
     rows = old.vocabulary.ids(new.words).astype(np.int64)
     added = np.flatnonzero(rows == UNKNOWN)
     rows[added] = len(old) + np.arange(len(added))

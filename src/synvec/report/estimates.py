@@ -51,26 +51,28 @@ class Evidence:
         """
         self._has_seeds = np.broadcast_to(has_seeds, len(scores))
         self.means = np.array(list(map(fmean, scores)))
-        seeds = np.array([len(own) for own in scores])
-        self._freedom = int((seeds - 1).sum())
+        n_seeds = np.array([len(own) for own in scores])
+        self._freedom = int((n_seeds - 1).sum())
         self._resampled = np.array([own.mean(axis=0) - own.mean() for own in resampled])
         self._has_items = self._resampled.any()
         squares = np.array([own.var() * len(own) for own in scores])
-        variances, freedoms = _moderated(squares, seeds - 1)
+        variances, freedoms = _moderated(squares, n_seeds - 1)
         # The part of a seed's noise that falls on single items is in the resamples too.
-        twice = np.array([(own - own.mean(axis=0)).var(axis=1).sum() for own in resampled])
-        pooled = twice.sum() / max(self._freedom, 1)
-        twice = np.where(seeds > 1, twice / np.maximum(seeds - 1, 1), pooled)
+        double_counted = np.array([(own - own.mean(axis=0)).var(axis=1).sum() for own in resampled])
+        pooled = double_counted.sum() / max(self._freedom, 1)
+        double_counted = np.where(n_seeds > 1, double_counted / np.maximum(n_seeds - 1, 1), pooled)
         # For each setting's mean: the seeds' variance, the part of it that is counted twice, and
         # its term in Satterthwaite's formula.
-        self._seeds = np.array([variances, twice, variances**2 / seeds / freedoms]) / seeds
-        self._seeds *= self._has_seeds
+        self._seed_terms = (
+            np.array([variances, double_counted, variances**2 / n_seeds / freedoms]) / n_seeds
+        )
+        self._seed_terms *= self._has_seeds
 
     def estimate(self, weights: np.ndarray, choices: int = 1) -> Estimate:
         """Estimate a weighted sum of the settings' means."""
-        seeds = (self._seeds * [weights**2, weights**2, weights**4]).sum(axis=1)
+        seed_terms = (self._seed_terms * [weights**2, weights**2, weights**4]).sum(axis=1)
         is_difference = (abs(weights.sum()) < 1e-9) & self._has_seeds[weights != 0].any()
-        variance, freedom = self._total(self.item_variance(weights), seeds, is_difference)
+        variance, freedom = self._total(self.item_variance(weights), seed_terms, is_difference)
         return Estimate.of(weights @ self.means, float(variance), float(freedom), choices)
 
     def item_variance(self, weights: np.ndarray) -> float:
@@ -112,24 +114,24 @@ class Evidence:
         covariances = self._resampled @ self._resampled.T / self._resampled.shape[1]
         for index, own in enumerate(covariances):
             items = np.maximum(covariances.diagonal() + own[index] - 2 * own, 0)
-            seeds = self._seeds + self._seeds[:, [index]]
+            seed_terms = self._seed_terms + self._seed_terms[:, [index]]
             variances, freedoms = self._total(
-                items, seeds, self._has_seeds | self._has_seeds[index]
+                items, seed_terms, self._has_seeds | self._has_seeds[index]
             )
             variances[index] = 0
             errors = np.sqrt(np.maximum(variances, 1e-30))
             yield np.array([self.means - self.means[index], errors, freedoms])
 
     def _total(
-        self, items: np.ndarray | float, seeds: np.ndarray, is_difference: Any
+        self, items: np.ndarray | float, seed_terms: np.ndarray, is_difference: Any
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the variance from items and seeds, with Satterthwaite's degrees of freedom."""
-        seed, twice, spread = seeds
+        seed, double_counted, spread = seed_terms
         if not self._freedom:
             known = items * (1 + _ASSUMED_SEED_NOISE * is_difference)
-            no_items = is_difference & ~self._has_items  # then a gap could be anything
+            no_items = is_difference & ~self._has_items  # adds 1, since a gap could be anything
             return np.asarray(known + no_items), np.full_like(seed, np.inf)
-        variance = items + np.maximum(seed - twice, 0)
+        variance = items + np.maximum(seed - double_counted, 0)
         spread = np.maximum(spread, seed**2 / self._freedom)  # the rows share what they borrow
         return variance, np.maximum(variance**2 / np.maximum(spread, 1e-60), 1)
 

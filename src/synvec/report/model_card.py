@@ -15,6 +15,7 @@ from synvec.runs.printing import printable
 from synvec.runs.replay import overrides_for
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 
+# The folders in an absolute path.
 _FOLDERS = re.compile(r"""(?<=["'])/[^"']*/|(?<![\w.~-])/[^\s"',\]]*/""")
 _USE = """```python
 from sentence_transformers import SentenceTransformer  # or model2vec's StaticModel

@@ -16,7 +16,7 @@ BEST = "best:"
 
 
 def reference_to(text: str, config: DictConfig) -> Reference:
-    """Resolve a path or `best:TASK`. Every key that takes vectors reads them through this."""
+    """Resolve a path or `best:TASK`, to be read with the command's `encoding` and `lenient`."""
     path = resolve_run(text, config.output_dir).absolute()
     return Reference(path, text, encoding=config.encoding, lenient=config.lenient)
 

@@ -26,7 +26,7 @@ class History(Logger):
         self._invocation = invocation
 
     def rewind(self, step: int) -> None:
-        """Forget what a killed job logged after its last checkpoint."""
+        """Keep only the rows up to `step`, since a resumed job logs the later ones again."""
         rows = [row for row in self.run.history_rows() if row[0] <= step]
         with (
             replacing(self._file) as draft,
@@ -40,10 +40,10 @@ class History(Logger):
             csv.writer(stream, lineterminator="\n").writerows(rows)
 
     def report(self, vectors: WordVectors, is_new: bool) -> None:
-        """Pass on the stored vectors and results. `is_new` tells whether this job added any."""
+        """Let a subclass log the vectors and results. `is_new` says if this job added any."""
 
     def close(self, succeeded: bool) -> None:
-        """End the logging for this run."""
+        """Let a subclass end its logging of this run."""
 
     def log_hyperparams(self, *args: Any, **kwargs: Any) -> None:
         pass

@@ -20,7 +20,7 @@ def announce_search(objective: Objective, study: Study, plan: SearchPlan) -> Non
     log.info(f"Tuning {objective} on dev data for {_clock(plan.seconds)}, in {study.folder}")
     if earlier := study.trials():
         log.info(f"Going on after {counted(len(earlier), 'trial')} and {_clock(study.seconds())}.")
-    elif outdated := study.outdated_neighbors():
+    elif outdated := study.version_1_studies():
         log.warning(
             f"This search begins anew. An earlier release made {', '.join(outdated)}, and recorded "
             "too little to tell whether that was the same search. Its runs are kept."

@@ -93,7 +93,7 @@ class Objective:
         """Return a run's results on the dev splits, whatever it has been scored on since."""
         return {
             task: result
-            for task, result in reversed(run.all_results(with_items))
+            for task, result in reversed(run.all_results(with_items))  # so the current one wins
             if task in self._fingerprints and self._fingerprints[task].items() <= result.items()
             if (result["shared_digest"] is None) == (self._dev.shared is None)
         }

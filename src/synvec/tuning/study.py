@@ -77,7 +77,7 @@ class Study:
                 raise SynvecError(f"A later release wrote the search in {folder}. Upgrade synvec.")
             self._short.set_user_attr("format_version", FORMAT_VERSION)
 
-    def outdated_neighbors(self) -> list[str]:
+    def version_1_studies(self) -> list[str]:
         """Return the studies beside this one that are of version 1, which no command resumes."""
         files = self.folder.parent.glob("*/journal.log")
         return [str(file.parent) for file in files if b'"format_version":1}' in file.read_bytes()]
