@@ -1,3 +1,6 @@
+# For example:
+#   synvec plot 'task=[men,pos]' x=model.dim by=model out=dim.pdf
+#   synvec plot y=val/men x=epoch by=model out=curves.pdf
 defaults:
   - base
   - _vectors
@@ -12,6 +15,6 @@ by: null # a setting, or a list of them; each value gets a line
 out: ??? # a file that ends in .pdf, .svg or .png
 
 vectors: null # a run or a file, for a map of words in place of a score
-words: []
+words: [] # to put on the map
 count: 6 # the neighbours of each word on the map
 min_count: 0 # that a neighbour has in the corpus

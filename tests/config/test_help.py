@@ -26,8 +26,7 @@ def test_each_key_is_the_commands_and_has_a_comment_and_each_example_composes(co
     examples = re.findall(rf"(?m)^  synvec {command} (?:-m )?(.*)", help_of(command))
     for example in examples:
         invoke(command, jobs_of(keep_as_typed(shlex.split(example)))[0])
-    if command != "plot":
-        assert examples and all(comments.values())
+    assert examples and all(comments.values())
 
 
 def test_export_lists_its_formats_and_nothing_of_training():

@@ -79,7 +79,10 @@ def test_unfinished_runs_are_marked(grid):
     out = synvec.compare(f"output_dir={grid}", f"out={grid / 'report'}")
     with (out / "results.csv").open(encoding="utf-8") as stream:
         lines = list(csv.DictReader(stream))
-    assert sum(line["status"] == "1 unfinished" for line in lines) == 3
+    assert sorted(filter(None, (line["status"] for line in lines))) == [
+        "1 failed",
+        *["1 running"] * 2,
+    ]
     assert [line["score"] for line in lines if line["model"] == "gbow"] == [""]
     assert "no longer finite" in next(line["error"] for line in lines if line["model"] == "gbow")
     assert "no longer finite" in (out / "index.html").read_text("utf-8")

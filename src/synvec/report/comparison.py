@@ -37,7 +37,6 @@ _VERDICTS = {
 class Cell(NamedTuple):
     text: str = ""
     detail: str = ""  # a smaller line below the text
-    value: float | None = None  # by which the page sorts
     mark: str = ""  # a score's verdict, or "clear" for an effect
 
 
@@ -230,7 +229,7 @@ def _score_cell(row: Row, column: Column) -> Cell:
         details.append(_VERDICTS.get(standing.verdict, "no verdict"))
     mean = standing.mean.value
     sign = "≈" if standing.verdict == "close" else ""
-    return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), mean, standing.verdict)
+    return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), standing.verdict)
 
 
 def _effect_cell(difference: Difference | None) -> Cell:
@@ -241,7 +240,7 @@ def _effect_cell(difference: Difference | None) -> Cell:
     if difference.method == "confounded":
         words = "mixed with other changes"
     mark = "clear" if difference.is_clear else ""
-    return Cell(f"{estimate.value:+.3f}", f"±{estimate.margin:.3f}, {words}", estimate.value, mark)
+    return Cell(f"{estimate.value:+.3f}", f"±{estimate.margin:.3f}, {words}", mark)
 
 
 def _score_record(row: Row, column: Column) -> dict[str, Any]:

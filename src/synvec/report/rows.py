@@ -68,10 +68,11 @@ class Row:
 
     @property
     def status(self) -> str:
-        """Say how many runs are unfinished, and which were cut short. It is empty if none is."""
-        parts = sorted({f.status for f in self.runs if f.status.startswith("cut short")})
-        if unfinished := sum(found.state.status != "finished" for found in self.runs):
-            parts.insert(0, f"{unfinished} unfinished")
+        """Count the runs that are not finished, and say which were cut short."""
+        counts = Counter(found.state.status for found in self.runs)
+        del counts["finished"]
+        parts = [f"{count} {status}" for status, count in counts.items()]
+        parts += sorted({f.status for f in self.runs if f.status.startswith("cut short")})
         return ", ".join(parts)
 
     @property
