@@ -159,7 +159,7 @@ def test_held_out_sentences_are_never_trained_on_and_reward_learning(tmp_path):
     held, kept = (set(map(tuple, own)) for own in (task.contents(), trained))
     assert 0.02 < len(task.contents()) / len(lines) < 0.08 and not held & kept
     assert Counter(chain(*trained, *task.contents())) == Counter(" ".join(lines).lower().split())
-    with pytest.raises(SynvecError, match="never saw"):
+    with pytest.raises(SynvecError, match="only `train` and `tune`"):
         synvec.evaluate("vectors=none", "task=[heldout]", f"output_dir={tmp_path}")
 
 

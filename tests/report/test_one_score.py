@@ -1,10 +1,13 @@
 """A run has one score on a test, whichever runs lie beside it and wherever it is shown."""
 
 import csv
+import io
 import json
+import os
 import random
 import shlex
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -135,6 +138,36 @@ def test_best_goes_by_dev_scores_where_they_compare_runs(real, tmp_path):
     (values,) = comparison.filter_values().values()
     assert {column.title for column in comparison.columns} < values.keys()
     assert values["similarity"] == values["similarity (dev)"] == 0.5
+
+
+def test_best_names_a_searchs_winner_as_the_listing_does(real, tmp_path):
+    winner, loser, *_ = (imitate(real, tmp_path, {}, seed, seed / 4) for seed in (1, 2, 3, 4))
+    dev = {"protocol": {"unknown": "skip", "split": "dev"}, "protocol_digest": "dev"}
+    for run in winner, loser:
+        rescore(run, "earlier/similarity-dev", score=0.1, **dev)
+        with synvec.Run(run).editing() as state:
+            state.trial = "trial"
+            state.won = {"study": run == winner}
+    first = synvec.results(f"runs={tmp_path}", "sort=similarity")["run"][0]
+    assert resolve_run("best:similarity", tmp_path) == winner == Path(first)
+
+
+def test_a_report_is_written_though_its_reader_closes_the_pipe(real, tmp_path, monkeypatch):
+    imitate(real, tmp_path, {}, 1, 0.5)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb", buffering=0) as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", io.TextIOWrapper(pipe, write_through=True))
+        with pytest.raises(SystemExit):
+            synvec.compare(f"runs={tmp_path}", f"out={tmp_path / 'report'}")
+    assert (tmp_path / "report" / "index.html").is_file()
+
+
+def test_a_run_that_got_no_score_says_why_in_its_cell(real, tmp_path):
+    imitate(real, tmp_path, {}, 1, 0.5)
+    rescore(imitate(real, tmp_path, {"model.dim": 3}, 1, 0.5), score=None, covered=0)
+    out = synvec.compare(f"runs={tmp_path}", f"out={tmp_path / 'report'}")
+    assert (out / "results.md").read_text().count("covers too little") == 1
 
 
 @pytest.fixture

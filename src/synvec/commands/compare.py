@@ -42,7 +42,6 @@ def run(config: DictConfig) -> Path:
     refuse_overwriting(out)
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     comparison = Comparison.of(paths, config.margin, as_texts(config.where), out.resolve())
-    print_comparison(comparison)
     tables = {"results": comparison.score_records(), "effects": comparison.effect_records()}
     plots = [list(task_figures(comparison, column)) for column in comparison.columns]
     curves = list(training_curves(comparison))
@@ -59,6 +58,7 @@ def run(config: DictConfig) -> Path:
     _write_figures([figure for own in (*plots, curves) for figure in own], out / "figures")
     if logger is not None:
         logger.publish(tables, out)
+    print_comparison(comparison)  # only now, so that `| head` cannot cost the files
     log.info(f"The report is {out / 'index.html'}")
     return out
 

@@ -114,7 +114,8 @@ def _logged(rows: list[Row], metric: str, x: str) -> dict[Row, charts.Points]:
     if not curves:
         raise SynvecError(
             f"No run outside a search has logged {metric}. A run's history.csv lists its metrics, "
-            "and training with score_every=1 adds val/TASK."
+            "and training with score_every=1 adds val/TASK. A finished run is not trained again "
+            "for that, so choose another output_dir."
         )
     return curves
 

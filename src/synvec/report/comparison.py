@@ -221,7 +221,8 @@ def _name_cell(row: Row) -> Cell:
 def _score_cell(row: Row, column: Column) -> Cell:
     standing = column.standings.get(row)
     if standing is None:
-        return Cell()
+        was_tested = any(column.test in found.results for found in row.runs)
+        return Cell(detail="covers too little") if was_tested else Cell()
     details = [standing.margin, f"{standing.coverage:.0%}"]
     if len(standing.runs) < len(row.trained):
         details.append(counted(len(standing.runs), "run"))

@@ -28,7 +28,8 @@ def resolve_run(
     if not text.startswith(BEST):
         return Path(text).expanduser()
     runs = find_runs([Path(output_dir).expanduser()])
-    listing = Listing([found for found in runs if found.is_candidate and is_eligible(found)])
+    listing = Listing(list(filter(is_eligible, runs)))  # with the trials, as `synvec runs` has it
+    listing.keep([found for found in listing.runs if found.is_candidate])
     task = text.removeprefix(BEST).removesuffix("/score")
     scored = [
         name for name in listing.titles if any(line.get(name) is not None for line in listing.lines)

@@ -77,8 +77,12 @@ class Listing:
             groups = [
                 own for own in groups if condition.holds(shown_figures(own, self._tests)[key])
             ]
-        self.runs = [found for own in groups for found in own]
-        self.lines = [self._lines[found] for found in self.runs]
+        self.keep([found for own in groups for found in own])
+
+    def keep(self, runs: list[FoundRun]) -> None:
+        """Drop the other runs. A task's name still means the test that it meant for all."""
+        self.runs = runs
+        self.lines = [self._lines[found] for found in runs]
 
     def sort(self, key: str) -> None:
         """Sort by a score, from the highest, or by another key, from the lowest.

@@ -66,7 +66,8 @@ class HeldOut(Task):
         check_choice(f"{self.key}.split", split, SPLITS)
         if not (isinstance(corpus, Corpus) and corpus.selection.held_out):
             raise SynvecError(
-                f"{_NEEDS_UNSEEN} Give it to `train` or `tune`, and leave corpus.held_out on."
+                "task=[heldout] takes its sentences from the corpus, so only `train` and `tune` "
+                "can run it, with corpus.held_out left on. Repeat the run's own command with it."
             )
         self._corpus = corpus
         self._parser = parser if corpus.needs_parser("words") else None

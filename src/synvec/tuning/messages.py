@@ -51,6 +51,13 @@ def print_ranking(
     print(aligned(lines))
     if winner is not ranked[0]:
         print("The leads over the winner are too small to tell from chance.")
+    promoted = [trial.setting for trial in trials if trial.rung == "long"]
+    unconfirmed = [t.score for t in trials if t.score is not None and t.setting not in promoted]
+    if unconfirmed and max(unconfirmed) > winner.mean:
+        print(
+            f"A short trial scored {max(unconfirmed):.3f}, but was not run at full length. "
+            "Repeat the command with more minutes or finalists."
+        )
     print("\nThe winner, on data that the search never saw:", flush=True)
 
 
