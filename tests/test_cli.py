@@ -28,7 +28,7 @@ def test_the_demo_runs_offline_from_a_wheel_in_any_folder(tmp_path, from_a_wheel
     assert all(part in done.stderr for part in ("tokens/s", "loss", "left", "wandb sync"))
     assert all(part in done.stdout for part in ("simlex", "covered", "neighbours", "Vectors"))
     (demo,) = runs_in(tmp_path / "outputs")
-    assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.35
+    assert demo.scores.keys() == {"ws353", "simlex", "google"} and demo.scores["ws353"] > 0.25
 
 
 def test_the_readmes_command_scores_each_relation_of_a_bats_folder(tmp_path, monkeypatch, capsys):

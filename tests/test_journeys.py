@@ -70,15 +70,18 @@ def test_from_a_multirun_on_real_text_to_a_report(real_data):
     lines = [line.strip() for line in printed.splitlines()]
     commands = {lines[n - 1]: x for n, x in enumerate(lines) if x.startswith("synvec train")}
     assert commands
-    place = f"task=[] logger=csv output_dir={OUTPUTS.resolve()}"
-    commands = {r["run"]: f"synvec train {r['overrides']} {place}" for r in rows} | commands
-    hinges = [run for run in runs_in(OUTPUTS) if run.path.name.startswith("hinge")]
-    before_the_edit = min(hinges, key=lambda run: run.record["started"])
-    assert [row["overrides"] for row in rows if row["run"] == str(before_the_edit.path)] == [""]
-    assert printed.count("its class was edited since") >= 1
     for folder, command in commands.items():
-        if "evaluate" not in folder and folder != str(before_the_edit.path):
-            assert f"{Path(folder).name} is already trained" in shell(command, cwd="../elsewhere")
+        assert f"{Path(folder).name} is already trained" in shell(command, cwd="../elsewhere")
+    hinges = [run for run in runs_in(OUTPUTS) if run.path.name.startswith("hinge")]
+    before_the_edit = min(hinges, key=lambda run: run.record["started"]).path.name
+    assert printed.count("its class was edited since") >= 1
+    for row in rows:  # whose paths start from the report's folder
+        name = Path(row["run"]).name
+        if name == before_the_edit or name.startswith("evaluate"):
+            assert row["overrides"] == ""
+        else:
+            command = f"synvec train {row['overrides']} task=[] logger=csv output_dir=../outputs"
+            assert f"{name} is already trained" in shell(command, cwd="report")
     assert len(runs_in(OUTPUTS)) == 8 and not list(Path("../elsewhere").iterdir())
 
 
@@ -150,8 +153,9 @@ def test_any_sequence_of_commands_keeps_scores_and_commands_right(seed, monkeypa
     commands = {row.path: [*shlex.split(row.overrides), *place] for row in comparison.rows}
     picks = (pick for answer in comparison.answers for pick in answer.picks if pick.command)
     commands |= {pick.run: shlex.split(pick.command)[2:] for pick in picks}
+    outdated = {path.resolve() for path in user.outdated}
     with chdir("../elsewhere"):
         for folder, overrides in commands.items():
-            if "evaluate" not in folder and Path(folder) not in user.outdated:
+            if "evaluate" not in folder and Path(folder) not in outdated:
                 assert synvec.train(*overrides).path == outputs.parent / folder
     sys.modules.pop("my_parts", None)

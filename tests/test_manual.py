@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 def test_the_walk_through_leads_from_a_text_to_a_paper(tmp_path, real_data, from_a_wheel):
     require("pdflatex")
     with lzma.open(real_data / "corpus" / "english.txt.xz", "rt", encoding="utf-8") as stream:
-        (tmp_path / "my.txt").write_text("".join(islice(stream, 1000)), "utf-8")
+        (tmp_path / "my.txt").write_text("".join(islice(stream, 1500)), "utf-8")
     with lzma.open(real_data / "corpus" / "english-parsed.conllu.xz", "rt") as stream:
         sentences = "".join(islice(stream, 1500)).split("\n\n")[:-1]
     (tmp_path / "tagged").mkdir()

@@ -79,10 +79,8 @@ def test_unfinished_runs_are_marked(grid):
     out = synvec.compare(f"output_dir={grid}", f"out={grid / 'report'}")
     with (out / "results.csv").open(encoding="utf-8") as stream:
         lines = list(csv.DictReader(stream))
-    assert sorted(filter(None, (line["status"] for line in lines))) == [
-        "1 failed",
-        *["1 running"] * 2,
-    ]
+    unfinished = sorted(line["status"] for line in lines if line["status"] != "finished")
+    assert unfinished == ["1 failed", "1 running", "1 running"]
     assert [line["score"] for line in lines if line["model"] == "gbow"] == [""]
     assert "no longer finite" in next(line["error"] for line in lines if line["model"] == "gbow")
     assert "no longer finite" in (out / "index.html").read_text("utf-8")

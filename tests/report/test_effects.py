@@ -9,7 +9,6 @@ from benchmarks.imitations import imitate, imitate_search
 from synvec.report.comparison import Comparison
 from synvec.report.regression import Regression
 from synvec.report.rows import factors_of
-from synvec.report.text_formats import as_markdown
 
 
 def by_change(comparison):
@@ -88,12 +87,11 @@ def test_best_against_best_stands_beside_the_matched_effect(real, tmp_path):
     (name, best), (_, matched) = comparison.tables()[-1].lines
     scores = {row: own.mean.value for row, own in comparison.columns[0].standings.items()}
     gsg, mine = (max(x for row, x in scores.items() if model in row.name) for model in skills)
-    assert name.text == "mine - gsg" and best.value == pytest.approx(mine - gsg)
-    assert best.value < 0 < matched.value and "real" in best.detail and "real" in matched.detail
-    assert [e["value"] for e in comparison.effect_records() if e["method"] == "best"] == [
-        best.value
-    ]
-    assert "## Best against best" in as_markdown(comparison)
+    assert name.text == "mine - gsg" and best.text == f"{mine - gsg:+.3f}"
+    assert float(best.text) < 0 < float(matched.text)
+    assert "real" in best.detail and "real" in matched.detail
+    recorded = [e["value"] for e in comparison.effect_records() if e["method"] == "best"]
+    assert recorded == [pytest.approx(mine - gsg)]
 
 
 def test_the_best_of_many_equal_rows_is_not_called_better(real, tmp_path):

@@ -115,6 +115,7 @@ def test_several_processes_score_as_one_does_on_real_text(tmp_path, real_data):
         "model.subsample=1e-4",
         "threads=1",
         "task=[men]",
+        "+unknown=skip",
     )
     job += f"output_dir={tmp_path}", f"data_dir={real_data}"
     dev = Scoring(compose("train", job), split="dev")

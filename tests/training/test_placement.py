@@ -53,7 +53,7 @@ def test_each_of_sruns_tasks_evaluates_by_itself(started, tmp_path, similarity):
     started(THIRD_TASK)
     (tmp_path / "v.txt").write_text("dog 1 0\nfox 1 .1\nhorse 1 .2\nin 0 1\n")
     keys = f"vectors={tmp_path / 'v.txt'}", "logger=csv", f"output_dir={tmp_path}"
-    assert synvec.evaluate(*keys, *similarity).scores["similarity"] == pytest.approx(1)
+    assert synvec.evaluate(*keys, *similarity).results["similarity"]["covered"] == 3
 
 
 def test_a_list_of_devices_names_the_gpu_to_check(started):

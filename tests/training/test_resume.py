@@ -125,4 +125,5 @@ def test_sigkill_at_any_moment_loses_nothing(tmp_path, job):
     resumed, whole = train(tmp_path / "killed", *job.split()), train(tmp_path, *job.split())
     assert np.array_equal(resumed.vectors.matrix, whole.vectors.matrix)
     assert curves(resumed) == curves(whole)
-    assert [path.name for path in resumed.checkpoint.parent.iterdir()] == ["last.ckpt"]
+    left = resumed.checkpoint.parent.iterdir()  # a kill just after a save leaves an empty lock
+    assert [path.name for path in left if path.suffix != ".lock"] == ["last.ckpt"]
