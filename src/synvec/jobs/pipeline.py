@@ -28,7 +28,6 @@ from synvec.runs.history import History
 from synvec.runs.printing import show_messages
 from synvec.runs.record import Record
 from synvec.runs.summary import print_summary
-from synvec.training.launcher import run_on_ranks
 from synvec.vectors.reference import Reference
 from synvec.vectors.word_vectors import digest_vectors
 
@@ -165,6 +164,8 @@ def _score(run: Run, scoring: Scoring, logs: Logs, loggers: list[Logger], is_new
 
 def _launch_ranks(config: DictConfig, invocation: Invocation, job: Job) -> None:
     """Have new processes do this very job, with the references that it has resolved."""
+    from synvec.training.launcher import run_on_ranks  # only now, as its import warns on macOS
+
     hydra = HydraConfig.instance().cfg
     work = partial(_run_as_rank, config, invocation, job.references, hydra)
     run_on_ranks(job.cluster.size, work)
