@@ -34,9 +34,10 @@ def test_the_walk_through_leads_from_a_text_to_a_paper(tmp_path, real_data, from
     printed = "".join(follow(page, tmp_path, **from_a_wheel.variables))
 
     winner = re.search(r"The winner is (\S+)", printed)[1]
-    assert re.search(rf"Best, and the search's winner.*\n\s+{re.escape(winner)}\n", printed)
+    assert re.search(rf"Best, and the search's winner.*\n\s+\S*{re.escape(winner)}\n", printed)
     exported = synvec.WordVectors.load(tmp_path / "vectors.txt")
-    assert (exported.matrix == synvec.Run(tmp_path / winner).vectors.matrix).all()
+    best = synvec.results(f"output_dir={tmp_path / 'outputs'}", "sort=tagging")["run"][0]
+    assert (exported.matrix == synvec.Run(best).vectors.matrix).all()
     paper = command("paper.pdf", "-", cwd=tmp_path, launcher=[require("pdftotext")]).stdout
     assert "Table 1: Scores" in paper and "tagging (dev): accuracy" in paper and "tokens" in paper
     assert "Overfull" not in (tmp_path / "paper.log").read_text(errors="replace")
