@@ -40,7 +40,7 @@ def test_each_word_gets_the_mean_of_its_own_tokens(name, monkeypatch):
     words = ["dog", "unwalkable", ",", "größe", "social security", "日本語", "cat"]
     snippets = [[0, 1, 2, 0], [3, 4, 5, 6], [6], [2, 0], [6, 0], [4]]
     teacher, states = teachers.find_teacher(name, None), [[] for _ in words]
-    tokenizer, encoder = teacher.load()
+    tokenizer, encoder = teacher.tokenizer, teacher._load_encoder()
     for snippet in snippets:
         texts = [" ".join(words[word] for word in snippet[:n]) for n in range(len(snippet) + 1)]
         ends = [len(tokenizer.tokenize(text)) + (name == TEACHER) for text in texts]  # and [CLS]
@@ -99,7 +99,7 @@ def test_the_parts_are_runs_that_further_weights_reuse(combined, monkeypatch):
     assert seconds["combined"] > seconds.drop("combined").sum()
     assert run.vectors.similarity("dog", "horse") > run.vectors.similarity("dog", "often") + 0.2
 
-    monkeypatch.delattr(teachers.Teacher, "load")  # its output is in the store
+    monkeypatch.delattr(teachers.Teacher, "encode")  # its output is in the store
     assert train(folder, "model=distilled").vectors.dim == 12
     synvec.tune(*toy_overrides(folder, *job, "trials=2", "finalists=1", "seeds=1"))
     made = [(r.record["labels"]["model"], r.record["settings"]) for r in runs_in(folder)]
@@ -140,8 +140,8 @@ def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tm
 
 
 def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp_path):
-    tokenizer, encoder = teachers.find_teacher(TEACHER, None).load()
-    for part in (tokenizer, encoder):
+    teacher = teachers.find_teacher(TEACHER, None)
+    for part in (teacher.tokenizer, teacher._load_encoder()):
         part.save_pretrained(folder := tmp_path / "teacher")
     job = "model=distilled", f"model.teacher={folder}"
     first = train(tmp_path, *job)

@@ -1,17 +1,19 @@
 """A pretrained encoder, from the Hugging Face Hub or a folder. Its own code is never run."""
 
 import json
+import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from tqdm import tqdm
 
 from synvec.disk.store import digest_files
@@ -22,45 +24,85 @@ _TOKENS_AT_ONCE = 2048
 _MOST_CHARACTERS_A_WORD = 50
 _MOST_TOKENS_A_SNIPPET = 256
 _NO_WORD = -1
+# These overrule a teacher's own files, which could otherwise name a kernel to download and run, or
+# have their weights unpickled.
+_WEIGHT_OPTIONS = {
+    "attn_implementation": "eager",
+    "use_kernels": False,
+    "weights_only": True,
+    "dtype": torch.float32,
+}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Teacher:
+    """Loads its files when they are first needed, and keeps them for further calls."""
+
     name: str  # on the Hub, or the folder's absolute path
     revision: str  # the Hub's commit, or a digest of the folder's files
-    width: int | None
+    width: int | None  # of its tokens' states; a text's vector may have another
     licence: str | None
 
-    def load(self) -> tuple[Any, Any]:
-        """Return the tokenizer and the encoder."""
-        import transformers
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
 
-        transformers.logging.set_verbosity_error()  # it would list the weights of unused heads
-        transformers.logging.disable_progress_bar()
-        pinned = {} if Path(self.name).is_dir() else {"revision": self.revision}
-        options: dict[str, Any] = pinned | {"trust_remote_code": False}
         with _blaming_teacher(self.name):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **options)
+            tokenizer = AutoTokenizer.from_pretrained(self.name, **self._options)
             if len(tokenizer) <= len(tokenizer.all_special_ids):
                 raise ValueError("its tokenizer's files are missing")
-            model = transformers.AutoModel.from_pretrained(self.name, use_kernels=False, **options)
-        encoder = model.get_encoder() if model.config.is_encoder_decoder else model
-        return tokenizer, encoder.float().eval()
+        return tokenizer
+
+    def whole_words(self) -> list[str]:
+        """Return the tokens that make a word alone, spelt as in a text, in the teacher's order."""
+        tokenizer = self.tokenizer
+        ids = sorted(set(range(len(tokenizer))) - tokenizer.added_tokens_decoder.keys())
+        words = [tokenizer.decode([id]).strip() for id in ids]
+        # Each kind of tokenizer marks a word's start in its own way, so try each in running text.
+        start, *found = self._token_ids(["the", *(f"the {word}" for word in words)])
+        return [
+            w for w, id, own in zip(words, ids, found, strict=True) if w and own == [*start, id]
+        ]
+
+    def can_spell(self, words: Sequence[str]) -> np.ndarray:
+        """Say for each word whether its tokens keep all of its characters.
+
+        A tokenizer replaces what it does not know by one token, or drops it, so that different
+        words look alike. If that happens to most of the words, the teacher is refused.
+        """
+        spellings = self.tokenizer.decode(self._token_ids(words), skip_special_tokens=True)
+        is_spelt = np.array(list(map(_letters, spellings))) >= list(map(_letters, words))
+        if is_spelt.mean() < 0.5:
+            raise SynvecError(
+                f"The teacher {self.name} cannot spell most of the corpus's words, such as "
+                f"{words[is_spelt.argmin()]!r}. Choose one that knows the language, such as "
+                "model.teacher=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+            )
+        return is_spelt
+
+    def encode_texts(self, texts: Sequence[str], device: str, threads: int) -> np.ndarray:
+        """Return each text's vector, with the teacher's own prompt, pooling and dense layers.
+
+        A plain encoder gives the mean of its tokens' last states. A long text is cut off.
+        """
+        torch.set_num_threads(threads)
+        with _blaming_teacher(self.name):
+            return self._text_encoder.encode(
+                list(texts), device=device, show_progress_bar=sys.stderr.isatty()
+            )
 
     def encode(
         self, words: list[str], snippets: list[np.ndarray], device: str, threads: int
     ) -> np.ndarray:
         """Return for each word the mean of its tokens' last states, over its snippets."""
-        import torch
-
         torch.set_num_threads(threads)
-        tokenizer, encoder = self.load()
-        encoder = encoder.to(device)
+        tokenizer = self.tokenizer
         sums = None
         counts = torch.zeros(len(words), 1, device=device)
         pause = 0.2 if sys.stderr.isatty() else 30
         bar = tqdm(desc="Encoding", total=len(snippets), unit=" snippets", mininterval=pause)
         with torch.inference_mode(), bar, _blaming_teacher(self.name):
+            encoder = self._load_encoder().to(device)
             for batch in _batches(tokenizer, words, snippets):
                 ids, owners = (torch.from_numpy(array).to(device) for array in batch)
                 states = encoder(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
@@ -76,17 +118,57 @@ class Teacher:
                 raise ValueError("its tokenizer finds nothing in the corpus's words")
             return sums.div_(counts.clamp(min=1)).cpu().numpy()
 
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {"revision": self.revision, "trust_remote_code": False}  # a folder ignores the first
+
+    def _token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.tokenizer(list(texts), add_special_tokens=False).input_ids
+
+    def _load_encoder(self) -> Any:
+        """Return the network from tokens to their states. Refuse one that lacks any weights."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()  # it would list the weights of unused heads
+        transformers.logging.disable_progress_bar()
+        # Given only .bin weights, transformers would ask a server to convert them.
+        os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+        config = transformers.AutoConfig.from_pretrained(self.name, **self._options)
+        loader: Any = transformers.AutoModel
+        if type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING:  # as T5 without a decoder
+            loader = transformers.AutoModelForTextEncoding
+        model, report = loader.from_pretrained(
+            self.name, output_loading_info=True, **self._options, **_WEIGHT_OPTIONS
+        )
+        missing = [key for key in report["missing_keys"] if "pooler" not in key]
+        if missing:  # transformers has made them up at random
+            raise ValueError(f"its weights do not match its class, and lack {min(missing)}")
+        return model.get_encoder() if model.config.is_encoder_decoder else model
+
+    @cached_property
+    def _text_encoder(self) -> Any:
+        from sentence_transformers import SentenceTransformer
+
+        self._load_encoder()  # for its check, which sentence-transformers does not make
+        model = SentenceTransformer(
+            self.name, device="cpu", model_kwargs=dict(_WEIGHT_OPTIONS), **self._options
+        )
+        if model.tokenizer.pad_token is None:  # as for GPT-2
+            model.tokenizer.pad_token = model.tokenizer.eos_token
+        return model
+
 
 def find_teacher(name: str, revision: str | None) -> Teacher:
     """Find a teacher's revision, width and licence, without loading its weights."""
-    if find_spec("transformers") is None:
+    if find_spec("sentence_transformers") is None:
         raise SynvecError(
             "A teacher needs more libraries. In synvec's folder, run: pip install '.[distill]'"
         )
     folder = Path(name).expanduser()
     if not folder.is_dir():
-        return _on_hub(name, revision)
-    files = sorted(file for file in folder.iterdir() if file.is_file())
+        return replace(_on_hub(name, revision))  # a copy, so that the cache holds no weights
+    files = [*folder.glob("*"), *folder.glob("[0-9]*/*")]  # pooling is in a folder like 1_Pooling
+    files = sorted(filter(Path.is_file, files))
     found = digest_files(files)
     if revision not in (None, found):
         raise SynvecError(f"The teacher in {name} has changed. Leave out model.revision to use it.")
@@ -135,6 +217,11 @@ def _batches(tokenizer: Any, words: list[str], snippets: list[np.ndarray]) -> It
             size = _TOKENS_AT_ONCE // length
             for start in range(0, len(rows), size):
                 yield np.array(rows[start : start + size], np.int64).swapaxes(0, 1)
+
+
+def _letters(word: str) -> int:
+    """Count the characters that show, which leaves out spaces and joiners."""
+    return sum(map(str.isprintable, word)) - word.count(" ")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 _RIDGE_PENALTY = 1.0  # of the regression that fills in what a part lacks
+_SMOOTHING = 1e-3  # the frequency from which a word's weight in a text falls
 
 
 def check_weights(key: str, weights: Sequence[Any], parts: int) -> None:
@@ -48,6 +49,17 @@ def combined(parts: dict[str, WordVectors], weights: Sequence[float], dim: int) 
     mean = joined.mean(axis=0, dtype=np.float64)
     components = top_components(joined, mean, dim).astype(np.float32)
     return WordVectors(vocabulary, joined @ components, normalization)
+
+
+def frequency_lengths(counts: np.ndarray) -> np.ndarray:
+    """Return a length for each word's row: 1 for a rare or uncounted word, less for a common one.
+
+    A text's vector is the mean of its rows, so a row's length is its word's weight. This is the
+    square root of the smooth inverse frequency (Arora et al. 2017). The full weight suits
+    similarity a little better, but hides the small words that a classifier needs.
+    """
+    frequencies = counts / max(counts.sum(), 1)
+    return np.sqrt(_SMOOTHING / (_SMOOTHING + frequencies), dtype=np.float32)
 
 
 def _union(parts: list[WordVectors], normalization: Normalization) -> Vocabulary:
