@@ -8,7 +8,8 @@ eos: false  # each sentence ends with the word <EOS>
 max_sentences: null  # read only this many, from the start
 max_tokens: null  # read whole sentences from the start, up to this many tokens
 skip_malformed: false  # skip and count malformed input, in place of stopping at it
-where: []  # only the documents that meet these conditions, such as [year>=1946]
+where: []  # only the documents that meet these conditions, such as [1950<=year<1960,party=Whig]
+date_format: null  # as for strptime, such as %d/%m/%Y, for dates that do not begin with the year
 resample: false  # true draws the documents with replacement
 resample_seed: ${seed}
 held_out: false  # true keeps a few sentences from training, for task=[heldout]

@@ -52,7 +52,7 @@ def test_where_chooses_documents_without_reading_again(tmp_path, kind, tokenizer
     assert chosen() == "one one two two three four"
     monkeypatch.delattr(base, "transcribe")
     assert chosen("year>=1946") == "two two four"
-    assert chosen("party=Whig", "year!=1900") == "three four"
+    assert chosen("party=Whig", "year!=1900") == "four"
     assert chosen("Party = Green Left", f"file=rows.{kind}") == "two two"
     with pytest.raises(
         SynvecError, match=r"no column yaer. They have: file, folder, year, party\."

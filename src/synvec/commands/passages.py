@@ -24,9 +24,10 @@ def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Line
     )
 
     keys = ["word", "group"] if len(groups.names) > 1 else ["word"]
-    keys += [key for key, values in question.documents.columns.items() if len(set(values)) > 1]
+    keys += [key for key, own in question.documents.columns.items() if len(set(own.values())) > 1]
     table = [
-        {key: line[key][:_LONGEST_VALUE] for key in keys} | {"passage": line["passage"]}
+        {key: str(line.get(key, ""))[:_LONGEST_VALUE] for key in keys}
+        | {"passage": line["passage"]}
         for line in lines
     ]
     points = [

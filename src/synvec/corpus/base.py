@@ -60,6 +60,7 @@ class Corpus(ABC):
         language: str = ENGLISH,
         max_tokens: float | None = None,
         where: Sequence[str] | str = (),
+        date_format: str | None = None,
         resample: bool = False,
         resample_seed: int = 0,
         held_out: bool = False,
@@ -79,6 +80,7 @@ class Corpus(ABC):
         self.max_tokens = max_tokens
         self.skip_malformed = skip_malformed
         self.form = form
+        self.date_format = date_format
         self.language = _checked_language(language)
 
         # Only a language that changes the words may change the digests of a corpus and its runs.
@@ -176,7 +178,7 @@ class Corpus(ABC):
         return store.get("transcript", self._transcript_settings(store), build)
 
     def documents(self, store: Store, threads: int) -> Documents:
-        return Documents.of(self.transcript(store, threads), self.files())
+        return Documents.of(self.transcript(store, threads), self.files(), self.date_format)
 
     def _encode(self, store: Store, threads: int) -> EncodedCorpus:
         steps = self.selection.steps(lambda: self.documents(store, threads))

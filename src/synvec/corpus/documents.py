@@ -1,16 +1,19 @@
 """A corpus's documents. Each is a range of sentences with a row of metadata."""
 
 import json
-from collections import Counter
+import logging
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from synvec.conditions import Condition, sortable
+from synvec.conditions import Condition
+from synvec.corpus.columns import Column
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError
 
@@ -23,6 +26,8 @@ MAX_VALUE_CHARACTERS = 200
 _FILE = "documents.jsonl"
 _VALUES_SHOWN = 12
 
+log = logging.getLogger(__name__)
+
 
 def write_documents(folder: Path, documents: Iterable[tuple[int, Metadata]]) -> None:
     """Append each document's first sentence and its metadata."""
@@ -33,23 +38,30 @@ def write_documents(folder: Path, documents: Iterable[tuple[int, Metadata]]) -> 
 @dataclass(frozen=True)
 class Documents:
     bounds: np.ndarray  # [documents + 1]: the sentence at which each begins, and the last one's end
-    columns: dict[str, list[str]]  # a missing value is empty
+    columns: dict[str, dict[int, str]]  # each column's cells by document, without the empty ones
+    date_format: str | None = None
+    _typed: dict[str, Column] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, transcript: CacheEntry, files: Sequence[Path]) -> "Documents":
+    def of(
+        cls, transcript: CacheEntry, files: Sequence[Path], date_format: str | None = None
+    ) -> "Documents":
         """Load the documents that were written beside the transcript of these files."""
+        names = {
+            str(number): {"file": file.name, "folder": file.absolute().parent.name}
+            for number, file in enumerate(files)
+        }
         starts: list[int] = []
-        columns: dict[str, list[str]] = {}
+        columns: dict[str, dict[int, str]] = defaultdict(dict)
         with (transcript.path / _FILE).open("rb") as stream:
-            for start, metadata in map(json.loads, stream):
-                for name, value in _with_file_names(metadata, files).items():
-                    values = columns.setdefault(name, [])
-                    _pad(values, len(starts))
-                    values.append(value)
+            for number, (start, metadata) in enumerate(map(json.loads, stream)):
+                file_names = names.get(metadata.pop(FILE_NUMBER, None), {})
+                for name, cell in (file_names | metadata).items():
+                    if cell := cell.strip():
+                        columns[name][number] = sys.intern(cell)  # most cells repeat
                 starts.append(start)
-        for values in columns.values():
-            _pad(values, len(starts))
-        return cls(np.array([*(starts or [0]), transcript.facts["n_sentences"]]), columns)
+        bounds = np.array([*(starts or [0]), transcript.facts["n_sentences"]])
+        return cls(bounds, dict(columns), date_format)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -59,13 +71,21 @@ class Documents:
         """Return the number of sentences in each document."""
         return np.diff(self.bounds)
 
-    def column(self, name: str) -> list[str]:
+    def column(self, name: str) -> Column:
         """Return the column that has exactly this name, or else has it in any case."""
         alike = [own for own in self.columns if own.casefold() == name.casefold()]
         if not alike:
-            known = f"They have: {', '.join(self.columns)}." if self.columns else "They have none."
-            raise SynvecError(f"The documents have no column {name}. {known}")
-        return self.columns[name if name in alike else alike[0]]
+            known = ", ".join(self.columns) or "none"
+            raise SynvecError(f"The documents have no column {name}. They have: {known:.500}.")
+        return self._column(name if name in alike else alike[0]).checked
+
+    def metadata(self, document: int) -> dict[str, Any]:
+        """Return a document's typed values, under the names of the columns that it fills."""
+        return {
+            name: self._column(name).value_of.get(cells[document])
+            for name, cells in self.columns.items()
+            if document in cells
+        }
 
     def meeting(
         self, conditions: Sequence[Condition], among: np.ndarray | None = None
@@ -73,34 +93,39 @@ class Documents:
         """Return which documents have text and meet all conditions. It is an error if none does."""
         chosen = self.sizes > 0 if among is None else among
         for condition in conditions:
-            values = self.column(condition.key)
-            meets = np.fromiter(map(cache(condition.holds), values), bool, len(values))
+            column = self.column(condition.key)
+            cells = set.intersection(*(column.cells_that(*own) for own in condition.comparisons))
+            meets = np.array([column.cells.get(number) in cells for number in range(len(self))])
             if not (chosen & meets).any():
                 found = self.listing(condition.key, chosen)
                 raise SynvecError(f"No document meets {', '.join(map(str, conditions))}. {found}")
             chosen = chosen & meets
         return chosen
 
-    def counts(self, name: str, chosen: np.ndarray) -> dict[str, int]:
+    def report(self, taken: np.ndarray, names: Iterable[str]) -> None:
+        """Say how many documents were taken, and how many lack a value in each named column."""
+        has_text = self.sizes > 0
+        sentences = [f"Took {taken.sum():,} of {has_text.sum():,} documents."]
+        for name in dict.fromkeys(names):
+            lacking = list(compress(self.column(name).values, has_text & ~taken)).count(None)
+            sentences.append(f"{lacking:,} lacked a value of {name}.")
+        log.info(" ".join(sentences))
+
+    def counts(self, name: str, chosen: np.ndarray) -> dict[Any, int]:
         """Count the chosen documents that have each value, from the lowest value."""
-        found = Counter(compress(self.column(name), chosen))
-        return {value: found[value] for value in sorted(found, key=sortable)}
+        found = Counter(compress(self.column(name).values, chosen))
+        del found[None]
+        return dict(sorted(found.items()))
 
     def listing(self, name: str, chosen: np.ndarray) -> str:
         """Describe a column's values in a sentence, for an error message."""
-        counts = self.counts(name, chosen)
-        values = [f"{value or 'an empty value'} ({count:,})" for value, count in counts.items()]
+        values = [f"{value} ({count:,})" for value, count in self.counts(name, chosen).items()]
         if len(values) > _VALUES_SHOWN:
             values[_VALUES_SHOWN // 2 : -_VALUES_SHOWN // 2] = ["..."]
-        return f"The values of {name}, with their numbers of documents, are: {', '.join(values)}."
+        listed = ", ".join(values) or "none"
+        return f"The values of {name}, with their numbers of documents, are: {listed}."
 
-
-def _pad(values: list[str], length: int) -> None:
-    values += [""] * (length - len(values))
-
-
-def _with_file_names(metadata: Metadata, files: Sequence[Path]) -> Metadata:
-    if FILE_NUMBER not in metadata:
-        return metadata
-    file = files[int(metadata.pop(FILE_NUMBER))].absolute()
-    return {"file": file.name, "folder": file.parent.name} | metadata
+    def _column(self, name: str) -> Column:
+        if name not in self._typed:
+            self._typed[name] = Column(name, self.columns[name], len(self), self.date_format)
+        return self._typed[name]

@@ -47,7 +47,7 @@ class Row(NamedTuple):
         exact = [i for i, cell in enumerate(self.cells) if cell == name]
         if exact or not isinstance(name, str):
             return exact
-        return [i for i, cell in enumerate(self.cells) if _caseless(cell) == _caseless(name)]
+        return [i for i, cell in enumerate(self.cells) if caseless(cell) == caseless(name)]
 
     def data_columns(self) -> list[int]:
         """Return the columns that this row fills, without a pandas index."""
@@ -249,7 +249,7 @@ def _is_pandas_header(row: Row, later: Row) -> bool:
     return is_numbered or bool(not row.at(0) and all(row.cells[1:]) and later.at(0))
 
 
-def _caseless(name: str) -> str:
+def caseless(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 

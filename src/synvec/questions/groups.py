@@ -50,8 +50,8 @@ def _members(
                 f"{documents.listing(by, chosen)} Leave some out with where=[...], or give two "
                 "conditions as groups=[...]."
             )
-        column = np.array(documents.column(by), object)
-        return {value: chosen & (column == value) for value in values}
+        column = np.array(documents.column(by).values, object)
+        return {str(value): chosen & (column == value) for value in values}
     if not conditions:
         return {"all": chosen}
     if len(conditions) != 2:
@@ -70,14 +70,15 @@ def _unit_labels(documents: Documents, group_of: np.ndarray, unit: str | None) -
     if unit == "sentence" and unit not in documents.columns:
         return np.arange(documents.bounds[-1])
     first, second = (documents.counts(unit, group_of == group) for group in (0, 1))
-    if "" in first or "" in second:
+    if sum([*first.values(), *second.values()]) < (group_of >= 0).sum():
         raise SynvecError(
             f"Some documents have no {unit}. {documents.listing(unit, group_of >= 0)}"
         )
-    if shared := [value for value in first if value in second]:
+    if shared := [str(value) for value in first if value in second]:
         raise SynvecError(
             f"A unit must lie within one group, and these values of {unit} are in both: "
             f"{', '.join(shared):.300}. Leave them out with where=[...], or choose another unit."
         )
     numbers = {value: number for number, value in enumerate([*first, *second])}
-    return np.array([numbers.get(x, -1) for x in documents.column(unit)]).repeat(documents.sizes)
+    values = documents.column(unit).values
+    return np.array([numbers.get(value, -1) for value in values]).repeat(documents.sizes)

@@ -33,8 +33,8 @@ def passages(
                     tokens[uses.offsets[sentence] : uses.offsets[sentence + 1]]
                 ].strings()
                 line = {"word": word, "group": name, "passage": _around(words, word, uses)}
-                for key, values in documents.columns.items():
-                    line.setdefault(key, values[uses.document_of[sentence]])
+                for key, value in documents.metadata(uses.document_of[sentence]).items():
+                    line.setdefault(key, value)
                 yield line
 
 

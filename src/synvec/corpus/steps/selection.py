@@ -44,6 +44,8 @@ class Selection:
             return []
         documents = load_documents()
         chosen = documents.meeting(self.where)
+        if self.where:
+            documents.report(chosen, [condition.key for condition in self.where])
         sentences = hashlib.sha256(np.packbits(chosen.repeat(documents.sizes)).data).hexdigest()
         copies = _resampled(chosen, self.seed) if self.resample else chosen
         build = partial(self._write, copies.astype(np.int16).repeat(documents.sizes))
