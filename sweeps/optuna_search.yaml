@@ -16,7 +16,7 @@ hydra:
   sweeper:
     direction: maximize
     n_trials: 20
-    n_jobs: 1
+    n_jobs: ${oc.select:hydra.callbacks.gpus.gpu_count,1} # one, or one for each GPU
     max_failure_rate: 1.0 # a trial that diverges must not end the search
     sampler:
       seed: 1 # so that a rerun meets the same trials, and finds them done

@@ -21,7 +21,7 @@ def started(monkeypatch):
         for name, value in variables.items():
             monkeypatch.setenv(name, str(value))
         monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-        monkeypatch.setattr("synvec.training.placement._check_gpu", lambda *_: None)
+        monkeypatch.setattr("synvec.training.placement.check_gpu", lambda *_: None)
 
     return start
 
@@ -98,6 +98,6 @@ def test_settings_that_do_not_fit_the_launcher_are_named(started, variables, set
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this torch can use its GPU")
 def test_a_gpu_that_torch_cannot_use_is_named_before_the_corpus_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)  # as the driver would report it
-    with pytest.raises(SynvecError, match=r"cannot use this GPU.*cu126"):
+    with pytest.raises(SynvecError, match=r"cannot use GPU 0.*cu126"):
         train(tmp_path, "trainer=gpu")
     assert not list(tmp_path.iterdir())

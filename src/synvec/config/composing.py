@@ -20,6 +20,7 @@ from synvec.config.quoting import escaped, literal
 from synvec.disk.files import remove_abandoned
 from synvec.disk.store import Store
 from synvec.errors import check_integer
+from synvec.gpus import visible_gpus
 from synvec.threads import usable_cores
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -40,6 +41,10 @@ GROUPS = (
 
 OmegaConf.register_new_resolver("user_cache", lambda: user_cache_dir("synvec"), replace=True)
 OmegaConf.register_new_resolver("located", lambda name: literal(_located(str(name))), replace=True)
+# The cache keeps the machine's count for a worker, which sees only its own GPU.
+OmegaConf.register_new_resolver(
+    "gpu_count", lambda: len(visible_gpus()), replace=True, use_cache=True
+)
 
 
 @dataclass(frozen=True)

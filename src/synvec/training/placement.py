@@ -12,6 +12,7 @@ from pytorch_lightning.plugins.environments import (
 )
 
 from synvec.errors import SynvecError, check_choice, check_integer
+from synvec.gpus import check_gpu, check_gpus
 
 _SPECIAL_STEPS = 0xFFFFFFF0  # from here on, SLURM's ids stand for salloc's shell and the like
 
@@ -109,21 +110,12 @@ class Placement:
             )
         self.gpu: int | None = None
         if on_gpu:
-            self.gpu = devices[local_rank] if isinstance(devices, list) else local_rank
-            _check_gpu(self.gpu, visible)
-
-
-def _check_gpu(index: int, visible: int) -> None:
-    """Run one operation on the GPU, since the driver may count one that torch cannot use."""
-    check_integer("Each of trainer.devices", index, 0, visible - 1)
-    try:
-        torch.ones(1, device=f"cuda:{index}").add_(1).item()
-    except (RuntimeError, AssertionError) as error:
-        raise SynvecError(
-            f"torch {torch.__version__} cannot use this GPU ({str(error).splitlines()[0]}). Its "
-            "build for CUDA 13 needs driver 580 and a card newer than the V100. Update the driver, "
-            "install torch's build for CUDA 12.6 (cu126), or set trainer=cpu."
-        ) from error
+            indices = devices if isinstance(devices, list) else range(self.devices)
+            self.gpu = indices[local_rank]
+            if self.is_launched or self.devices == 1:
+                check_gpu(self.gpu)
+            else:  # the ranks start only after this process has read the corpus
+                check_gpus(*indices)
 
 
 def _launcher() -> ClusterEnvironment | None:
