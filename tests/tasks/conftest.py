@@ -5,7 +5,7 @@ import pytest
 
 from synvec.corpus.readers.toy import toy_sentences
 from tests.corpus.making import write_conllu
-from tests.tasks.making import random_vectors, vectors_of, write
+from tests.tasks.making import random_vectors, vectors_of, write, write_collection
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +44,16 @@ def settings(toy, toy_treebank, learnt, tmp_path_factory):
     folder, words = tmp_path_factory.mktemp("tasks"), [w for w in learnt.words if w.isalpha()]
     pairs = "".join(f"{words[i]}\t{words[i + 20]}\n" for i in range(20))
     texts = "".join(f"{len(s.words) % 2}\t{' '.join(s.words)}\n" for s in toy[:90])
+    sentences = [" ".join(s.words) for s in toy[:30]]
+    rated = "".join(f"{words[i]}\t{sentences[i]}\t{i % 5}\n" for i in range(30))
+    collection = dict(enumerate(sentences)), dict(enumerate(words[:12]))
     return {
+        "sentence_pairs": {"path": write(folder / "rated", rated)},
+        "retrieval": {
+            "path": write_collection(
+                folder / "beir", *collection, test=[(i, i, 1) for i in range(12)]
+            )
+        },
         "similarity": {
             "path": write(
                 folder / "s", "".join(f"{words[i]} {words[i + 1]} {i}\n" for i in range(9))

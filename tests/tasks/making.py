@@ -1,5 +1,6 @@
 """Tasks as the real configs make them, and small vectors to score."""
 
+import json
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from synvec.vocabulary import Vocabulary
 
 CONF = Path(__file__).parents[2] / "conf"
 PROTOCOLS = ["similarity", "analogy", "tagging", "bats", "mlp_pos", "parse", "classification"]
+PROTOCOLS += ["sentence_pairs", "retrieval"]
 LOWERCASE = Normalization(lowercase=True)
 
 
@@ -47,6 +49,19 @@ def random_vectors(words, dim=16, seed=0, normalization=LOWERCASE):
     words = list(dict.fromkeys(words))
     matrix = np.random.default_rng(seed).standard_normal((len(words), dim))
     return WordVectors(Vocabulary(words), matrix, normalization)
+
+
+def write_collection(folder, documents, queries, **qrels):
+    """Write BEIR's layout. A text may be a record, and each split is a list of judgements."""
+    for name, texts in (("corpus", documents), ("queries", queries)):
+        records = (
+            {"_id": i} | (x if isinstance(x, dict) else {"text": x}) for i, x in texts.items()
+        )
+        write(folder / f"{name}.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+    for split, rows in qrels.items():
+        lines = ["query-id\tcorpus-id\tscore", *("\t".join(map(str, row)) for row in rows)]
+        write(folder / "qrels" / f"{split}.tsv", "\n".join(lines))
+    return folder
 
 
 def write(path, text):

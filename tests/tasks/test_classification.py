@@ -3,10 +3,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Normalizer, StandardScaler
 
 from synvec.errors import SynvecError
-from synvec.tasks.classification import WordCounts, _tokenized
+from synvec.normalize import Normalization
 from tests.tasks.making import make_task, random_vectors, write
 
 
@@ -24,7 +24,7 @@ def test_equals_scikit_learns_cross_validation(rows, tmp_path, unlearnt):
     task = make_task("classification", path=table(tmp_path / "t.tsv", rows), tokenize=False)
     result = task.run(unlearnt)
     sums = [sum(unlearnt[w] for w in text.split() if w in unlearnt) for _, text in rows]
-    model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8))
+    model = make_pipeline(Normalizer(), StandardScaler(), LogisticRegression(tol=1e-8))
     labels = np.array([label for label, _ in rows])
     predicted = cross_val_predict(model, np.array(sums), labels, cv=PredefinedSplit(task.fold_of))
     assert np.mean((predicted == labels) != result.items["hits"]) < 0.005
@@ -88,8 +88,32 @@ def test_raw_text_is_split_by_its_language(tmp_path, language, texts, words):
     assert (result.score, result.covered, result.protocol["language"]) == (1, 8, language)
 
 
-def test_raw_text_is_tokenised_in_any_script():
-    texts = ["It isn't bad.<br /><br />Good, \ue000really!", "मी घरी जातो।"]
-    counts = WordCounts(map(str.split, _tokenized(texts, "en")))
-    assert " ".join(counts.words) == "It is n't bad . Good , really ! मी घरी जातो ।"
-    assert counts.by_row(random_vectors(["good", "जातो"])).toarray().tolist() == [[1, 0], [0, 1]]
+def test_the_vectors_own_language_splits_the_texts_by_default(tmp_path):
+    path = table(tmp_path / "t.tsv", [("a", "我喜欢电影。"), ("b", "天气很好。")] * 4)
+    vectors = random_vectors(["电影", "天气"], normalization=Normalization(language="zh"))
+    result = make_task("classification", path=path).run(vectors)
+    assert (result.score, result.covered, result.metrics["baseline"]) == (1, 8, 1)
+
+
+def test_a_line_break_tag_parts_words(tmp_path):
+    path = table(tmp_path / "t.tsv", [("a", "so<br />good"), ("b", "so<BR>bad")] * 4)
+    assert make_task("classification", path=path).run(random_vectors(["good", "bad"])).score == 1
+
+
+def test_a_text_without_a_known_word_is_a_miss_and_the_baseline_needs_no_vectors(tmp_path):
+    path = table(tmp_path / "t.tsv", [("a", "up"), ("b", "down"), ("b", "low")] * 4)
+    task = make_task("classification", path=path)
+    result = task.run(random_vectors(["up", "down"]))
+    assert (result.items["hits"], result.covered) == ([1, 1, 0] * 4, 8)
+    assert result.metrics == task.run(random_vectors(["zzz"])).metrics == {"baseline": 1}
+
+
+def test_banking77_is_a_logistic_regression_on_unit_vectors(rows, tmp_path, unlearnt):
+    folder = tmp_path / "texts" / "banking77"
+    parts = {"train": rows[:300], "test": rows[300:600]}
+    for split, part in parts.items():
+        write(folder / f"{split}.csv", "text,category\n" + "".join(f'"{t}",{c}\n' for c, t in part))
+    (labels, texts), (answers, asked) = (zip(*part, strict=True) for part in parts.values())
+    model = make_pipeline(Normalizer(), LogisticRegression(C=30, tol=1e-8, max_iter=1000))
+    wanted = model.fit(unlearnt.embed(texts), labels).score(unlearnt.embed(asked), answers)
+    assert make_task("banking77", tmp_path).run(unlearnt).score == pytest.approx(wanted, abs=0.004)

@@ -26,7 +26,8 @@ def test_composed_items_are_counted_apart(name, settings, some):
     task = make_task(name, **settings[name])
     composing, plain = task.run(with_subwords(some)), task.run(some)
     assert (plain.composed, composing.covered - composing.composed) == (0, plain.covered)
-    assert composing.to_json()["composed"] or composing.metrics["composed_token_share"]
+    # Each of the classified texts has some trained word.
+    assert bool(composing.to_json()["composed"]) == (name != "classification")
     assert (composing.covered == composing.total) == (name not in ("analogy", "bats"))
     assert composing.protocol_digest == plain.protocol_digest
     assert task.run(with_subwords(some), some.words) == task.run(some, some.words)
@@ -36,7 +37,8 @@ def test_composed_items_are_counted_apart(name, settings, some):
 def test_the_outcomes_are_those_of_a_table_with_every_word(name, settings, some):
     task, vectors = make_task(name, **settings[name]), with_subwords(some)
     result = task.run(vectors)
-    table = vectors_of({word.lower(): vectors[word] for word in task.needed_words()})
+    words = task.needed_words() or vectors.tokenize("\n".join(task.texts))
+    table = vectors_of({word.lower(): vectors[word] for word in words})
     assert result.items == task.run(table).items
 
 

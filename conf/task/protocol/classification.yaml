@@ -10,8 +10,11 @@ label: null      # the labels' column, likewise
 quoted: null     # whether quotation marks enclose the table's cells, as in corpus.quoted
 split: all       # all, or one of two fixed parts: dev while you tune, and test at the end
 tokenize: false  # true splits punctuation and clitics off; false splits at spaces only
-language: en     # whose rules tokenise the texts, as in corpus.language
+language: null   # whose rules tokenise the texts, such as de; null takes the vectors' language
 folds: 10        # where the data has no train and test split of its own
-c: 1.0           # scikit-learn's C, for standardised sums
+# Each text's vector is scaled to length one. Standardising each dimension as well, on the training
+# part, keeps the penalty from depending on how alike the texts' vectors are.
+standardize: true
+c: 1.0           # scikit-learn's C
 max_iter: 100
 seed: ${seed}

@@ -14,7 +14,7 @@ from pytorch_lightning.loggers import Logger
 from threadpoolctl import threadpool_limits
 
 from synvec.config.building import settings
-from synvec.config.composing import Invocation, as_texts, thread_count
+from synvec.config.composing import Invocation, as_texts, open_store, thread_count
 from synvec.disk.files import read_json, write_json
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
@@ -26,6 +26,7 @@ from synvec.runs.directory import Run, run_at
 from synvec.tasks.base import Task
 from synvec.tasks.held_out import HeldOut
 from synvec.tasks.result import FORMAT_VERSION, Result
+from synvec.tasks.text_task import TextTask
 from synvec.training.trained_model import load_model
 from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
@@ -63,6 +64,7 @@ class Scoring:
         self._device = devices[0] if isinstance(devices, list) else 0
         self._accelerator = config.trainer.accelerator
         self._threads = thread_count(config)
+        self._store = open_store(config)
         for task in self.tasks.values():
             task.prepare()
         vocabularies = [set(other.vectors.words) for other in others]
@@ -130,9 +132,17 @@ class Scoring:
 
     def _run(self, task: Task, vectors: WordVectors, loggers: list[Logger]) -> Result:
         with threadpool_limits(self._threads):
+            if isinstance(task, TextTask):
+                self._share_baseline(task)
             return task.run(
                 vectors, self.shared, self._accelerator, loggers=loggers, device=self._device
             )
+
+    def _share_baseline(self, task: TextTask) -> None:
+        """Take the task's baseline from the store, so that only one job of a sweep computes it."""
+        key = task.fingerprint() | task.protocol()
+        entry = self._store.get("baseline", key, lambda _: {"score": task.baseline})
+        task.baseline = entry.facts["score"]
 
 
 def _model_behind(run: Run) -> EmbeddingModel | None:

@@ -50,6 +50,8 @@ def answer(column: Column, margin: float, folder: Path | None = None) -> Answer:
         reasons[cheapest] = f"Cheapest within {margin:g}"
     elif others:
         remarks.append(f"No cheaper row is known to be within {margin:g} of it.")
+    if column.baseline_text:
+        remarks.append(f"Without any vectors: {column.baseline_text}.")
     picks = [_pick(reason, row, column, folder) for row, reason in reasons.items()]
     return Answer(column.title, picks, " ".join(remarks))
 

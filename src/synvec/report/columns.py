@@ -10,6 +10,7 @@ import numpy as np
 from synvec.report.estimates import Estimate, Evidence
 from synvec.report.rows import Row
 from synvec.runs.finding import FoundRun, Result, Test, skips_items, titled_tests
+from synvec.runs.summary import baseline_of
 from synvec.tasks.bootstrap import RESAMPLES, can_resample, resampled_scores
 
 
@@ -47,6 +48,9 @@ class Column:
         every = [result for own in results.values() for result in own]
         self.metric = every[0]["metric"]
         self.split = every[0]["protocol"].get("split")
+        # The lexical baseline depends on no vectors, and on the seed only through the folds.
+        self.baseline = every[0]["metrics"].get("baseline")
+        self.baseline_text = baseline_of(every[0])
         self.evidence = _evidence(results)  # in the order of `standings`
 
         by_items: dict[frozenset, list[Row]] = defaultdict(list)

@@ -114,7 +114,8 @@ class Comparison:
             "the gap may be chance."
         )
         lines = [[_name_cell(row), *(_score_cell(row, c) for c in self.columns)] for row in rows]
-        return Table("Scores", legend, _header("vectors", self.columns), lines)
+        header = [Cell(c.title, _listed(c.metric, c.baseline_text)) for c in self.columns]
+        return Table("Scores", legend, [Cell("vectors"), *header], lines)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -204,18 +205,19 @@ class Comparison:
             [Cell(change, about), *(_effect_cell(own.get(column)) for column in columns)]
             for (about, change), own in effects.items()
         ]
-        return Table(title, legend, _header("change", columns), lines)
+        header = [Cell(column.title, column.metric) for column in columns]
+        return Table(title, legend, [Cell("change"), *header], lines)
 
 
-def _header(first: str, columns: list[Column]) -> list[Cell]:
-    return [Cell(first), *(Cell(column.title, column.metric) for column in columns)]
+def _listed(*facts: str | None) -> str:
+    return ", ".join(filter(None, facts))
 
 
 def _name_cell(row: Row) -> Cell:
     facts = [counted(len(row.trained), "run"), row.search, *row.warnings]
     if row.has_teacher:
         facts.append("pretrained teacher")
-    return Cell(row.name, ", ".join(filter(None, facts)))
+    return Cell(row.name, _listed(*facts))
 
 
 def _score_cell(row: Row, column: Column) -> Cell:
@@ -230,7 +232,7 @@ def _score_cell(row: Row, column: Column) -> Cell:
         details.append(_VERDICTS.get(standing.verdict, "no verdict"))
     mean = standing.mean.value
     sign = "≈" if standing.verdict == "close" else ""
-    return Cell(f"{sign}{mean:.3f}", ", ".join(filter(None, details)), standing.verdict)
+    return Cell(f"{sign}{mean:.3f}", _listed(*details), standing.verdict)
 
 
 def _effect_cell(difference: Difference | None) -> Cell:
@@ -259,4 +261,5 @@ def _score_record(row: Row, column: Column) -> dict[str, Any]:
         "behind_at_most": standing.behind_at_most,
         "verdict": standing.verdict,
         "split": column.split,
+        "baseline": column.baseline,
     }

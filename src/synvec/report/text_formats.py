@@ -30,7 +30,7 @@ def print_comparison(comparison: Comparison) -> None:
         for part in table.parts(max(1, (console.width - _NAME_WIDTH) // _COLUMN_WIDTH)):
             drawn = rich.table.Table()
             for cell in part.header:
-                drawn.add_column(printable(cell.text), overflow="fold")
+                drawn.add_column(_terminal_cell(cell), overflow="fold")
             for line in part.lines:
                 drawn.add_row(*map(_terminal_cell, line))
             console.print(drawn)
@@ -74,7 +74,7 @@ def markdown_table(table: Table) -> str:
 
 def _terminal_cell(cell: Cell) -> Text:
     style, sign, _ = _MARKS.get(cell.mark, _UNMARKED)
-    detail = re.sub(", (?=[a-z])", "\n", cell.detail)  # words go below figures
+    detail = re.sub(", (?=[A-Za-z])", "\n", printable(cell.detail))  # words go below figures
     return Text.assemble((printable(cell.text) + sign, style), (f"\n{detail}", "dim"))
 
 

@@ -39,8 +39,12 @@ def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> Non
     console = Console(markup=False, highlight=False, emoji=False)
     results = {task: result for task, result in run.results.items() if task in tasks}
     if results:
+        columns = ["task", "metric", "score", "95% interval", "covered"]
         rows = [(task, *_score_cells(result)) for task, result in results.items()]
-        console.print(_table(["task", "metric", "score", "95% interval", "covered"], rows))
+        if any(map(baseline_of, results.values())):
+            columns.append("baseline")
+            rows = [(*row, baseline_of(results[row[0]])) for row in rows]
+        console.print(_table(columns, rows))
     for task, result in results.items():
         for note in result["notes"]:
             console.print(printable(f"{task}: {note}"), soft_wrap=True)
@@ -53,6 +57,13 @@ def print_summary(run: Run, vectors: "WordVectors", tasks: Iterable[str]) -> Non
         console.print(f"Training was cut short at step {stop['step']:,} of {stop['of']:,}.")
     size = f"{len(vectors):,} words x {vectors.dim}"
     console.print(printable(f"Vectors ({size}): {run.path / 'vectors'}"), soft_wrap=True)
+
+
+def baseline_of(result: dict[str, Any]) -> str:
+    """Return a result's lexical baseline, such as `BM25 0.412`, or nothing if it has none."""
+    score = result["metrics"].get("baseline")
+    method = result["protocol"].get("baseline", "baseline")
+    return "" if score is None else f"{method} {score:.3f}"
 
 
 def _score_cells(result: dict[str, Any]) -> tuple[str, ...]:

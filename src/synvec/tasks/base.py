@@ -169,6 +169,9 @@ class Task(LightningModule, ABC):
             scores = self.score(scored, accelerator)
         else:
             scores = Scores(notes=["No score: the vectors cover none of the items."])
+        composed = 0
+        if trained.subwords is not None:
+            composed = covered - self.coverage(replace(trained, subwords=None))[0]
         notes = self._data_notes + scores.notes
         metrics = dict(scores.metrics)
         if shared is not None:
@@ -182,7 +185,7 @@ class Task(LightningModule, ABC):
             **fingerprint,
             metric=self.metric,
             covered=covered,
-            composed=0 if scored is trained else covered - self.coverage(trained)[0],
+            composed=composed,
             total=total,
             protocol=self.protocol(),
             shared_digest=None if shared is None else digest(sorted(scored.words)),

@@ -20,15 +20,14 @@ from synvec.errors import SynvecError
 from synvec.tasks.quiet import quiet_lightning
 
 
-def fit_logistic(features: np.ndarray, labels: np.ndarray, **settings: Any) -> tuple[Any, bool]:
-    """Return scikit-learn's fitted logistic regression, and whether its solver converged."""
+def fit_classifier(classifier: Any, features: Any, labels: np.ndarray) -> bool:
+    """Fit a classifier of scikit-learn, and return whether its solver converged."""
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        classifier = LogisticRegression(**settings).fit(features, labels)
-    return classifier, ConvergenceWarning not in [warning.category for warning in caught]
+        classifier.fit(features, labels)
+    return ConvergenceWarning not in [warning.category for warning in caught]
 
 
 def convergence_notes(converged: bool, key: str) -> list[str]:

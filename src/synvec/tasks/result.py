@@ -86,7 +86,7 @@ def ratio_summary(
 
     `unit` says what an item is. Items with the same number in `clusters` are resampled as one.
     """
-    hits = np.array(hits, np.int64)
+    hits = np.multiply(hits, 1)  # True becomes 1, and a fraction of a hit stays
     trials = np.array(trials, np.int64)
     items = {"statistic": "ratio", "unit": unit, "hits": hits.tolist(), "trials": trials.tolist()}
     if clusters is not None:

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from synvec.errors import SynvecError
-from synvec.tasks.datasets.ratings import read_pairs
+from synvec.tasks.datasets.ratings import PairTable
 
 PAIRS = [("cat", "dog", 7.5), ("nan", "1990", 0), ("café", "#tea", -2.25), ("#up", "down", 3)]
 SAVED = {
@@ -32,9 +32,9 @@ SAVED = {
 }
 
 
-def read(tmp_path, text, **keywords):
+def read(tmp_path, text, words=None, column=None):
     (tmp_path / "pairs.txt").write_text(text, "utf-8", newline="")
-    return read_pairs(tmp_path / "pairs.txt", **keywords)
+    return PairTable("word", words, column).read(tmp_path / "pairs.txt")
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -44,7 +44,7 @@ def test_every_form_gives_the_same_pairs(tmp_path, form):
 
 def test_parquet_gives_the_same_pairs(tmp_path):
     pd.DataFrame(PAIRS, index=[5, 3, 9, 1], columns=list("xyz")).to_parquet(tmp_path / "pairs")
-    assert read_pairs(tmp_path / "pairs")[0] == PAIRS
+    assert PairTable().read(tmp_path / "pairs")[0] == PAIRS
 
 
 @pytest.mark.parametrize("word", ["new\nyork", "new\tyork"])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from synvec.tasks.fitting import fit_logistic
+from synvec.tasks.fitting import fit_classifier
 from synvec.vectors.subwords import in_blocks
 
 _SOURCE_REPEATS = 4  # as in the method's reference implementation
@@ -35,9 +35,10 @@ def answer_by_lrcos(
 
 def _fit(unit: np.ndarray, pairs: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, bool]:
     """Return the weights and bias that tell answers from other words, and if the fit converged."""
+    from sklearn.linear_model import LogisticRegression
+
     rows = np.concatenate([pairs[:, 1], np.tile(pairs[:, 0], _SOURCE_REPEATS), noise])
     is_answer = np.arange(len(rows)) < len(pairs)
-    classifier, converged = fit_logistic(
-        unit[rows], is_answer, solver="liblinear", class_weight="balanced", random_state=0
-    )
+    classifier = LogisticRegression(solver="liblinear", class_weight="balanced", random_state=0)
+    converged = fit_classifier(classifier, unit[rows], is_answer)
     return np.append(classifier.coef_, classifier.intercept_), converged

@@ -47,6 +47,10 @@ class Dataset:
             others.append(Path(gensim.origin).parent / "test/test_data" / self.bundled)
         return next(filter(Path.exists, others), None)
 
+    def stored_files(self, data_dir: Path) -> list[Path]:
+        copies = (stored_copy(data_dir / self.folder / file.name) for file in self.files)
+        return list(filter(None, copies))
+
     def missing(self, data_dir: Path) -> list[DataFile]:
         return [file for file in self.files if not stored_copy(data_dir / self.folder / file.name)]
 

@@ -12,8 +12,12 @@ from synvec.errors import SynvecError, check_integer
 Column = str | int | None  # a key's value: a name in the header, or a number counted from 1
 
 _OPENING_QUOTE = r'(?<![^\t\n;|,]) *+"'
-# A quoted cell holds delimiters or line ends. With both, its marks are words of different rows.
-_QUOTED_CELL = rf'{_OPENING_QUOTE}((?!\t)(?:[^"\n]|"")*+|[^"\t;|,]*+)"(?![^\t\n;|,])'
+_CLOSING_QUOTE = r'"(?![^\t\n;|,])'
+# A quoted word holds delimiters or line ends. With both, its marks are words of different rows.
+_QUOTED_CELL = {
+    "word": rf'{_OPENING_QUOTE}((?!\t)(?:[^"\n]|"")*+|[^"\t;|,]*+){_CLOSING_QUOTE}',
+    "text": rf'{_OPENING_QUOTE}((?:[^"\n]|"")*+|(?:[^"\t]|"")*+){_CLOSING_QUOTE}',
+}
 
 
 def check_column(key: str, value: object) -> None:
@@ -21,11 +25,21 @@ def check_column(key: str, value: object) -> None:
         check_integer(key, value)
 
 
+def as_number(cell: str) -> float:
+    """Return the value of a cell that `NUMBER` matches, which may have a decimal comma."""
+    return float(cell.replace("−", "-").replace(",", "."))
+
+
 def word_table(
-    path: Path, lines: list[str], is_header: Callable[[Row], object], key: str, min_columns: int = 2
+    path: Path,
+    lines: list[str],
+    is_header: Callable[[Row], object],
+    key: str,
+    min_columns: int = 2,
+    kind: str = "word",
 ) -> Table:
-    """Open a table of words. If its quotation marks do not all pair up, they are words too."""
-    is_quoted = not re.search(_OPENING_QUOTE, re.sub(_QUOTED_CELL, "", "\n".join(lines)))
+    """Open a table of words or texts. Quotation marks that do not all pair up are part of them."""
+    is_quoted = not re.search(_OPENING_QUOTE, re.sub(_QUOTED_CELL[kind], "", "\n".join(lines)))
     return Table(path, lines, is_header, key, min_columns, quoted=is_quoted)
 
 

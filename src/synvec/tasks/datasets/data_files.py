@@ -57,6 +57,19 @@ def visible_files(path: Path) -> list[Path]:
     return files
 
 
+def files_by_split(files: list[Path], key: str) -> dict[str, Path]:
+    """Return the files by the splits in their names. A single file is the test split."""
+    if len(files) == 1:
+        return {"test": files[0]}
+    splits = [split_named(PurePath(file.name)) or "" for file in files]
+    if "" in splits or len(set(splits)) < len(splits):
+        raise SynvecError(
+            f"{files[0].parent} must hold one file for each split, with train, dev or test in its "
+            f"name, and it holds {', '.join(file.name for file in files):.300}. Check {key}.path."
+        )
+    return dict(zip(splits, files, strict=True))
+
+
 def split_named(relative: PurePath) -> str | None:
     """Return train, dev or test, if the name of the file or else of one of its folders says so."""
     for part in reversed(relative.parts):

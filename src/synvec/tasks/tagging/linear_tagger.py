@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from synvec.errors import check_integer, check_number
-from synvec.tasks.fitting import convergence_notes, fit_logistic
+from synvec.tasks.fitting import convergence_notes, fit_classifier
 from synvec.tasks.result import Scores
 from synvec.tasks.tagging.base import Tagger, TaggerSettings
 from synvec.vectors.word_vectors import WordVectors
@@ -27,6 +27,8 @@ class LinearTagger(Tagger):
         return super().protocol() | {"c": self.c, "tol": self.tol, "max_iter": self.max_iter}
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
+        from sklearn.linear_model import LogisticRegression
+
         self.encode(vectors)
         # Centring and scaling leave the optimum as it is, and the solver reaches it much sooner.
         rows = self.windows["train"].ravel() % len(self.table)
@@ -34,13 +36,10 @@ class LinearTagger(Tagger):
         self.table -= np.average(self.table, axis=0, weights=counts).astype(np.float32)
         scale = self.table.shape[1] ** 0.5
         self.table *= scale
-        self.classifier, converged = fit_logistic(
-            self._features("train"),
-            self.train_tags,
-            C=self.c / scale**2,
-            tol=self.tol,
-            max_iter=self.max_iter,
+        self.classifier = LogisticRegression(
+            C=self.c / scale**2, tol=self.tol, max_iter=self.max_iter
         )
+        converged = fit_classifier(self.classifier, self._features("train"), self.train_tags)
         return self.final_scores(convergence_notes(converged, self.key), {})
 
     def predict(self, split: str) -> np.ndarray:

@@ -1,0 +1,11 @@
+# The intents of customers' questions to a bank
+defaults:
+  - protocol/classification@banking77
+  - _self_
+
+banking77:
+  name: banking77
+  dataset: banking77
+  tokenize: true
+  standardize: false
+  c: 30.0

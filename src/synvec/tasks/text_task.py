@@ -1,0 +1,75 @@
+"""What the tasks on whole texts share: the texts' vectors, a dev split, and a lexical baseline."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar, Unpack
+
+import numpy as np
+
+from synvec.corpus.tokenize.version import RULES_VERSION
+from synvec.errors import SynvecError, check_choice
+from synvec.normalize import language_of
+from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
+from synvec.tasks.result import Result, without_none
+from synvec.vectors.word_vectors import WordVectors
+
+
+class TextSource(TaskSource, total=False):
+    """The keywords of `TextTask`."""
+
+    split: str
+    language: str | None
+
+
+class TextTask(Task):
+    """Scores the vectors that `WordVectors.embed` gives to texts, as a user's program gets them."""
+
+    baseline_method: ClassVar[str] = "TF-IDF"
+    texts: list[str]  # set by `read`: those on which the coverage depends
+
+    def __init__(
+        self, *, split: str = "all", language: str | None = None, **source: Unpack[TaskSource]
+    ) -> None:
+        super().__init__(**source)
+        check_choice(f"{self.key}.split", split, SPLITS)
+        self.split = split
+        self.language = None if language is None else language_of(str(language))
+        if language is not None and self.language is None:
+            raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
+        self._embedded: dict[WordVectors, np.ndarray] = {}
+
+    @abstractmethod
+    def score_baseline(self) -> float | None:
+        """Return the score of `baseline_method` on the same items."""
+
+    @cached_property
+    def baseline(self) -> float | None:
+        return self.score_baseline()
+
+    def protocol(self) -> dict[str, Any]:
+        return {
+            "tokenizer": RULES_VERSION,
+            "language": self.language,
+            "baseline": self.baseline_method,
+            **split_protocol(self.split),
+        }
+
+    def embed(self, vectors: WordVectors, texts: Iterable[Any]) -> np.ndarray:
+        """Return the texts' vectors at length one. A text with no known word has zeros."""
+        from sklearn.preprocessing import normalize
+
+        return normalize(vectors.embed(texts, self.language), copy=False)
+
+    def embedded(self, vectors: WordVectors) -> np.ndarray:
+        """Return the vectors of `texts`, which are made once for the coverage and the score."""
+        if vectors not in self._embedded:
+            self._embedded[vectors] = self.embed(vectors, self.texts)
+        return self._embedded[vectors]
+
+    def _result(self, *arguments: Any) -> Result:
+        result = super()._result(*arguments)
+        self._embedded.clear()
+        result.metrics.update(without_none({"baseline": self.baseline}))
+        return result
