@@ -68,7 +68,8 @@ def test_every_setting_but_the_seed_changes_the_protocol_digest(name, settings):
                 name, **settings[name] | {key: others.get(key) or nudged(value)}
             ).fingerprint()
             assert (found["protocol_digest"] == original["protocol_digest"]) == (key == "seed"), key
-            assert found["dataset_digest"] == original["dataset_digest"], key
+            if (name, key) != ("retrieval", "split"):  # its data are the split's own judgements
+                assert found["dataset_digest"] == original["dataset_digest"], key
 
 
 def nudged(value):

@@ -45,7 +45,7 @@ def table(path, first, size=20):
 def trained_and_scored(path, split, seed=1):
     task = make_task("classification", path=path, split=split, seed=seed)
     assert task.run(random_vectors(["up"])).total == task.tested.sum()
-    numbers = [int(text.text.split()[0][1:]) for text in task.texts]
+    numbers = [int(text.split()[0][1:]) for text in task.texts]
     return [{n for n, t in zip(numbers, task.tested, strict=True) if t == k} for k in (False, True)]
 
 

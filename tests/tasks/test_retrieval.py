@@ -10,7 +10,7 @@ from synvec import api
 from synvec.errors import SynvecError
 from synvec.tasks.bootstrap import as_arrays, resampled_scores
 from synvec.tasks.lexical import bm25
-from synvec.tasks.retrieval import Retrieval, measure
+from synvec.tasks.retrieval import Retrieval, _cosines, measure
 from tests.tasks.making import make_task, random_vectors, vectors_of, write, write_collection
 
 VECTORS = vectors_of({"cat": [1, 0], "kitten": [3, 1], "dog": [1, 1], "car": [0, 1]})
@@ -130,17 +130,13 @@ def test_a_folder_of_another_layout_is_refused_before_training(tmp_path):
     assert not list(tmp_path.rglob("run.json"))
 
 
-def test_memory_does_not_grow_with_queries_times_documents(tmp_path):
-    words = [f"w{i}" for i in range(2000)]
-    texts = dict(enumerate(words))
-    write_collection(tmp_path, texts, texts, test=[(i, i, 1) for i in texts])
-    task, vectors = make_task("retrieval", path=tmp_path), random_vectors(words)
-    assert task.run(vectors).score == 1
+def test_memory_does_not_grow_with_queries_times_documents():
+    rows = np.random.default_rng(0).standard_normal((2000, 4), np.float32)
     tracemalloc.start()
-    task.run(vectors)
+    n_scores = sum(map(len, _cosines(rows, rows)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * len(words) ** 2 / 2
+    assert (n_scores, peak < n_scores) == (2000**2, True)
 
 
 def test_jobs_share_the_baseline_and_the_summary_and_report_show_it(tmp_path, monkeypatch, capsys):

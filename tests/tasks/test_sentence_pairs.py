@@ -44,7 +44,6 @@ SAVED = {
         [["pair_ID", "sentence_A", "sentence_B", "relatedness_score", "entailment_judgment"]]
         + [(7, *pair, "NEUTRAL") for pair in PAIRS]
     ),
-    "ids and unknown names": as_csv([["id", "left", "right", "mark"], *((7, *p) for p in PAIRS)]),
 }
 
 

@@ -169,13 +169,10 @@ class Task(LightningModule, ABC):
             scores = self.score(scored, accelerator)
         else:
             scores = Scores(notes=["No score: the vectors cover none of the items."])
-        composed = 0
-        if trained.subwords is not None:
-            composed = covered - self.coverage(replace(trained, subwords=None))[0]
         notes = self._data_notes + scores.notes
         metrics = dict(scores.metrics)
         if shared is not None:
-            metrics["own_covered"] = self.coverage(vectors)[0]
+            metrics["own_covered"] = self._covered_by_words(vectors)
             notes.append(
                 f"Scored on {len(scored):,} shared words; alone, the vectors cover "
                 f"{metrics['own_covered']:,} of {total:,}."
@@ -185,11 +182,15 @@ class Task(LightningModule, ABC):
             **fingerprint,
             metric=self.metric,
             covered=covered,
-            composed=composed,
+            composed=covered - self._covered_by_words(trained) if trained.subwords else 0,
             total=total,
             protocol=self.protocol(),
             shared_digest=None if shared is None else digest(sorted(scored.words)),
         )
+
+    def _covered_by_words(self, vectors: WordVectors) -> int:
+        """Return how many items the vocabulary covers without the help of subwords."""
+        return self.coverage(replace(vectors, subwords=None))[0]
 
     def _with_composed_words(self, vectors: WordVectors) -> WordVectors:
         """Add a row from subwords for each unknown word, or return the same object if none is."""

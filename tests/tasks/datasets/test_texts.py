@@ -115,7 +115,7 @@ def test_stray_quotation_marks_swallow_no_rows(tmp_path, order):
     label, text = (1, 2)[::order]
     task = make_task("classification", path=path, quoted=False, label=label, text=text)
     task.prepare()
-    assert [text[:2] for text in task.texts] == rows
+    assert [text[:2] for text in task.contents()] == rows
 
 
 @pytest.mark.parametrize("held_out", ["dev", "test"])
