@@ -169,6 +169,7 @@ class Task(LightningModule, ABC):
             scores = self.score(scored, accelerator)
         else:
             scores = Scores(notes=["No score: the vectors cover none of the items."])
+        may_compose = scored is not trained or trained.subwords  # as `embed` does by itself
         notes = self._data_notes + scores.notes
         metrics = dict(scores.metrics)
         if shared is not None:
@@ -182,7 +183,7 @@ class Task(LightningModule, ABC):
             **fingerprint,
             metric=self.metric,
             covered=covered,
-            composed=covered - self._covered_by_words(trained) if trained.subwords else 0,
+            composed=covered - self._covered_by_words(trained) if may_compose else 0,
             total=total,
             protocol=self.protocol(),
             shared_digest=None if shared is None else digest(sorted(scored.words)),
@@ -194,8 +195,6 @@ class Task(LightningModule, ABC):
 
     def _with_composed_words(self, vectors: WordVectors) -> WordVectors:
         """Add a row from subwords for each unknown word, or return the same object if none is."""
-        if vectors.subwords is None:
-            return vectors
         words = list(set(self.needed_words()))
         unknown = list(compress(words, rows_of(vectors, words) == UNKNOWN))
         return vectors.extended(unknown) if unknown else vectors
