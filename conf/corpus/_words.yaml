@@ -13,6 +13,6 @@ date_format: null  # as for strptime, such as %d/%m/%Y, for dates that do not be
 resample: false  # true draws the documents with replacement
 resample_seed: ${seed}
 held_out: false  # true keeps a few sentences from training, for task=[heldout]
-phrases: null  # auto, or a file with a phrase on each line
-phrase_threshold: 10  # the least score of a pair that auto joins
+phrases: null  # auto, or a file with a phrase on each line, and perhaps its count after a comma or tab
+phrase_threshold: 10  # the least score of a pair that auto joins, as in gensim's Phrases
 form: word  # or lemma, from a treebank or the parser

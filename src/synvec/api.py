@@ -47,7 +47,8 @@ def train(
 ) -> "Run":
     """Run `synvec train`, as in `train("corpus=text", "corpus.path=my.txt")`.
 
-    `sentences` is a corpus in memory: lists of tokens, or strings of prose.
+    `sentences` is a corpus in memory: lists of tokens, strings of prose, or records (such as the
+    rows of a pandas table) that hold either under `corpus.field`, beside their metadata.
     """
     return run("train", *_prepared(overrides, config_dir, sentences), callbacks=callbacks)
 
@@ -211,7 +212,9 @@ def _with_corpus(given: list[str], sentences: Iterable[Any]) -> list[str]:
         raise SynvecError("Give either sentences or a corpus, and not both.")
     with _readable_errors("train"):
         place = compose("base", [o for o in given if o.startswith("output_dir=")])
-    kind, path = spool(sentences, output_dir(place) / "sentences")
+    fields = [o.partition("=")[2].strip("\"'") for o in given if o.startswith("corpus.field=")]
+    given = [o for o in given if not o.startswith("corpus.field=")]  # the file's field is `text`
+    kind, path = spool(sentences, output_dir(place) / "sentences", *fields[-1:])
     return [f"corpus={kind}", f"corpus.path={literal(str(path))}", *given]
 
 

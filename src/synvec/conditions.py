@@ -5,6 +5,7 @@ import math
 import operator
 import re
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from synvec.errors import SynvecError
@@ -41,18 +42,17 @@ class Condition:
         return self.text
 
     def holds(self, value: Any, tolerance: float = 0) -> bool:
-        """Return whether a run's setting or score meets the condition."""
-        return all(_holds(value, *comparison, tolerance) for comparison in self.comparisons)
+        """Return whether a run's value meets the condition. A number and a text are in no order."""
+        is_text, actual = sortable(value)
 
+        def compares(relation: str, text: str) -> bool:
+            wants_text, wanted = sortable(text)
+            if is_text != wants_text:
+                return relation == "!="
+            is_close = not is_text and math.isclose(actual, wanted, rel_tol=tolerance)
+            return RELATIONS[relation](wanted if is_close else actual, wanted)
 
-def _holds(value: Any, relation: str, text: str, tolerance: float) -> bool:
-    """Compare a value with the one in a condition. A number and a text are in no order."""
-    is_text, actual = sortable(value)
-    wants_text, wanted = sortable(text)
-    if is_text != wants_text:
-        return relation == "!="
-    is_close = not is_text and math.isclose(actual, wanted, rel_tol=tolerance)
-    return RELATIONS[relation](wanted if is_close else actual, wanted)
+        return all(starmap(compares, self.comparisons))
 
 
 def sortable(value: Any) -> tuple[bool, Any]:

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from synvec.config.building import build
@@ -46,7 +47,8 @@ def test_the_content_names_the_file_whatever_holds_it(tmp_path, caplog):
         np.array(texts),
         pd.Series([None, *texts], index=[7, 3, 5]),
         pd.Series([*texts, pd.NA], dtype="string"),
-        [{"text": text, "label": 0} for text in texts],
+        [{"text": text} for text in texts],
+        pd.DataFrame({"text": texts}),
     ]
     assert len({tuple(spool(holder, tmp_path)) for holder in holders}) == 1
     assert spool(texts[::-1], tmp_path) != spool(texts, tmp_path)
@@ -57,12 +59,12 @@ def test_the_content_names_the_file_whatever_holds_it(tmp_path, caplog):
     ("sentences", "message"),
     [
         ("my.txt", "corpus.path"),
-        (pd.DataFrame({"text": ["a"]}), "one column"),
+        (pa.table({"text": ["a"]}), "one column"),
         ({"train": ["a"]}, "one column or split"),
         ({"a", "b"}, "no fixed order"),
         (7, "got the type int"),
         ([], "empty"),
-        ([{"body": "a"}], "keys are 'body'"),
+        ([{"body": "a"}], r"keys are \['body'\]. Set corpus.field"),
         ([[1, 2]], r"item 0 is \[1, 2\]"),
         ([b"a b"], "item 0 is b'a b'"),
         (["a", ["b"]], "one kind.*item 1"),

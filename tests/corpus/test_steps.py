@@ -1,6 +1,7 @@
 import json
 import random
 from collections import Counter
+from datetime import date
 from itertools import chain
 
 import pandas as pd
@@ -180,3 +181,51 @@ def test_a_folder_is_read_without_our_own_output_and_twins_are_counted(
 def test_a_flat_list_of_words_is_refused(tmp_path):
     with pytest.raises(SynvecError, match="single words"):
         synvec.train(f"output_dir={tmp_path}", sentences=["the", "dog", "don't", "runs."] * 99)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "health care\nAcme Inc.\nroute 66\n\nblue moon\n",
+        "health_care\nAcme_Inc.\nroute_66\nblue_moon",
+        "phrase,count\nhealth care,12\nAcme Inc.,3\nroute 66,1\nblue moon,1\n",
+        ',phrase,count\n0,health care,12\n1,"Acme Inc.",3\n2,route 66,1\n3,blue moon,1\n',
+        "health_care\t0.5\t7\nacme inc.\t1e-3\t7\nroute 66\t2\t7\nblue moon\t1\t7\n",
+        "phrase;score\nhealth care;0,5\nAcme Inc.;3\nroute 66;1\nblue moon;1\n;\n",
+    ],
+)
+def test_a_phrase_file_is_read_as_people_save_it(tmp_path, caplog, listed):
+    text = written(tmp_path, "Acme Inc. sells health care on Route 66 under a moon so blue")
+    source = corpus("text", text, phrases=str(written(tmp_path, listed, "phrases.csv")))
+    assert decoded(prepare(source, tmp_path))[0][:5] == [
+        *("acme_inc.", "sells", "health_care", "on", "route_66")
+    ]
+    assert "joined nowhere: 1, such as ['blue moon']" in caplog.text
+
+
+def test_a_continued_run_keeps_the_phrases_of_its_initial_vectors(tmp_path):
+    keys = "corpus=text", "corpus.min_count=1", "model.dim=4"
+    old = written(tmp_path, "new york has health care\n" * 9, "old.txt")
+    listed = written(tmp_path, "new york\nhealth care", "old-phrases.txt")
+    first = train(tmp_path, *keys, f"corpus.path={old}", f"corpus.phrases={listed}", "model=random")
+    new = written(tmp_path, "we love new york in spring time\n" * 7, "new.txt")
+    continued = *keys, f"corpus.path={new}", f"model.init_from={first.path}", "model.epochs=1"
+    vectors = train(tmp_path, *continued).vectors
+    assert (vectors.count("new york"), vectors.count("york")) == (7, 0)
+    assert vectors.tokenize("health care in New York") == ["health_care", "in", "new_york"]
+
+    own = corpus("text", new, phrases=str(written(tmp_path, "spring time", "new-phrases.txt")))
+    both = own.prepare(
+        Store(tmp_path), needs="words", parser=None, threads=1, inherited_phrases=["new york"]
+    )
+    assert decoded(both)[0] == ["we", "love", "new_york", "in", "spring_time"]
+
+
+def test_questions_are_asked_of_a_pandas_table_as_of_its_file(tmp_path):
+    table = pd.DataFrame({"Review": ["a cat sat", "a dog sat", "a dog ran"] * 3})
+    table["day"] = ["31.12.2019", "01.01.2020", None] * 3
+    keys = "corpus.field=Review", "corpus.date_format=%d.%m.%Y", "corpus.min_count=1", "task=[]"
+    place = f"output_dir={tmp_path}"
+    run = synvec.train(*keys, "model=random", place, sentences=table)
+    found = synvec.passages(f"vectors={run.path}", "words=[a]", "where=[2020<=day<2021]", place)
+    assert set(zip(found.passage, found.day, strict=True)) == {("a dog sat", date(2020, 1, 1))}

@@ -14,9 +14,8 @@ from synvec.corpus.encode.spans import SentenceSpans, first_sentences
 from synvec.corpus.encode.transcript import CorpusStep, transcribe
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.corpus.flaws import Flaws, warn
-from synvec.corpus.steps.phrases import found_phrases, given_phrases
+from synvec.corpus.steps.phrases import found_phrases, given_phrases, listed_phrases, with_inherited
 from synvec.corpus.steps.selection import Selection
-from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import CacheEntry, Store, digest, stamp_files
 from synvec.disk.text import read_lines
@@ -136,15 +135,24 @@ class Corpus(ABC):
         return map(" ".join, self.sentences())
 
     def prepare(
-        self, store: Store, *, needs: Needs, parser: "TreeParser | None", threads: int
+        self,
+        store: Store,
+        *,
+        needs: Needs,
+        parser: "TreeParser | None",
+        threads: int,
+        inherited_phrases: Sequence[str] = (),
     ) -> EncodedCorpus:
-        """Return the corpus as arrays of ids, which are made now unless the store has them."""
+        """Return the corpus as arrays of ids, which are made now unless the store has them.
+
+        The phrases of initial vectors are joined too, unless the context needs each word apart.
+        """
         if self.phrases and needs != "words":
             raise SynvecError("corpus.phrases joins words of running text. Use context=linear.")
         if needs == "pairs":
             return self._as_pairs()._encode(store, threads)
         corpus = self.parsed(store, parser, threads) if self.needs_parser(needs) else self
-        encoded = corpus._encode(store, threads)
+        encoded = corpus._encode(store, threads, inherited_phrases if needs == "words" else ())
         if needs == "trees" and not encoded.has_trees:
             raise SynvecError(
                 f"context=deps needs dependency trees, and no word in {self.origin} has a HEAD. "
@@ -180,9 +188,12 @@ class Corpus(ABC):
     def documents(self, store: Store, threads: int) -> Documents:
         return Documents.of(self.transcript(store, threads), self.files(), self.date_format)
 
-    def _encode(self, store: Store, threads: int) -> EncodedCorpus:
+    def _encode(self, store: Store, threads: int, inherited: Sequence[str] = ()) -> EncodedCorpus:
         steps = self.selection.steps(lambda: self.documents(store, threads))
-        if self.phrases:
+        if inherited:
+            own = self.phrases or given_phrases(self.rules.normalization, [])
+            steps.append(with_inherited(own, inherited))
+        elif self.phrases:
             steps.append(self.phrases)
         reading = self._transcript_settings(store)
         rules = self.rules.settings()
@@ -225,9 +236,8 @@ class Corpus(ABC):
         if not file.is_file():
             raise SynvecError(f"corpus.phrases must be auto or a file; there is no file {phrases}.")
         lines = list(read_lines(file, self.encoding, "corpus.encoding"))
-        if not self.comes_tokenized:
-            lines = [tokenize_prose(line, self.language) for line in lines]
-        return given_phrases(self.rules.normalization, lines)
+        language = None if self.comes_tokenized else self.language
+        return given_phrases(self.rules.normalization, listed_phrases(lines, language))
 
     def _read(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         """Yield the batches, as far as corpus.max_sentences and corpus.max_tokens allow."""

@@ -65,17 +65,14 @@ class Column:
 
     @cached_property
     def checked(self) -> "Column":
-        """The column, unless its dates need a format. It warns once of cells that it changed."""
+        """The column, unless its dates need a format. It warns once of any strays."""
         dates = list(filter(_OTHER_DATE.fullmatch, self._strays))
         if self.kind != "number" and 2 * len(dates) > len(self._strays):
             raise SynvecError(
                 f"{self.name} has dates such as {_some(dates)}. To say which part is the day and "
                 f"which the month, {_DATE_ADVICE}."
             )
-        if self.kind == "text":
-            if changed := [cell for cell, value in self.value_of.items() if cell != value]:
-                log.warning(f"In {self.name}, case is ignored, as in {_some(changed)}.")
-        elif self._strays:
+        if self.kind != "text" and self._strays:
             log.warning(
                 f"{self.name} holds {self.kind}s, so its other cells count as missing, such as "
                 f"{_some(self._strays)}."
@@ -137,7 +134,7 @@ def _dates(cells: Iterable[str], date_format: str | None) -> dict[str, Any]:
         if len(parts := _date_parts(cell)) > 1:
             times[cell] = _start_of(parts)
         if date_format:
-            with suppress(ValueError):
+            with suppress(ValueError, re.error):  # the second is for a format that repeats a part
                 times[cell] = datetime.strptime(cell, date_format).replace(tzinfo=None)
     if any(own.time() != time.min for own in times.values()):
         return times

@@ -15,6 +15,7 @@ import numpy as np
 from synvec.conditions import Condition
 from synvec.corpus.columns import Column
 from synvec.disk.store import CacheEntry
+from synvec.disk.table_reader import caseless
 from synvec.errors import SynvecError
 
 Metadata = dict[str, str]
@@ -44,7 +45,7 @@ class Documents:
 
     @classmethod
     def of(
-        cls, transcript: CacheEntry, files: Sequence[Path], date_format: str | None = None
+        cls, transcript: CacheEntry, files: Sequence[Path], date_format: str | None
     ) -> "Documents":
         """Load the documents that were written beside the transcript of these files."""
         names = {
@@ -73,11 +74,12 @@ class Documents:
 
     def column(self, name: str) -> Column:
         """Return the column that has exactly this name, or else has it in any case."""
-        alike = [own for own in self.columns if own.casefold() == name.casefold()]
-        if not alike:
-            known = ", ".join(self.columns) or "none"
-            raise SynvecError(f"The documents have no column {name}. They have: {known:.500}.")
-        return self._column(name if name in alike else alike[0]).checked
+        names = [name] if name in self.columns else self.columns
+        for own in names:
+            if caseless(own) == caseless(name):
+                return self._column(own).checked
+        known = ", ".join(self.columns) or "none"
+        raise SynvecError(f"The documents have no column {name}. They have: {known:.500}.")
 
     def metadata(self, document: int) -> dict[str, Any]:
         """Return a document's typed values, under the names of the columns that it fills."""

@@ -13,7 +13,7 @@ import regex
 from filelock import FileLock
 
 from synvec.corpus.tokenize.words import UNSPACED
-from synvec.disk.cells import join_saved_list
+from synvec.disk.cells import join_saved_list, scalars
 from synvec.disk.files import scratch
 from synvec.errors import SynvecError
 
@@ -22,19 +22,24 @@ log = logging.getLogger(__name__)
 _SAMPLE_SIZE = 1000
 _SEVERAL_WORDS = regex.compile(rf"\S\s+\S|[{UNSPACED}]{{5}}")
 _WHOLE_SENTENCE = regex.compile(rf"\S\s+\S+\s+\S|[{UNSPACED}]{{20}}")
-_EXPECTED = "sentences must be an iterable of strings, or of lists of tokens"
+_EXPECTED = "sentences must be an iterable of strings, of lists of tokens or of records"
 
-Sentence = str | list[str]
+Record = dict[str, Any]  # a string or a list of tokens under `text`, and any metadata
 
 
-def spool(sentences: Iterable[Any], folder: Path) -> tuple[str, Path]:
-    """Read the iterable once, into `folder`. Return the kind of corpus, and its file."""
+def spool(sentences: Any, folder: Path, field: str = "text") -> tuple[str, Path]:
+    """Read the iterable once, into `folder`. Return the kind of corpus, and its file.
+
+    Records, and the rows of a pandas table, have their text under `field`.
+    """
+    if hasattr(type(sentences), "itertuples"):
+        sentences = sentences.to_dict("records")
     _check_container(sentences)
-    items = _checked_items(sentences)
-    sample = list(islice(items, _SAMPLE_SIZE))
-    _check_sample(sample)
-    path = _save(chain(sample, items), folder.absolute())
-    return "jsonl" if isinstance(sample[0], str) else "tokens", path
+    records = _checked_records(sentences, field)
+    sample = list(islice(records, _SAMPLE_SIZE))
+    _check_sample([record["text"] for record in sample])
+    path = _save(chain(sample, records), folder.absolute())
+    return "jsonl" if isinstance(sample[0]["text"], str) else "tokens", path
 
 
 def _check_container(sentences: object) -> None:
@@ -52,13 +57,21 @@ def _check_container(sentences: object) -> None:
     raise SynvecError(f"{_EXPECTED}; got the type {type(sentences).__name__}. {remedy}")
 
 
-def _checked_items(sentences: Iterable[Any]) -> Iterator[Sentence]:
-    """Yield only strings or only lists of tokens, and skip missing values."""
+def _checked_records(sentences: Iterable[Any], field: str) -> Iterator[Record]:
+    """Yield records that all hold strings or all hold lists of tokens. Skip missing values."""
     n_missing = 0
     kinds = set()
     for number, item in enumerate(sentences):
+        metadata = {}
         if isinstance(item, Mapping):
-            item = _text_of(item)
+            if field not in item:
+                raise SynvecError(
+                    f"Record {number} has no {field!r}; its keys are {list(item)!r:.200}. Set "
+                    "corpus.field to the one that holds the text."
+                )
+            metadata = dict(scalars(item))
+            metadata.pop(field, None)
+            item = item[field]
         if isinstance(item, str):
             item = join_saved_list(item)
         elif isinstance(item, Iterable) and not isinstance(item, bytes | Set):
@@ -73,19 +86,9 @@ def _checked_items(sentences: Iterable[Any]) -> Iterator[Sentence]:
                 f"{_EXPECTED}, all of one kind and with strings as tokens; item {number} is "
                 f"{item!r:.80}. Of a table, give only the column that holds the text."
             )
-        yield item
+        yield metadata | {"text": item}
     if n_missing:
         log.warning("Missing values among the sentences, skipped: %d.", n_missing)
-
-
-def _text_of(record: Mapping[Any, Any]) -> Any:
-    if "text" not in record:
-        keys = ", ".join(map(repr, record))[:200]
-        raise SynvecError(
-            f"{_EXPECTED}; got records without 'text' (their keys are {keys}). Give one column, "
-            "as in (record[KEY] for record in sentences)."
-        )
-    return record["text"]
 
 
 def _check_sample(sample: list[Any]) -> None:
@@ -109,13 +112,13 @@ def _check_sample(sample: list[Any]) -> None:
         )
 
 
-def _save(sentences: Iterable[Sentence], folder: Path) -> Path:
+def _save(records: Iterable[Record], folder: Path) -> Path:
     content = hashlib.sha256()
     with scratch(folder / "sentences") as draft:
         with draft.open("wb") as stream:
-            for sentence in sentences:
-                record = {"text": sentence} if isinstance(sentence, str) else sentence
-                text = json.dumps(record, ensure_ascii=False) + "\n"
+            for record in records:
+                is_bare = isinstance(record["text"], list) and len(record) == 1
+                text = json.dumps(record["text"] if is_bare else record, ensure_ascii=False) + "\n"
                 line = text.encode(errors="backslashreplace")
                 content.update(line)
                 stream.write(line)

@@ -1,9 +1,12 @@
 """The cells of a table: numbers, dates, text, lists and missing values."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from itertools import compress
+from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,6 +31,15 @@ def value_at(value: Any, name: str) -> Any:
         return value[name]
     outer, _, inner = name.partition(".")
     return value_at(value.get(outer), inner)
+
+
+def scalars(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the dotted name and the text of each string, number and date in a record."""
+    for name, value in record.items():
+        if isinstance(value, Mapping):
+            yield from scalars(value, f"{prefix}{name}.")
+        elif isinstance(value, str | Number | date):
+            yield f"{prefix}{name}", json.dumps(value) if isinstance(value, bool) else str(value)
 
 
 def as_text(value: Any, encoding: str | None = None) -> str:

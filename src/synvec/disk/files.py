@@ -29,6 +29,15 @@ _WRITE_REMEDIES = {
 
 
 @contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a missing or unreadable file into an error for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise SynvecError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+@contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     """Turn a full disk or an unwritable folder into an error for the user."""
     try:

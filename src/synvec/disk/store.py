@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from synvec.disk.files import read_json, replacing, write_json, writing_to
+from synvec.disk.files import read_json, reading, replacing, write_json, writing_to
 from synvec.errors import SynvecError
 
 FORMAT_VERSION = 1
@@ -27,11 +27,8 @@ def digest_files(paths: Iterable[Path]) -> str:
     """Return a digest of the files' contents, in order. Names and dates play no part."""
     digests = []
     for path in paths:
-        try:
-            with path.open("rb") as stream:
-                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
-        except OSError as error:
-            raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
+        with reading(path), path.open("rb") as stream:
+            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
     return digest(digests)
 
 
@@ -94,10 +91,8 @@ class Store:
 
 
 def _stat(path: Path) -> os.stat_result:
-    try:
+    with reading(path):
         return path.stat()
-    except OSError as error:
-        raise SynvecError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _build(path: Path, manifest: dict[str, Any], build: Callable[[Path], dict[str, Any]]) -> None:

@@ -16,6 +16,7 @@ from typing import IO
 from charset_normalizer.utils import identify_sig_or_bom
 from xopen import xopen
 
+from synvec.disk.files import reading
 from synvec.errors import SynvecError
 
 CHUNK_BYTES = 1 << 18
@@ -25,10 +26,8 @@ MAX_LINE_CHARACTERS = 1 << 26
 @contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, and decompress it if its content (not its name) is gzip, bzip2, xz or zstd."""
-    try:
+    with reading(path):
         file = path.open("rb")
-    except OSError as error:
-        raise SynvecError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     file.raw.name = ""  # type: ignore[attr-defined]  # or xopen would go by the suffix
     try:
         with file, xopen(file, "rb", threads=0) as stream:

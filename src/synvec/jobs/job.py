@@ -45,9 +45,13 @@ class Job:
     @cached_property
     def encoded(self) -> EncodedCorpus:
         assert self.corpus is not None
-        needs = self.source.needs or "words"
+        initial = self.references.get("model.init_from")
         return self.corpus.prepare(
-            self.store, needs=needs, parser=self.parser, threads=self.threads
+            self.store,
+            needs=self.source.needs or "words",
+            parser=self.parser,
+            threads=self.threads,
+            inherited_phrases=initial.vectors.normalization.phrases if initial else (),
         )
 
     @cached_property

@@ -55,8 +55,8 @@ class ShardFolder:
     def waiting_text(self, index: int) -> Path:
         return self.work / f"{index:06}.json.gz"
 
-    def missing(self, count: int) -> list[int]:
-        return [index for index in range(count) if not self.shard(index).exists()]
+    def missing(self, count: int, share: slice = slice(None)) -> list[int]:
+        return [index for index in range(count)[share] if not self.shard(index).exists()]
 
     def total_counts(self) -> Counts:
         records = [_read_record(Counts, path) for path in self.path.glob("details/[0-9]*.json")]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from synvec.corpus.base import Corpus
+from synvec.disk.files import reading
 from synvec.disk.text import check_encoding
 from synvec.errors import SynvecError
 
@@ -54,10 +55,8 @@ class FileCorpus(Corpus):
 
 def walk(folder: Path) -> Iterator[Path]:
     """Yield the visible files anywhere under a folder, in order of name."""
-    try:
+    with reading(folder):
         children = sorted(child for child in folder.iterdir() if is_visible(child.name))
-    except OSError as error:
-        raise SynvecError(f"Cannot read {folder}: {error.strerror}. Check the path.") from error
     for child in children:
         if not child.is_dir():
             yield child

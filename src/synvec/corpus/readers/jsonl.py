@@ -1,6 +1,5 @@
 """Reading JSON Lines with one document a line, whose text is in one field."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from synvec.corpus.documents import Metadata
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import Records
-from synvec.disk.cells import value_at
+from synvec.disk.cells import scalars, value_at
 from synvec.disk.table_reader import json_record
 from synvec.disk.text import read_lines
 
@@ -35,15 +34,6 @@ class JsonlCorpus(Records):
         if not isinstance(text, str):
             keys = ", ".join(map(repr, record))[:200]
             raise ValueError(f"there is no text at corpus.field={self.field} (the keys are {keys})")
-        metadata = dict(_scalars(record))
+        metadata = dict(scalars(record))
         metadata.pop(self.field, None)
         return text, metadata
-
-
-def _scalars(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Yield the dotted name and the text of each value that is neither a list nor null."""
-    for name, value in record.items():
-        if isinstance(value, dict):
-            yield from _scalars(value, f"{prefix}{name}.")
-        elif not isinstance(value, list | None):
-            yield prefix + name, value if isinstance(value, str) else json.dumps(value)

@@ -1,4 +1,7 @@
-"""Sentences as JSON arrays of tokens, one a line. The tokens are kept exactly, spaces and all."""
+"""Sentences as JSON arrays of tokens, one a line. The tokens are kept exactly, spaces and all.
+
+A file is a document. So is a line that is an object, with its array under `text` beside metadata.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,13 +9,14 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from synvec.corpus.documents import FILE_NUMBER
+from synvec.corpus.documents import FILE_NUMBER, Metadata
 from synvec.corpus.encode.spans import SentenceSpans
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, OVERLONG_TOKEN, Flaws
 from synvec.corpus.readers.base import ENCODING_KEY
 from synvec.corpus.readers.records import LONE_SURROGATE
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import DIVIDED
+from synvec.disk.cells import scalars
 from synvec.disk.text import read_line_groups
 
 
@@ -29,25 +33,29 @@ class TokenLists(RunningText):
 
     def batches(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         for number, path in enumerate(self.files()):
-            documents = [(0, {FILE_NUMBER: str(number)})]
+            file = {FILE_NUMBER: str(number)}
+            documents = [(0, file)]
             n_lines = 0
             for lines in read_line_groups(path, self.encoding, ENCODING_KEY):
-                sentences = []
+                sentences: list[list[str]] = []
                 for line in lines:
                     n_lines += 1
-                    sentences += _sentences(line, f"{path}, line {n_lines}", flaws)
+                    place = f"{path}, line {n_lines}"
+                    try:
+                        tokens, metadata = _tokens_and_metadata(line)
+                    except (ValueError, TypeError, KeyError, RecursionError):
+                        flaws.malformed("line", place, "the line is not a JSON array of strings")
+                        continue
+                    if metadata:
+                        documents.append((len(sentences), metadata | file))
+                    sentences += _sentences(tokens, place, flaws)
                 yield replace(SentenceSpans.of(sentences), documents=documents)
                 documents = []
 
 
-def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:
+def _sentences(tokens: list[str], place: str, flaws: Flaws) -> list[list[str]]:
     """Return a line's sentences: one, unless the line is empty or must be divided."""
-    try:
-        tokens = _tokens(line.lstrip("\ufeff").strip() or "[]")
-    except (ValueError, TypeError, RecursionError):
-        flaws.malformed("line", place, "the line is not a JSON array of strings")
-        return []
-    if len(line) > MAX_TOKEN_CHARACTERS:
+    if max(map(len, tokens), default=0) > MAX_TOKEN_CHARACTERS:
         for token in tokens:
             if len(token) > MAX_TOKEN_CHARACTERS:
                 flaws.malformed("token", place, OVERLONG_TOKEN)
@@ -57,9 +65,15 @@ def _sentences(line: str, place: str, flaws: Flaws) -> list[list[str]]:
     return [tokens[start : start + MAX_SENTENCE_TOKENS] for start in starts]
 
 
-def _tokens(line: str) -> list[str]:
-    array = json.loads(line)
+def _tokens_and_metadata(line: str) -> tuple[list[str], Metadata]:
+    array = json.loads(line.lstrip("\ufeff").strip() or "[]")
+    metadata = {}
+    if isinstance(array, dict):
+        metadata = dict(scalars(array))
+        array = array["text"]
     if not isinstance(array, list):
         raise TypeError
     tokens = list(filter(None, map(str.strip, array)))
-    return [LONE_SURROGATE.sub("\ufffd", token) for token in tokens] if "\\u" in line else tokens
+    if "\\u" in line:
+        tokens = [LONE_SURROGATE.sub("\ufffd", token) for token in tokens]
+    return tokens, metadata

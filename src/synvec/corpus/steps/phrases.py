@@ -1,7 +1,9 @@
 """Join phrases into words, such as `social_security`."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, read_blocks
+from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.store import CacheEntry, digest
 from synvec.kernels import hashing
 from synvec.kernels.counting import KeyCounter
@@ -20,28 +23,49 @@ from synvec.vocabulary import UNKNOWN, Vocabulary
 
 Phrase = tuple[int, ...]  # the ids of its words
 _COUNTING_BYTES = 2**29
+# A row of a table of phrases: perhaps its number, and then a phrase with its count or scores.
+_ROW = re.compile(r"(?:[\d\"]*[,;\t])?(.+?)(?:[,;\t][-\d.e]++)+[,;\s]*")
 
 
 def found_phrases(rule: Normalization, min_count: int, threshold: float) -> CorpusStep:
     """Return the corpus step that joins the pairs of words whose score is above the threshold."""
-    find = partial(_collocations, max(min_count, 1), threshold)
-    settings = [rule.settings(), min_count, threshold]
-    return CorpusStep("phrases", settings, partial(_write, rule, find))
+    build = partial(_write, rule, scoring=(max(min_count, 1), threshold))
+    return CorpusStep("phrases", [rule.settings(), min_count, threshold], build)
 
 
-def given_phrases(rule: Normalization, phrases: Sequence[str]) -> CorpusStep:
+def given_phrases(rule: Normalization, phrases: Iterable[str]) -> CorpusStep:
     """Return the corpus step that joins these phrases, each with spaces between its words."""
     listed = sorted({tuple(map(rule, phrase.split())) for phrase in phrases})
+    build = partial(_write, rule, listed=listed)
+    return CorpusStep("phrases", [rule.settings(), digest(listed)], build)
 
-    def find(words: Vocabulary, *_: Any) -> list[Phrase]:
-        found = (tuple(map(words.id, phrase)) for phrase in listed)
-        return [phrase for phrase in found if len(phrase) > 1 and UNKNOWN not in phrase]
 
-    return CorpusStep("phrases", [rule.settings(), digest(listed)], partial(_write, rule, find))
+def with_inherited(step: CorpusStep, phrases: Sequence[str]) -> CorpusStep:
+    """Make the step join the phrases of initial vectors too, and keep them all in its rule."""
+    build = partial(step.build, inherited=phrases)  # type: ignore[call-arg]
+    return CorpusStep(step.name, [step.settings, digest(phrases)], build)
+
+
+def listed_phrases(lines: list[str], language: str | None) -> Iterator[str]:
+    """Yield the phrases of a file, tokenised as prose unless `language` is None."""
+    lines = list(filter(str.strip, lines))
+    rows = [row[1] for row in map(_ROW.fullmatch, lines) if row]
+    for line in rows if 2 * len(rows) >= len(lines) else lines:
+        phrase = line.strip(' \t"')
+        if " " not in phrase:
+            phrase = phrase.replace("_", " ")
+        if language:  # With a word after it, `Inc.` keeps its stop, as it does inside a sentence.
+            phrase = tokenize_prose(f"{phrase} x", language).rpartition("x")[0]
+        yield phrase
 
 
 def _write(
-    rule: Normalization, find: Callable[..., list[Phrase]], transcript: CacheEntry, folder: Path
+    rule: Normalization,
+    transcript: CacheEntry,
+    folder: Path,
+    listed: Sequence[tuple[str, ...]] = (),
+    scoring: tuple[int, float] | None = None,
+    inherited: Sequence[str] = (),
 ) -> dict[str, Any]:
     types, word_of_type = merge_types(Types.load(transcript.path), rule)
 
@@ -50,13 +74,22 @@ def _write(
             yield Block(word_of_type[block.tokens], block.offsets)
 
     words = types.spellings.strings()
-    phrases = find(Vocabulary(words, types.counts), blocks(), folder)
-    spelt = [[words[word] for word in phrase] for phrase in phrases]
+    vocabulary = Vocabulary(words, types.counts)
+    given = (tuple(map(vocabulary.id, own)) for own in [*listed, *map(str.split, inherited)])
+    phrases = [phrase for phrase in given if len(phrase) > 1 and UNKNOWN not in phrase]
+    if scoring:
+        phrases += _collocations(*scoring, vocabulary, blocks(), folder)
+    spelt = [tuple(words[word] for word in phrase) for phrase in phrases]
     trie = _trie(phrases, first_id=len(words))
     joined = (Block(*_join(block.tokens, block.offsets, *trie)) for block in blocks())
-    sizes = write_transcript(joined, Spans.of([*words, *map("_".join, spelt)]), folder)
-    names = sorted(map(" ".join, spelt))
-    return {**sizes, "phrases": names, "relation_names": None, "tag_names": None}
+    facts = write_transcript(joined, Spans.of([*words, *map("_".join, spelt)]), folder)
+
+    used = set(compress(spelt, Types.load(folder).counts[len(words) :]))
+    if unused := [" ".join(phrase) for phrase in listed if phrase not in used]:
+        warning = f"Listed phrases that were joined nowhere: {len(unused):,}, such as {unused[:3]}."
+        facts["warnings"] = [*transcript.facts["warnings"], warning]
+    names = sorted({*map(" ".join, spelt), *inherited})
+    return facts | {"phrases": names, "relation_names": None, "tag_names": None}
 
 
 def _collocations(
