@@ -63,6 +63,13 @@ def test_a_few_strays_count_as_missing_and_are_named_once(caplog):
     assert caplog.text.count("x holds numbers") == caplog.text.count("'c. 1950'") == 1
 
 
+def test_separators_that_the_column_does_not_settle_are_read_as_in_english_aloud(caplog):
+    assert documents(["1.200", "0.125", "1\xa0000"]).column("x").values == [1.2, 0.125, 1000]
+    assert not caplog.text
+    assert documents(["1.200", "50"]).column("x").values == [1.2, 50]
+    assert "a point decimals" in caplog.text
+
+
 @pytest.mark.parametrize("condition", ["x<2020-01-01", "x>=2019", "x!=2021", "2019<=x<2020"])
 def test_a_missing_value_meets_no_condition(condition):
     assert met(["", "2019-03-15", "NA"], condition) == [1]

@@ -191,6 +191,7 @@ def test_a_flat_list_of_words_is_refused(tmp_path):
         "phrase,count\nhealth care,12\nAcme Inc.,3\nroute 66,1\nblue moon,1\n",
         ',phrase,count\n0,health care,12\n1,"Acme Inc.",3\n2,route 66,1\n3,blue moon,1\n',
         "health_care\t0.5\t7\nacme inc.\t1e-3\t7\nroute 66\t2\t7\nblue moon\t1\t7\n",
+        '"count","phrase"\n"1,200",health care\n3, Acme Inc.\n1,route 66\n1,blue moon',
         "phrase;score\nhealth care;0,5\nAcme Inc.;3\nroute 66;1\nblue moon;1\n;\n",
     ],
 )
@@ -201,6 +202,14 @@ def test_a_phrase_file_is_read_as_people_save_it(tmp_path, caplog, listed):
         *("acme_inc.", "sells", "health_care", "on", "route_66")
     ]
     assert "joined nowhere: 1, such as ['blue moon']" in caplog.text
+
+
+def test_a_list_of_phrases_may_have_commas(tmp_path):
+    listed = written(tmp_path, "Portland, Oregon\nAcme, Inc.", "phrases.txt")
+    source = corpus(
+        "text", written(tmp_path, "Acme, Inc. in Portland, Oregon"), phrases=str(listed)
+    )
+    assert decoded(prepare(source, tmp_path)) == [["acme_,_inc.", "in", "portland_,_oregon"]]
 
 
 def test_a_continued_run_keeps_the_phrases_of_its_initial_vectors(tmp_path):

@@ -18,7 +18,6 @@ from synvec.corpus.steps.phrases import found_phrases, given_phrases, listed_phr
 from synvec.corpus.steps.selection import Selection
 from synvec.disk.code_digest import code_digest
 from synvec.disk.store import CacheEntry, Store, digest, stamp_files
-from synvec.disk.text import read_lines
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
 from synvec.threads import map_ahead
@@ -235,9 +234,10 @@ class Corpus(ABC):
         file = Path(str(phrases)).expanduser()
         if not file.is_file():
             raise SynvecError(f"corpus.phrases must be auto or a file; there is no file {phrases}.")
-        lines = list(read_lines(file, self.encoding, "corpus.encoding"))
         language = None if self.comes_tokenized else self.language
-        return given_phrases(self.rules.normalization, listed_phrases(lines, language))
+        return given_phrases(
+            self.rules.normalization, listed_phrases(file, self.encoding, language)
+        )
 
     def _read(self, flaws: Flaws, threads: int) -> Iterator[SentenceSpans]:
         """Yield the batches, as far as corpus.max_sentences and corpus.max_tokens allow."""

@@ -20,7 +20,9 @@ _MIN_SHARE = 0.75
 # 007 and a long id are codes. With two digits, as in 07, a number is more often a month or an hour.
 _CODE = re.compile(r"0\d\d+|\d{16,}")
 _NUMBER = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+(\.\d*)?|\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?")
-_SWAPPED_SEPARATORS = str.maketrans(",.", ".,")
+# These turn a number into English spelling, without the unbreakable spaces that may group digits.
+_DECIMAL_POINT = str.maketrans("−", "-", "\xa0\u202f")
+_DECIMAL_COMMA = str.maketrans("−,.", "-.,", "\xa0\u202f")
 # From a year alone to a time. A time is taken as the clock showed it, whatever its zone.
 _ISO_DATE = re.compile(
     r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)"
@@ -45,11 +47,12 @@ class Column:
         self._size = size
         counts = Counter(cell for cell in cells.values() if not _MISSING.fullmatch(cell))
         is_code = any(map(_CODE.fullmatch, counts))
-        readings = [  # Of those that fit equally well the first is taken, so 1,200 is a thousand.
-            ("date", _dates(counts, date_format)),
-            ("number", _numbers(counts, {})),
-            ("number", _numbers(counts, _SWAPPED_SEPARATORS)),
-        ]
+        english = _numbers(counts, _DECIMAL_POINT)
+        continental = _numbers(counts, _DECIMAL_COMMA)
+        self._is_ambiguous = english.keys() == continental.keys() and english != continental
+        # Of the readings that fit equally many cells, the first is taken.
+        dates = _dates(counts, date_format)
+        readings = ("date", dates), ("number", english), ("number", continental)
         self.kind, self.value_of = max(readings, key=lambda own: sum(map(counts.get, own[1])))
         self._strays = [cell for cell in counts if cell not in self.value_of]
         fits = sum(map(counts.get, self.value_of)) > _MIN_SHARE * counts.total()
@@ -65,7 +68,7 @@ class Column:
 
     @cached_property
     def checked(self) -> "Column":
-        """The column, unless its dates need a format. It warns once of any strays."""
+        """The column, unless its dates need a format. It warns once of doubtful cells."""
         dates = list(filter(_OTHER_DATE.fullmatch, self._strays))
         if self.kind != "number" and 2 * len(dates) > len(self._strays):
             raise SynvecError(
@@ -77,6 +80,8 @@ class Column:
                 f"{self.name} holds {self.kind}s, so its other cells count as missing, such as "
                 f"{_some(self._strays)}."
             )
+        if self.kind == "number" and self._is_ambiguous:
+            log.warning(f"In {self.name}, a comma is taken to mark thousands and a point decimals.")
         return self
 
     def check_has_order(self) -> None:
@@ -101,7 +106,7 @@ class Column:
             target = caseless(wanted)
             values = map(caseless, values)
         elif self.kind == "number":
-            target = _numbers([wanted], {}).get(wanted)
+            target = _numbers([wanted], _DECIMAL_POINT).get(wanted)
         else:  # Dates are cut to the parts that the condition has, so a year means all of it.
             target = _date_parts(wanted)
             values = (value.timetuple()[: len(target)] for value in values)
@@ -116,11 +121,11 @@ class Column:
         return {cell for cell, value in pairs if compare(value, target)}
 
 
-def _numbers(cells: Iterable[str], separators: dict[int, int]) -> dict[str, Any]:
-    """Return the value of each cell that is a number, once its separators are translated."""
+def _numbers(cells: Iterable[str], spelling: dict[int, int | None]) -> dict[str, Any]:
+    """Return the value of each cell that is a number, in the given spelling."""
     numbers = {}
     for cell in cells:
-        text = cell.translate(separators).replace("−", "-")
+        text = cell.translate(spelling)
         if _NUMBER.fullmatch(text):
             number = float(text.replace(",", ""))
             numbers[cell] = int(number) if number.is_integer() else number

@@ -5,6 +5,10 @@ A line has one of three forms:
 star telescope            word2vecf
 star big telescope @      word2vecPM's P and M (its GloVe counts M-bar from P)
 new york<TAB>star/+1      `synvec contexts`; on a line with a tab, spaces are part of a name
+
+Consecutive pairs of one word make a bag, so GBOW gets bags from a file that is in corpus order.
+Words and contexts share one vocabulary: `corpus.min_count` counts an entry in either role, and
+`corpus.max_sentences` counts bags.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -1,9 +1,8 @@
 """Join phrases into words, such as `social_security`."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress
+from itertools import compress, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,10 @@ from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
 from synvec.corpus.encoded import Block, read_blocks
 from synvec.corpus.tokenize.prose import tokenize_prose
+from synvec.disk.cells import NUMBER
 from synvec.disk.store import CacheEntry, digest
+from synvec.disk.table_reader import Table
+from synvec.disk.text import read_lines
 from synvec.kernels import hashing
 from synvec.kernels.counting import KeyCounter
 from synvec.kernels.lanes import kernel
@@ -23,8 +25,6 @@ from synvec.vocabulary import UNKNOWN, Vocabulary
 
 Phrase = tuple[int, ...]  # the ids of its words
 _COUNTING_BYTES = 2**29
-# A row of a table of phrases: perhaps its number, and then a phrase with its count or scores.
-_ROW = re.compile(r"(?:[\d\"]*[,;\t])?(.+?)(?:[,;\t][-\d.e]++)+[,;\s]*")
 
 
 def found_phrases(rule: Normalization, min_count: int, threshold: float) -> CorpusStep:
@@ -46,13 +46,18 @@ def with_inherited(step: CorpusStep, phrases: Sequence[str]) -> CorpusStep:
     return CorpusStep(step.name, [step.settings, digest(phrases)], build)
 
 
-def listed_phrases(lines: list[str], language: str | None) -> Iterator[str]:
-    """Yield the phrases of a file, tokenised as prose unless `language` is None."""
-    lines = list(filter(str.strip, lines))
-    rows = [row[1] for row in map(_ROW.fullmatch, lines) if row]
-    for line in rows if 2 * len(rows) >= len(lines) else lines:
-        phrase = line.strip(' \t"')
-        if " " not in phrase:
+def listed_phrases(file: Path, encoding: str | None, language: str | None) -> Iterator[str]:
+    """Yield the phrases of a list, or of a table with their counts.
+
+    They are tokenised as prose in `language`, unless that is None.
+    """
+    lines = list(read_lines(file, encoding, "corpus.encoding"))
+    table = Table(file, lines, lambda row: row.named("phrase"), "corpus", 2, max_splits=0)
+    for row in table.rows():
+        phrase = lines[row.line - 1]  # a list may have commas, as in `Portland, Oregon`
+        if table.header.cells or any(map(NUMBER.fullmatch, row.cells)):
+            phrase = next(filterfalse(NUMBER.fullmatch, row.filled), phrase)
+        if " " not in phrase.strip():
             phrase = phrase.replace("_", " ")
         if language:  # With a word after it, `Inc.` keeps its stop, as it does inside a sentence.
             phrase = tokenize_prose(f"{phrase} x", language).rpartition("x")[0]
