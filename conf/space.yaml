@@ -9,7 +9,9 @@ recipes:
   - model=gbow
   - model=gsg
 
-# In Hydra's sweep syntax. A trial leaves out the keys that its model lacks.
+# In Hydra's sweep syntax. A trial leaves out the keys that its model lacks. In this
+# default space, it also leaves out a range that misses the model's own value.
+# A key may choose a config file, as in `model: choice(gsg, svd)`, or have just one value.
 params:
   context: choice(linear, deps) # deps only where the corpus has trees
   representation: choice(unbound, bound)

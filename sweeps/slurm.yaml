@@ -11,7 +11,7 @@ hydra:
     timeout_min: 720
     cpus_per_task: 8
     mem_gb: 32
-    tasks_per_node: 1
+    tasks_per_node: 1 # also for trainer=ddp, whose ranks synvec starts itself
     max_num_timeout: 20
     signal_delay_s: 300 # time to write a checkpoint
     additional_parameters:

@@ -1,6 +1,7 @@
 # A random search in which Hyperband stops the runs whose dev curve lags:
 #   wandb sweep sweeps/wandb_hyperband.yaml; wandb agent SWEEP_ID
 # All runs have the same epochs, since the rate falls over a run and curves of unequal runs differ.
+# A model without training steps, such as svd, has no curve.
 program: synvec
 command: ["${env}", "${program}", train, "task=[men]", task.men.split=dev, model.epochs=9,
           score_every=1, "${args_no_hyphens}"]

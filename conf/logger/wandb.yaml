@@ -1,3 +1,4 @@
+# An offline run gets a new folder each time it starts. Give them all to one `wandb sync`.
 _target_: synvec.runs.wandb_mirror.WandbMirror
 project: ${oc.env:WANDB_PROJECT,synvec}
 entity: null

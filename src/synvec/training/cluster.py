@@ -24,7 +24,10 @@ _WAIT_FOR_RANK_ZERO = timedelta(days=7)  # which may count co-occurrences or sco
 
 
 class RankFailed(SystemExit):
-    """One rank failed in training. Its process exits, so that the launcher ends the others."""
+    """One rank failed in training. Its process exits, so that the launcher ends the others.
+
+    Under torchrun or srun, that also ends a multirun. srun needs --kill-on-bad-exit for it.
+    """
 
 
 class UnwrappedDDP(DDPStrategy):
