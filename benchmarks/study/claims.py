@@ -1,6 +1,9 @@
 """The papers' claims, each as contrasts between rows that should lie within some bounds.
 
 A contrast is made from a task's mean scores, so that the same one serves a paper's table and ours.
+It is a difference of means, averaged over whatever the claim does not name. It is positive where
+the claim is true, except that those for "hardly" are dependency minus linear, and bound minus
+unbound. WON's lead is over the best of its five baselines, and no row of a claim has subwords.
 """
 
 from collections import Counter

@@ -4,6 +4,7 @@
         --glove GloVe/build/glove --word2vecpm word2vecPM/word2vecPM/word2vecPM
 
 The programs see numbers in place of words, since word2vecPM gives a meaning to `@` and `#`.
+docs/results/contexts_cross_check.csv has the recorded dev scores, for 3M tokens and one seed.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The figures of docs/results.md, each as the text of an SVG image."""
+"""The figures of docs/results/contexts.md, each as the text of an SVG image."""
 
 import io
 from collections import defaultdict

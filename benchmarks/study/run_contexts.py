@@ -2,7 +2,13 @@
 
     python benchmarks/study/run_contexts.py parsed/
 
-After an interruption, the same command goes on.
+After an interruption, the same command goes on. The trials' scores are read from docs/results/;
+`--trials new.csv` runs the trials as well.
+
+Every combination exports its word table, so that GloVe's usual sum of two tables favours none.
+WordSim353's parts, MTurk, WikiGold, RT-2k and our sample of IMDB are left out, because they have
+too few items to rank the combinations. The recorded study used en_core_web_sm 3.8.0, and had
+50,123 words.
 """
 
 from itertools import product

@@ -3,7 +3,11 @@
     python benchmarks/study/run_won.py english.txt german.txt german_treebank/
 
 The two texts are tokenised, with a sentence on each line. After an interruption, the same command
-goes on.
+goes on. The trials' scores are read from docs/results/; `--trials new.csv` runs the trials as well.
+
+The recorded study's German text is novels from 1840 to 1920 (ELTeC-deu). Its tasks train on 719
+sentences of UD German GSD's dev set, validate on the other 80, and test on its test set. MC and RG
+are left out, because they have too few pairs to rank anything.
 """
 
 from pathlib import Path

@@ -4,13 +4,17 @@
     python benchmarks/study/write_results.py won outputs/won
 
 The CSV files beside this one hold the figures of Li et al. (2017), Tables 4 to 7, and of Nishida
-and Nakayama (2017), Tables 1 to 4, under the names of our tasks.
+and Nakayama (2017), Tables 1 to 4, under the names of our tasks. There, Google is the mean of
+its two parts, and BATS the mean of its four groups.
+
+The pages' prose, and the commit that they name, are not generated: bring them up to date too.
 """
 
 import argparse
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil
 from pathlib import Path
 
@@ -18,29 +22,25 @@ from claims import CONTEXTS, EVERY_CORPUS, RIVALS, WON, Part, Scores, value
 from plots import bars
 
 from synvec.report.columns import Column
-from synvec.report.comparison import MARGIN, Comparison
+from synvec.report.comparison import Comparison
 from synvec.report.estimates import Estimate
 from synvec.report.rows import Row
-from synvec.report.text_formats import markdown_table
 
 HERE = Path(__file__).parent
 DOCS = HERE.parents[1] / "docs"
 CLAIMS = {"contexts": CONTEXTS, "won": WON}
 # The lists of runs that a study leaves in its folder, and how many rows each must have
 ROWS = {"contexts": {"contexts": 13}, "won": {"1M": 4, "5M": 10, "20M": 4, "German": 4}}
-CONTEXTS_TABLES = "pos chunk wnut17 google_lrcos msr_lrcos bats", "simlex rw men mr cr subj"
+CONTEXTS_TASKS = "pos chunk wnut17 google_lrcos msr_lrcos bats simlex rw men mr cr subj"
+CONTEXTS_TABLE = "pos men bats"
 CONTEXTS_PLOTS = "pos chunk simlex men bats mr"
 WON_TABLE = "mlp_pos@5M parse_frozen@5M google@5M ws353@5M"
 HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "cannot tell"
 SUMMARY_HEAD = (
     "| Claim | Holds on | Does not hold on | Undecided, and would need |\n|---|---|---|---|\n"
 )
-CONTRASTS_HEAD = "| Claim | Task | Paper | Ours (95% interval) | Verdict |\n|---|---|--:|--:|---|\n"
-GAPS_HEAD = (
-    "| Task | WON | SSG | WON's lead | WON, subwords | SSG, subwords | WON's lead |\n"
-    "|---|--:|--:|--:|--:|--:|--:|\n"
-)
 Columns = dict[str, Column]
+Lines = Iterator[list[str]]  # of a CSV file, whose header comes first
 
 
 def published(study: str, task: str) -> Scores:
@@ -54,8 +54,8 @@ def label(task: str) -> str:
     return f"`{name}` {corpus}".strip()
 
 
-def interval(found: Estimate) -> str:
-    return f"{found.value:+.4f} ({found.low:+.4f} to {found.high:+.4f})"
+def interval(found: Estimate) -> list[str]:
+    return [f"{figure:.4f}" for figure in (found.value, found.low, found.high)]
 
 
 def weigh(part: Part, column: Column) -> dict[Row, float]:
@@ -98,40 +98,51 @@ def summary(parts: list[Part], columns: Columns) -> Iterator[str]:
         yield f"| {part.claim} | {' | '.join(', '.join(names) for names in tasks.values())} |\n"
 
 
-def contrasts(study: str, columns: Columns) -> Iterator[str]:
-    yield CONTRASTS_HEAD
+def contrasts(study: str, columns: Columns) -> Lines:
+    """Yield the difference that each claim is about, in the paper's tables and in our runs."""
+    yield ["claim", "task", "paper", "ours", "low", "high", "verdict"]
     for part in CLAIMS[study]:
         for task in part.tasks.split():
-            ours, theirs = (
-                columns[task].contrast(weigh(part, columns[task])),
-                published(study, task),
-            )
-            figures = f"{value(part.contrast(theirs), theirs):+.4f} | {interval(ours)}"
-            yield f"| {part.claim} | {label(task)} | {figures} | {verdict(part, ours)} |\n"
+            ours = columns[task].contrast(weigh(part, columns[task]))
+            theirs = published(study, task)
+            paper = value(part.contrast(theirs), theirs)
+            yield [part.claim, task, f"{paper:.4f}", *interval(ours), verdict(part, ours)]
 
 
-def gaps(columns: Columns) -> Iterator[str]:
-    yield GAPS_HEAD
+def gaps(columns: Columns) -> Lines:
+    """Yield WON's lead over SSG on each corpus, without subwords and with them."""
+    yield ["task", "model", "rival", "score", "rival_score", "lead", "low", "high"]
     for task in EVERY_CORPUS.split():
-        column, entries = columns[task], [label(task)]
-        rows = {row.settings["model"]: row for row in column.standings}
-        for won, ssg in ([rows[model] for model in pair] for pair in RIVALS):
-            entries += [f"{column.standings[row].mean.value:.3f}" for row in (won, ssg)]
-            entries.append(interval(column.contrast({won: 1, ssg: -1})))
-        yield f"| {' | '.join(entries)} |\n"
+        column = columns[task]
+        rows = {model_of(row): row for row in column.standings}
+        for pair in RIVALS:
+            won, ssg = (rows[model] for model in pair)
+            both = [f"{column.standings[row].mean.value:.3f}" for row in (won, ssg)]
+            yield [task, *pair, *both, *interval(column.contrast({won: 1, ssg: -1}))]
 
 
-def score_table(columns: list[Column]) -> str:
-    rows = sorted({row for column in columns for row in column.standings}, key=lambda row: row.name)
-    return markdown_table(Comparison(rows, columns, MARGIN).scores(rows)) + "\n"
+def all_scores(columns: Columns) -> Lines:
+    """Yield each score of the contexts study. Its margin is half of its 95% interval."""
+    yield ["task", "vectors", "score", "margin", "coverage", "verdict"]
+    for task in CONTEXTS_TASKS.split():
+        standings = columns[task].standings
+        for row in sorted(standings, key=name_of):
+            own = standings[row]
+            figures = f"{own.mean.value:.3f}", f"{own.mean.margin:.3f}", f"{own.coverage:.2f}"
+            yield [task, row.name, *figures, own.verdict]
 
 
-def means(columns: list[Column]) -> Iterator[str]:
+def model_of(row: Row) -> str:
+    return row.settings["model"]
+
+
+def name_of(row: Row) -> str:
+    return row.name
+
+
+def means(columns: list[Column], name: Callable[[Row], str]) -> Iterator[str]:
     scores = [
-        {
-            row.settings["model"]: f"{standing.mean.value:.3f}"
-            for row, standing in column.standings.items()
-        }
+        {name(row): f"{standing.mean.value:.3f}" for row, standing in column.standings.items()}
         for column in columns
     ]
     yield f"| Model | {' | '.join(f'`{column.name}`' for column in columns)} |\n"
@@ -163,20 +174,31 @@ def test_columns(study: str, folder: Path) -> Columns:
     return columns
 
 
-def generated(study: str, folder: Path) -> dict[str, str]:
-    columns = test_columns(study, folder)
-    texts = {
-        "verdicts": "".join(summary(CLAIMS[study], columns)),
-        "contrasts": "".join(contrasts(study, columns)),
-    }
+def write_tables(study: str, columns: Columns) -> None:
+    """Write the full tables as CSV files, beside the study's page."""
+    tables = {"contrasts": contrasts(study, columns)}
     if study == "won":
-        texts["gaps"] = "".join(gaps(columns))
-        texts["scores"] = "".join(means([columns[task] for task in WON_TABLE.split()]))
+        tables["gaps"] = gaps(columns)
     else:
-        tables = ([columns[task] for task in tasks.split()] for tasks in CONTEXTS_TABLES)
-        texts["scores"] = "\n".join(map(score_table, tables))
+        tables["scores"] = all_scores(columns)
+    for name, lines in tables.items():
+        text = io.StringIO()  # so that a failure leaves the recorded file whole
+        csv.writer(text, lineterminator="\n").writerows(lines)
+        (DOCS / "results" / f"{study}_{name}.csv").write_text(text.getvalue(), "utf-8")
+
+
+def write_pages(study: str, columns: Columns) -> None:
+    """Replace the parts of the pages that are marked as generated."""
+    texts = {"verdicts": "".join(summary(CLAIMS[study], columns))}
+    if study == "won":
+        texts["scores"] = "".join(means([columns[task] for task in WON_TABLE.split()], model_of))
+    else:
+        shown = [columns[task] for task in CONTEXTS_TABLE.split()]
+        texts["scores"] = "".join(means(shown, name_of))
         texts["plots"] = "".join(plot(study, columns[task]) for task in CONTEXTS_PLOTS.split())
-    return {f"{study} {name}": text for name, text in texts.items()}
+    marked = re.compile(rf"(<!-- generated: {study} (.+?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    for page in (DOCS / "results.md", DOCS / "results" / f"{study}.md"):
+        page.write_text(marked.sub(lambda m: m[1] + texts[m[2]], page.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
@@ -184,9 +206,6 @@ if __name__ == "__main__":
     parser.add_argument("study", choices=CLAIMS)
     parser.add_argument("folder", type=Path, help="the study's output folder")
     given = parser.parse_args()
-    texts = generated(given.study, given.folder)
-    marked = re.compile(
-        rf"(<!-- generated: ({given.study} .+?) -->\n).*?(?=<!-- end -->)", re.DOTALL
-    )
-    for page in (DOCS / "results.md", DOCS / "results" / f"{given.study}.md"):
-        page.write_text(marked.sub(lambda m: m[1] + texts[m[2]], page.read_text("utf-8")), "utf-8")
+    scored = test_columns(given.study, given.folder)
+    write_tables(given.study, scored)
+    write_pages(given.study, scored)
