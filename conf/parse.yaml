@@ -1,3 +1,4 @@
+# The folder gets numbered shards of CoNLL-U, and in details/ the sentences that were too long.
 # For example:
 #   synvec parse corpus=text corpus.path=my.txt out=parsed
 defaults:

@@ -6,6 +6,7 @@ defaults:
 
 model:
   auto_epochs: 7
+  # The authors' init_std=1 and table_lr=0.001 leave rare words as noise unless sparse is false.
   init_std: 0.01 # of the word table
   sparse: true # false updates, decays and penalizes the whole table at every step
   validate_every: null # steps; null is once an epoch

@@ -1,4 +1,8 @@
-"""Dependency contexts: a word's head and its dependents."""
+"""Dependency contexts: a word's head and its dependents.
+
+Punctuation is kept. Prepositions are collapsed for unbound contexts too, and a noun with several
+takes the first. Conjunctions are not collapsed.
+"""
 
 from dataclasses import dataclass
 

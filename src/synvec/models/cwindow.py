@@ -1,4 +1,13 @@
-"""The continuous window and the structured skip-gram (Ling et al. 2015)."""
+"""The continuous window and the structured skip-gram (Ling et al. 2015).
+
+The predicted word has a vector w_j for each position j, and the inputs c_j are plain words. SSG
+scores each pair as w_j·c_j, and CWindow scores the window as Σ w_j·c_j. So they are not bound GSG
+and GBOW, whose inputs are bound and whose predicted words are exported.
+
+As in the authors' wang2vec, gaps are closed, the window is fixed, the predicted vectors start at
+zero, and SSG draws negatives for each pair. Unlike there, a negative may equal the word, and long
+lines are not split.
+"""
 
 from typing import Any
 

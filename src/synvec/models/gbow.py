@@ -1,4 +1,9 @@
-"""Generalised bag-of-words (Li et al. 2017, section 3.3.1)."""
+"""Generalised bag-of-words (Li et al. 2017, section 3.3.1).
+
+The loss is GSG's, with the bag's pooled contexts in place of one context. gsg.py lists the
+departures that the two share. The paper sums the contexts. By default they are averaged and each
+gets the whole gradient, as in the authors' code and in word2vec.
+"""
 
 from typing import Any
 

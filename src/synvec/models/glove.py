@@ -1,4 +1,15 @@
-"""GloVe on any contexts (Li et al. 2017, section 3.3.3)."""
+"""GloVe on any contexts (Li et al. 2017, section 3.3.3).
+
+A pair that occurs x times has the loss ½ · min(1, (x / x_max)^alpha) · (w·c + b_w + b_c - log x)².
+AdaGrad is that of Stanford's program: its accumulators start at 1, and add the square of
+learning rate × gradient after each step.
+
+Departures from the paper and its code:
+- Eq. 4 lacks the square, which is a misprint.
+- The authors export w + c for bound contexts too, which adds untrained noise to w. Here only
+  unbound contexts are added.
+- The tables are float32, biases start at zero, and gradients are not clipped.
+"""
 
 from typing import Any
 

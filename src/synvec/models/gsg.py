@@ -1,4 +1,17 @@
-"""Generalised skip-gram (Li et al. 2017, section 3.3.2)."""
+"""Generalised skip-gram (Li et al. 2017, section 3.3.2).
+
+With w the word, c a context and n the negatives, a pair's loss is -log σ(w·c) - Σ log σ(-n·c).
+
+Departures from the paper, which GBOW shares:
+- Eq. 3 subtracts log σ(n·c), which is a misprint.
+- There is a bag for each token, as in the authors' code, and not for each word of the vocabulary.
+- A subsampled token is neither a word nor a context. The authors' code draws for each pair.
+- The blocks of the corpus are visited in a new order in each epoch.
+
+A bag's pairs share their negatives, and GSG takes one step for up to 32 of them, unless
+`model.independent_negatives` is set. As in the authors' code, a negative may equal the word, and
+the predicted words are exported. word2vec exports the inputs.
+"""
 
 from typing import Any
 

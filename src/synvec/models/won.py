@@ -1,4 +1,16 @@
-"""The Word Ordering Network (Nishida and Nakayama 2017, sections 2 and 7)."""
+"""The Word Ordering Network (Nishida and Nakayama 2017, sections 2 and 7).
+
+conf/experiment/won.yaml and the files that it includes have the paper's settings. These departures
+remain under them:
+- The paper's matrices are all D × D, though its LSTM is wider. Ours fit `model.hidden`.
+- A batch holds sentences of about one length, and its loss is divided by the mean size of a batch.
+- The vocabulary counts the held-out sentences too.
+- The weights with the lowest validation loss are kept. The authors keep those with the highest
+  accuracy when the decoder reads the gold words.
+- Decoding masks the words that are placed, so it always gives a permutation.
+
+The scorer is the paper's bilinear one, though the authors' code ships with the additive one.
+"""
 
 import math
 from collections.abc import Sequence
@@ -106,13 +118,23 @@ class WON(RecurrentModel):
         self.scorer = SCORERS[self.scorer_name](self.hidden, self.dim)
 
     def first_state(self, candidates: Tensor, mask: Tensor) -> State:
-        """Summarise the shuffled words as the LSTM's first state (Eq. 2, and Eq. 5 at r = 0)."""
+        """Summarise the shuffled words as the LSTM's first state (Eq. 2, and Eq. 5 at r = 0).
+
+        `candidates` is `[sentences, words, dim]`, and `mask` is false for padding. The hidden
+        state and the cell are each `[1, sentences, hidden]`, of the candidates' dtype. The order of
+        the candidates must not matter.
+        """
         summary = self.summary((candidates * mask[..., None]).sum(1)).tanh()[None]
         summary = summary.to(candidates.dtype)
         return summary, torch.zeros_like(summary)
 
     def advance(self, previous: Tensor, state: State, candidates: Tensor) -> tuple[Tensor, State]:
-        """Feed the words placed last, and score the candidates after each (Eq. 5 and 8)."""
+        """Feed the words placed last, and score the candidates after each (Eq. 5 and 8).
+
+        `previous` is `[sentences, places, dim]`: the word before each place. Training gives all
+        places at once, and decoding gives one. Return float32 scores `[sentences, places, words]`,
+        and the next state. The layers are `self.lstm` and `self.scorer`.
+        """
         outputs, state = self._run_lstm(previous, state)
         return self.scorer(outputs, candidates).float(), state
 
