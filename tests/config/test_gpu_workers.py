@@ -114,7 +114,7 @@ def test_a_worker_beyond_the_gpus_takes_turns_on_one(four_gpus, tmp_path):
     turn = FileLock(tmp_path / ".gpu-2.lock", blocking=False)
     with pytest.raises(Timeout):
         turn.acquire()
-    workers.on_job_end(config)
+    workers.on_job_end(config, job_return=None)
     with turn:
         assert turn.is_locked
 

@@ -42,7 +42,7 @@ class GpuWorkers(Callback):
         self._turn = FileLock(folder / f".gpu-{index}.lock")  # there may be more workers than GPUs
         self._turn.acquire()
 
-    def on_job_end(self, config: DictConfig, **_: Any) -> None:
+    def on_job_end(self, config: DictConfig, job_return: Any, **_: Any) -> None:
         self._turn.release()
 
 
