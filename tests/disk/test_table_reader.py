@@ -4,7 +4,8 @@ from itertools import count, islice
 import pandas as pd
 import pytest
 
-from synvec.disk.cells import typed_column
+from synvec.corpus.columns import Column
+from synvec.disk.cells import join_saved_list
 from synvec.disk.table_reader import Table
 from synvec.disk.text import read_lines
 from synvec.errors import SynvecError
@@ -42,12 +43,13 @@ def test_every_format_gives_the_same_types_and_the_same_text(tmp_path, form):
     found = {}
     for column in table.header.data_columns():
         name = table.header.at(column)
-        if name in ("word", "code"):
-            found[name] = [row.at(column) for row in rows]
+        cells = [row.at(column) for row in rows]
+        if name in ("score", "day"):
+            filled = {number: cell for number, cell in enumerate(cells) if cell}
+            found[name] = Column(name, filled, len(cells), None).values
         else:
-            values = [row.values[column] for row in rows]
-            found[name] = typed_column(values, decimal_comma=True).to_pylist()
-    assert found == COLUMNS
+            found[name] = list(map(join_saved_list, cells))
+    assert found == COLUMNS | {"tags": ["new york owl", "", ""]}
 
 
 @pytest.mark.parametrize(("header", "row"), [("word,n", "a,{}"), ("", '{{"word": "a", "n": {}}}')])

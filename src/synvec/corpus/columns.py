@@ -50,12 +50,15 @@ class Column:
         english = _numbers(counts, _DECIMAL_POINT)
         continental = _numbers(counts, _DECIMAL_COMMA)
         self._is_ambiguous = english.keys() == continental.keys() and english != continental
-        # Of the readings that fit equally many cells, the first is taken.
         dates = _dates(counts, date_format)
-        readings = ("date", dates), ("number", english), ("number", continental)
-        self.kind, self.value_of = max(readings, key=lambda own: sum(map(counts.get, own[1])))
+
+        def n_documents(values: dict[str, Any]) -> int:
+            return sum(counts[cell] for cell in values)
+
+        self.value_of = max(dates, english, continental, key=n_documents)  # the first of equals
+        self.kind = "date" if self.value_of is dates else "number"
         self._strays = [cell for cell in counts if cell not in self.value_of]
-        fits = sum(map(counts.get, self.value_of)) > _MIN_SHARE * counts.total()
+        fits = n_documents(self.value_of) > _MIN_SHARE * counts.total()
         if not fits or (is_code and self.kind == "number"):
             self.kind = "text"
             commonest = {caseless(cell): cell for cell, _ in reversed(counts.most_common())}
@@ -64,7 +67,7 @@ class Column:
     @cached_property
     def values(self) -> list[Any]:
         """Each document's int, float, date, datetime or str, or None where it has no value."""
-        return [self.value_of.get(self.cells.get(number)) for number in range(self._size)]
+        return [self.value_of.get(self.cells.get(number, "")) for number in range(self._size)]
 
     @cached_property
     def checked(self) -> "Column":
@@ -100,7 +103,7 @@ class Column:
         elif wanted not in self.value_of and wanted in self.cells.values():
             # Who asks for country=NA means Namibia, and who asks for year!=NA means any year.
             return {wanted} if relation == "=" else set(self.value_of)
-        values = self.value_of.values()
+        values: Iterable[Any] = self.value_of.values()
         target: Any
         if self.kind == "text":
             target = caseless(wanted)
@@ -140,7 +143,7 @@ def _dates(cells: Iterable[str], date_format: str | None) -> dict[str, Any]:
             times[cell] = _start_of(parts)
         if date_format:
             with suppress(ValueError, re.error):  # the second is for a format that repeats a part
-                times[cell] = datetime.strptime(cell, date_format).replace(tzinfo=None)
+                times[cell] = datetime.strptime(cell, str(date_format)).replace(tzinfo=None)
     if any(own.time() != time.min for own in times.values()):
         return times
     return {cell: own.date() for cell, own in times.items()}

@@ -1,18 +1,13 @@
-"""The cells of a table: numbers, dates, text, lists and missing values."""
+"""The cells of a table or a record as text, also where they are nested or hold lists."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from datetime import date
-from itertools import compress
 from numbers import Number
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pyarrow
-
-# pyarrow would also take the words `nan`, `inf` and `0x10` for numbers.
+# `float` would also take the words `nan` and `inf` for numbers.
 NUMBER = re.compile(r"[-+−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
@@ -58,40 +53,6 @@ def join_saved_list(cell: str) -> str:
         return cell
     pieces = _STRING_OR_LIST_END.findall(cell)
     return _unescape(" ".join("\n" if piece in "])" else piece[1:-1] for piece in pieces)).strip()
-
-
-def typed_column(values: Sequence[Any], decimal_comma: bool = False) -> "pyarrow.Array":
-    """Return the values as lists, integers, floats, dates or times if all of them are, or as text.
-
-    An empty cell is missing. The type depends on the values alone, not on the file's format.
-    Since 1,200 may also be a whole number, it is text unless the caller sets `decimal_comma`.
-    To keep a column as it is written, such as one of words or codes, take `Row.cells` instead.
-    """
-    import pyarrow.compute
-
-    cells = [as_text(value) or None for value in values]
-    lists = list(map(_as_list, values))
-    if any(cells) and None not in compress(lists, cells):
-        return pyarrow.array(lists)
-    types = ["date32", "timestamp[us]", pyarrow.timestamp("us", "UTC")]
-    written = pyarrow.array(cells, "string")
-    if all(map(NUMBER.fullmatch, filter(None, cells))):
-        types = ["int64", "float64"]
-        written = pyarrow.compute.replace_substring(written, "−", "-")
-        if decimal_comma:
-            written = pyarrow.compute.replace_substring(written, ",", ".")
-    for column_type in types:
-        with suppress(pyarrow.ArrowInvalid):
-            return written.cast(column_type)
-    return pyarrow.array(cells, "string")
-
-
-def _as_list(value: Any) -> list[str] | None:
-    if isinstance(value, list):
-        return list(map(as_text, value))
-    if _SAVED_LIST.fullmatch(str(value)):
-        return [_unescape(item[1:-1]) for item in re.findall(_STRING, value)]
-    return None
 
 
 def _unescape(text: str) -> str:

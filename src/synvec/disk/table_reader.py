@@ -33,7 +33,6 @@ _BACKSLASH_ESCAPE = re.compile(r'\\(["\\])')
 class Row(NamedTuple):
     line: int  # on which the row begins; in Parquet, the number of the row
     cells: list[str]  # as text, so that `007`, `nan` and `1e5` stay as they are written
-    values: list[Any]  # as the format holds them, for `typed_column`
 
     @property
     def filled(self) -> list[str]:
@@ -73,7 +72,7 @@ class Table:
         if is_parquet(self.path):
             self.format = "parquet"
             names = self._parquet_names()
-            self.header = Row(0, names, names)
+            self.header = Row(0, names)
             return
         lines = (line.removeprefix("\ufeff") for line in self.lines)  # joined files have several
         self._sample = list(islice(lines, _SAMPLE_LINES))
@@ -82,7 +81,7 @@ class Table:
             self.format = "json"
             records = self._json_records(self._sample)
             names = list(dict.fromkeys(name for _, record in records for name in record))
-            self.header = Row(0, names, names)
+            self.header = Row(0, names)
             return
         self.format = "text"
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
@@ -144,7 +143,7 @@ class Table:
                 is_prose = f"{delimiter} " in self._sample[row.line - 1]
             if not is_prose:
                 widest_above = max(widest_above, len(row.filled))
-        return Row(0, [], [])
+        return Row(0, [])
 
     def _split(
         self, lines: Iterable[str], delimiter: str, skipped: int = 0, strict: bool = False
@@ -157,7 +156,7 @@ class Table:
         if delimiter == _SPACES:
             for line, text in enumerate(lines, skipped + 1):
                 if cells := text.strip().split(maxsplit=self.max_splits):
-                    yield Row(line, cells, cells)
+                    yield Row(line, cells)
             return
         if self.quoted == "backslash":
             lines = (_BACKSLASH_ESCAPE.sub(lambda m: m[1].replace('"', '""'), x) for x in lines)
@@ -176,7 +175,7 @@ class Table:
                     raise csv.Error
                 cells = list(map(str.strip, cells))
                 if any(cells):
-                    yield Row(line, cells, cells)
+                    yield Row(line, cells)
                 line = skipped + reader.line_num + 1
         except csv.Error as error:
             raise SynvecError(
@@ -218,7 +217,7 @@ class Table:
         for line, record in records:
             values = [value_at(record, name) for name in self.header.cells]
             try:
-                yield Row(line, [as_text(value, self.encoding) for value in values], values)
+                yield Row(line, [as_text(value, self.encoding) for value in values])
             except UnicodeError as error:
                 raise SynvecError(
                     f"{self.place(line)}: a binary cell is not valid text. Name its encoding, "
