@@ -4,4 +4,4 @@ defaults:
   - _vector_files
   - _self_
 
-vectors: ??? # a run or best:TASK, a native or spaCy folder, or a file of word2vec, GloVe or fastText
+vectors: ??? # a run or best:TASK, a native, Hub or spaCy folder, or a file of word2vec, GloVe or fastText

@@ -40,6 +40,7 @@ def test_any_words_and_values_survive_or_the_change_is_reported(tmp_path, format
     shape = len(words), data.draw(st.integers(1, 4))
     values = st.floats(width=32, allow_nan=False, allow_infinity=False)
     matrix = data.draw(arrays(np.float32, shape, elements=values))
+    assume(matrix.any(axis=1).all())  # a row of zeros is a missing word
     # A binary file of one or two values may by chance be text too: 0.7 is the bytes "333?".
     assume(format != "word2vec_binary" or not matrix.tobytes().isascii() or not matrix.all())
     notes = export(WordVectors(Vocabulary(words), matrix, Normalization()), format, tmp_path / "v")
@@ -79,7 +80,7 @@ def test_letters_that_nfc_splits_are_reported(tmp_path, vectors_of, format):
     split = ["\u09b9\u09df", "\u095b\u0930\u093e", "\ufb2a\u05dd"]  # Bengali, Hindi, Hebrew
     vectors = vectors_of([*map(Normalization(), split), "বাংলা", "café"])
     notes = export(vectors, format, tmp_path / "v")
-    if format == "native":
+    if format in ("native", "hub"):  # which compose the letters of a text themselves
         assert notes == []
     else:
         [note] = notes

@@ -151,18 +151,18 @@ def test_numbers_equal_those_of_python(load, layout):
     random = np.random.default_rng(0)
     values = random.normal(size=3000) * 10.0 ** random.integers(-30, 30, 3000)
     fields = [layout % value for value in values.tolist()]
-    vectors = load("".join(f"w{n} {field}\n" for n, field in enumerate(fields)).encode())
+    vectors = load("".join(f"w{n} {field} 0.5\n" for n, field in enumerate(fields)).encode())
     np.testing.assert_array_equal(vectors.matrix[:, 0], np.float32(list(map(float, fields))))
 
 
 @given(st.text('0123456789+-.eE_#"\x1c\xa0٣', min_size=1, max_size=5))
 def test_a_field_is_read_as_python_reads_it_or_its_place_is_named(load, field):
     try:
-        vectors = load(f"a 0.5\nb {field}\nc 0.5\n".encode())
+        vectors = load(f"a 0.5 0.5\nb 0.5 {field}\nc 0.5 0.5\n".encode())
     except SynvecError as error:
         assert " 2: " in str(error)
     else:
-        assert vectors["b"][0] == np.float32(float(field.strip()))
+        assert vectors["b"][1] == np.float32(float(field.strip()))
 
 
 def zipped():

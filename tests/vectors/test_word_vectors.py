@@ -65,7 +65,7 @@ def test_a_matrix_of_other_rows_or_of_pickled_objects_is_refused(folder, matrix)
 @pytest.mark.parametrize("version", [1, 2])
 def test_the_current_version_is_written_and_earlier_ones_open(folder, vectors_of, version):
     header = json.loads((folder / "vectors.json").read_text())
-    assert header["format_version"] == 3
+    assert header["format_version"] == 4
     (folder / "vectors.json").write_text(json.dumps(header | {"format_version": version}))
     assert digest_vectors(WordVectors.load(folder)) == digest_vectors(vectors_of(WORDS))
 

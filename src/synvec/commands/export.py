@@ -5,17 +5,17 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from synvec.errors import SynvecError, check_choice
+from synvec.errors import SynvecError
 from synvec.runs.best import reference_to
 from synvec.runs.directory import refuse_overwriting
-from synvec.vectors.export import FORMATS, export
+from synvec.vectors.export import check_format, export
 from synvec.vectors.postprocessing import check_postprocessing
 
 log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> None:
-    check_choice("format", config.format, FORMATS)
+    check_format(config.format, config.dtype)
     check_postprocessing(**config.postprocess)  # before a large file is read
     reference = reference_to(str(config.vectors), config)
     source = reference.path
@@ -31,6 +31,6 @@ def run(config: DictConfig) -> None:
         from synvec.report.model_card import model_card  # its imports would slow the other formats
 
         card = model_card(source, vectors)
-    for note in export(vectors, config.format, out, card):
+    for note in export(vectors, config.format, out, card, config.dtype):
         log.warning("%s", note)
     log.info("Wrote %s vectors of %d dimensions to %s", f"{len(vectors):,}", vectors.dim, out)

@@ -1,5 +1,6 @@
 """Writing vectors for other tools."""
 
+import logging
 import re
 import shutil
 import unicodedata
@@ -13,18 +14,21 @@ from synvec.disk.files import replacing
 from synvec.errors import SynvecError, check_choice
 from synvec.vectors.formats.contents import count_with_examples
 from synvec.vectors.formats.fasttext import write_fasttext
-from synvec.vectors.formats.hub import write_hub
 from synvec.vectors.formats.native import new_folder
 from synvec.vectors.formats.word2vec import write_binary, write_text
 from synvec.vectors.interop import save_spacy
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
+log = logging.getLogger(__name__)
+
 _FILE_FORMATS = ("word2vec", "word2vec_binary", "glove", "fasttext")
 FORMATS = (*_FILE_FORMATS, "hub", "projector", "spacy", "native")
+DTYPES = ("float32", "float16", "int8")
 
 _COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _CODE_POINTS_SEARCHED = 0x20000  # NFC splits no character above these
+_NO_SUBWORDS = "The folder leaves out unknown words, which `embed` composes from their n-grams."
 _PROJECTOR_CONFIG = """\
 embeddings {
   tensor_name: "synvec"
@@ -34,13 +38,27 @@ embeddings {
 """
 
 
-def export(vectors: WordVectors, format: str, out: str | Path, card: str = "") -> list[str]:
+def check_format(format: str, dtype: str) -> None:
+    check_choice("format", format, FORMATS)
+    check_choice("dtype", dtype, DTYPES)
+    if dtype != "float32" and format != "hub":
+        raise SynvecError(f"Only format=hub can hold dtype={dtype}. Change one of the two.")
+
+
+def export(
+    vectors: WordVectors, format: str, out: str | Path, card: str = "", dtype: str = "float32"
+) -> list[str]:
     """Write `vectors` to `out`, and return notes on any words that other tools may miss.
 
     `card` is the model card of the format `hub`.
     """
-    check_choice("format", format, FORMATS)
+    check_format(format, dtype)
     out = Path(out)
+    if vectors.tokens and format != "native":
+        log.warning(
+            "This format keeps only the model's whole words, and not its tokenizer, so texts will "
+            "get other vectors. format=native keeps both."
+        )
     if format in _FILE_FORMATS:
         return _write_file(vectors, format, out) + _note_split_letters(vectors.words)
     if out.exists() and (not out.is_dir() or any(out.iterdir()) or not out.name):
@@ -50,9 +68,11 @@ def export(vectors: WordVectors, format: str, out: str | Path, card: str = "") -
         return []
     with new_folder(out) as folder:
         if format == "hub":
-            words, notes = _respell(vectors.words, r"\s")
-            write_hub(folder, words, vectors.matrix, vectors.normalization, card)
-        elif format == "projector":
+            from synvec.vectors.formats.hub import write_hub  # which imports slowly
+
+            write_hub(folder, vectors.contents, vectors.provenance, dtype, card)
+            return [_NO_SUBWORDS] if vectors.subwords else []
+        if format == "projector":
             notes = _write_projector(vectors, folder)
         else:
             notes = _write_spacy(vectors, folder)

@@ -33,6 +33,14 @@ class Provenance:
     def __or__(self, other: "Provenance") -> "Provenance":
         return Provenance(self.teachers | other.teachers, self.texts | other.texts)
 
+    def without_folders(self) -> "Provenance":
+        """Return what may be published, in which a teacher from a folder has no name."""
+        teachers = {
+            f"local model {number}" if Path(name).is_absolute() else name: teacher
+            for number, (name, teacher) in enumerate(self.teachers.items(), 1)
+        }
+        return Provenance(teachers, self.texts)
+
     def to_json(self) -> dict[str, Any]:
         return {"teachers": self.teachers, "texts": list(map(asdict, sorted(self.texts)))}
 

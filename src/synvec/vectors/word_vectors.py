@@ -14,13 +14,13 @@ import numpy as np
 from synvec.disk.store import digest
 from synvec.disk.text import check_encoding
 from synvec.errors import SynvecError, check_flag, check_integer
-from synvec.normalize import Normalization
+from synvec.normalize import Normalization, language_of
 from synvec.vectors import interop
 from synvec.vectors.formats import fasttext
 from synvec.vectors.formats.contents import Contents
 from synvec.vectors.formats.native import read_native, write_native
 from synvec.vectors.formats.word2vec import read_word2vec
-from synvec.vectors.pooling import Splitter, Text, embed_texts
+from synvec.vectors.pooling import Text, count_tokens, in_batches, means
 from synvec.vectors.postprocessing import (
     check_postprocessing,
     fit_subwords,
@@ -29,12 +29,14 @@ from synvec.vectors.postprocessing import (
 )
 from synvec.vectors.provenance import Provenance
 from synvec.vectors.subwords import Subwords
+from synvec.vectors.tokens import Tokens
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from spacy.language import Language
 
+    from synvec.vectors.splitting import Splitter
     from synvec.vectors.transformer import TextEmbedder
 
 log = logging.getLogger(__name__)
@@ -50,6 +52,7 @@ class WordVectors:
     notes: tuple[str, ...] = ()  # what was guessed or changed while reading another tool's file
     subwords: Subwords | None = None  # a row of `matrix` already holds its word's n-grams
     provenance: Provenance = field(default_factory=Provenance)
+    tokens: Tokens | None = None  # of another tool's static model, whose whole words these are
 
     def __post_init__(self) -> None:
         matrix = np.ascontiguousarray(self.matrix, np.float32).view()
@@ -65,6 +68,11 @@ class WordVectors:
     @property
     def dim(self) -> int:
         return self.matrix.shape[1]
+
+    @property
+    def composer(self) -> Subwords | Tokens | None:
+        """Return what gives vectors to unknown words, if anything does."""
+        return self.subwords or self.tokens
 
     @cached_property
     def unit_matrix(self) -> np.ndarray:
@@ -88,7 +96,7 @@ class WordVectors:
             raise TypeError(f"Expected a word; got {word!r:.60}. For rows, index `matrix`.")
         if word in self:
             return self.matrix[self.id(word)]
-        if self.subwords is None:
+        if self.composer is None:
             raise KeyError(word)
         return self.look_up([word])[0]
 
@@ -104,6 +112,9 @@ class WordVectors:
             found = self.vocabulary.id(word)
         if found == UNKNOWN and " " in word:  # most formats write a space as an underscore
             found = self.id(word.replace(" ", "_"))
+        if found == UNKNOWN and self.normalization.phrases:  # `women's rights` has three tokens
+            splitter = self.splitter()
+            found = self.vocabulary.id(splitter.words.get(splitter.spell(word), word))
         return found
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
@@ -115,15 +126,15 @@ class WordVectors:
 
     def extended(self, words: Iterable[str]) -> "WordVectors":
         """Return these vectors, with a further row for each word that only subwords can give."""
-        if self.subwords is None:
+        if self.composer is None:
             return self
         new = sorted({self.normalization(word) for word in set(words) if word not in self})
-        composed = self.subwords.compose(new)
+        composed = self.composer.compose(new)
         has_vector = np.count_nonzero(composed, axis=1) > 0
         counts = np.pad(self.vocabulary.counts, (0, has_vector.sum()))
         vocabulary = Vocabulary([*self.words, *compress(new, has_vector)], counts)
         matrix = np.vstack([self.matrix, composed[has_vector]])
-        return WordVectors(vocabulary, matrix, self.normalization, provenance=self.provenance)
+        return replace(self, vocabulary=vocabulary, matrix=matrix)
 
     def similarity(self, a: str | np.ndarray, b: str | np.ndarray) -> float:
         """Return the cosine of two words or vectors, or 0 if either is zeros."""
@@ -142,15 +153,32 @@ class WordVectors:
 
     def embed(self, texts: Iterable[Text], language: str | None = None) -> np.ndarray:
         """Return the mean of each text's word vectors. A text is a string or a list of tokens."""
-        return embed_texts(texts, self.splitter(language), self.look_up)
+        parts = [self._embed_batch(batch, language) for batch in in_batches(texts)]
+        return parts[0] if len(parts) == 1 else np.vstack([self.matrix[:0], *parts])
 
     def tokenize(self, text: Text, language: str | None = None) -> list[str]:
         """Return the words that `embed` looks up: as in the corpus, with its phrases joined."""
+        if self.tokens:
+            [ids] = self.tokens.ids([_as_string(text)])
+            return list(map(self.tokens.tokenizer.id_to_token, ids))
         words = self.splitter(language)(text)
+        if isinstance(text, str):
+            return words
         return [self.words[self.id(word)] if word in self else self._spell(word) for word in words]
 
-    def splitter(self, language: str | None = None) -> Splitter:
-        return Splitter(self.normalization, language or self.normalization.language, self)
+    def splitter(self, language: str | None = None) -> "Splitter":
+        """Return the rule from a text to words, which is made once for each language."""
+        if language not in self._splitters:
+            from synvec.vectors.splitting import Splitter
+
+            code = language_of(language or "") or self.normalization.language
+            rule = replace(self.normalization, language=code)
+            self._splitters[language] = Splitter(self.words, rule)
+        return self._splitters[language]
+
+    @cached_property
+    def _splitters(self) -> dict[str | None, "Splitter"]:
+        return {}
 
     def postprocessed(
         self, center: bool = False, remove_components: int = 0, subwords: bool = False
@@ -166,26 +194,28 @@ class WordVectors:
             shift = mean if center else 0
             components = top_components(self.matrix, mean, remove_components)
             vectors = replace(self, matrix=project_out(self.matrix, shift, components))
-            if self.subwords is not None:
-                rows = project_out(self.subwords.matrix, shift, components)
-                vectors = replace(vectors, subwords=replace(self.subwords, matrix=rows))
-        if subwords and vectors.subwords is None:
+            for name in ("subwords", "tokens"):
+                if table := getattr(self, name):
+                    rows = project_out(table.matrix, shift, components)
+                    vectors = replace(vectors, **{name: replace(table, matrix=rows)})
+        if subwords and vectors.composer is None:
             log.info("Fitting n-grams to %s words", f"{len(vectors):,}")
             vectors = replace(vectors, subwords=fit_subwords(vectors.words, vectors.matrix))
         return vectors
 
     def save(self, folder: str | Path) -> None:
         """Write the native format to a folder that does not exist yet."""
-        contents = Contents(
-            self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords
-        )
-        write_native(Path(folder), contents, self.provenance)
+        write_native(Path(folder), self.contents, self.provenance, self.tokens)
+
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords)
 
     @classmethod
     def load(
         cls, path: str | Path, *, lenient: bool = False, encoding: str | None = None
     ) -> "WordVectors":
-        """Open a run directory, a native folder, or a file of word2vec, GloVe or fastText.
+        """Open a run directory, a native or Hub folder, or a file of word2vec, GloVe or fastText.
 
         A file is UTF-8 unless it has a byte-order mark or `encoding` is given. With `lenient`,
         invalid bytes in its words become U+FFFD.
@@ -195,10 +225,15 @@ class WordVectors:
         path = Path(path).expanduser()
         if not path.exists():
             raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
-        if path.is_dir():
-            contents, provenance = read_native(path)
-            return cls(*contents, provenance)
-        if header := fasttext.read_header(path):
+        if (path / "modules.json").exists() or (path / "model.safetensors").exists():
+            from synvec.vectors.formats.hub import read_hub
+
+            contents, provenance, tokens = read_hub(path)
+            vectors = cls(*contents, provenance, tokens)
+        elif path.is_dir():
+            contents, provenance, tokens = read_native(path)
+            return cls(*contents, provenance, tokens)
+        elif header := fasttext.read_header(path):
             vectors = cls(*fasttext.read_fasttext(path, header, encoding, lenient))
         else:
             vectors = cls(*read_word2vec(path, encoding, lenient))
@@ -236,13 +271,28 @@ class WordVectors:
 
     def look_up(self, words: Sequence[str]) -> np.ndarray:
         """Return each word's own row, or else one composed from its subwords, or else zeros."""
-        ids = self.ids(words)
-        known = ids != UNKNOWN
-        rows = np.zeros((len(ids), self.dim), np.float32)
-        rows[known] = self.matrix[ids[known]]
-        if self.subwords is not None:
-            rows[~known] = self.subwords.compose([self._spell(w) for w in compress(words, ~known)])
+        return self._rows(words, self.ids(words))
+
+    def _rows(self, words: Sequence[str], ids: np.ndarray) -> np.ndarray:
+        is_unknown = ids == UNKNOWN
+        rows = self.matrix[ids] if len(self) else np.zeros((len(ids), self.dim), np.float32)
+        rows[is_unknown] = 0
+        if self.composer:
+            unknown = [self._spell(word) for word in compress(words, is_unknown)]
+            rows[is_unknown] = self.composer.compose(unknown)
         return rows
+
+    def _embed_batch(self, texts: list[Any], language: str | None) -> np.ndarray:
+        if self.tokens:
+            return self.tokens.embed(list(map(_as_string, texts)))
+        if isinstance(texts[0], str):
+            words, counts = self.splitter(language).count(texts)
+            ids = self.vocabulary.ids(words)
+        else:
+            words, counts = count_tokens(list(map(self.normalization.joined, texts)))
+            ids = self.ids(words)
+        rows = self._rows(words, ids)
+        return means(counts, rows, (ids != UNKNOWN) | rows.any(axis=1))
 
     def _spell(self, word: str) -> str:
         """Return an unknown word in the spelling from which its n-grams are taken."""
@@ -280,7 +330,13 @@ def digest_vectors(vectors: WordVectors) -> str:
     subwords = vectors.subwords
     if subwords is not None:
         parts += [asdict(subwords.ngrams), _sha256(subwords.buckets), _sha256(subwords.matrix)]
+    if vectors.tokens is not None:
+        parts += [vectors.tokens.settings, _sha256(vectors.tokens.matrix)]
     return digest(parts)
+
+
+def _as_string(text: Text) -> str:
+    return text if isinstance(text, str) else " ".join(text)
 
 
 def _sha256(array: np.ndarray) -> str:

@@ -14,8 +14,8 @@ from synvec.normalize import ENGLISH, language_of
 
 _TYPEWRITER = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "…": "..."}
 _TYPEWRITER |= {letters: unicodedata.normalize("NFKC", letters) for letters in "ﬀﬁﬂﬃﬄﬅﬆ"}
-_INVISIBLE = re.compile(
-    r"[\0-\x08\x0e-\x1b\x7f\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+INVISIBLE = re.compile(
+    r"[\0-\x08\x0e-\x1b\x7f\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
 _ODD_SPACES = [char for char in map(chr, range(0x3001)) if char.isspace() and char not in " \n"]
 _ODD_SPACES.append("\u200b")
@@ -54,7 +54,7 @@ def tokenize_prose(text: str, language: str) -> str:
 
 def plain_lines(text: str) -> list[str]:
     """Return the lines with composed accents, single spaces and no invisible characters."""
-    text = _INVISIBLE.sub("", text)
+    text = INVISIBLE.sub("", text)
     for space in _ODD_SPACES:
         text = text.replace(space, " ")
     lines = map(str.strip, _SPACES.sub(" ", text).split("\n"))

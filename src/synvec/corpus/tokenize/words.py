@@ -73,8 +73,8 @@ _AFTER_CYRILLIC = "\u0530"
 # ICU splits these, and most treebanks do not: a hyphenated word, and a mark such as `...`.
 _TO_JOIN = regex.compile(rf"(?V1)(?<={_LETTER}) ([-‐‑]) (?={_LETTER})|([-.]) (?=\2)")
 # ICU leaves these joined, and treebanks do not: a word that lost its vowel to the next.
-_ELIDED = {
-    language: regex.compile(rf"(?i)\b(?:{words})'(?=\w)")
+ELIDED = {
+    language: regex.compile(rf"\b(?i:{words})'(?=\w)")
     for language, words in {
         "ca": "[dlmnst]",
         "fr": "[cçdjlmnst]|(?:jus|lors|puis|quoi)?qu",
@@ -157,6 +157,6 @@ def _split_by_icu(piece: str, language: str) -> list[str]:
     text = " ".join(WordBreaker(piece.replace("``", '"').replace("''", '"'), language))
     if any(mark in piece for mark in ("-", "‐", "‑", "..")):
         text = _TO_JOIN.sub(lambda join: join[1] or join[2], text)
-    if "'" in piece and language in _ELIDED:
-        text = _ELIDED[language].sub(r"\g<0> ", text)
+    if "'" in piece and language in ELIDED:
+        text = ELIDED[language].sub(r"\g<0> ", text)
     return text.split()

@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -96,7 +97,9 @@ class RowCollector:
     def bad_row(self, place: str, fault: str) -> SynvecError:
         return SynvecError(f"{self.path}, {place}: {fault}. Mend or remove that row.")
 
-    def finish(self, counts: Any = None, subwords: Subwords | None = None) -> Contents:
+    def finish(
+        self, counts: Any = None, subwords: Subwords | None = None, keep_zeros: bool = True
+    ) -> Contents:
         """Return the collected vectors, with each word once and its accents composed."""
         if not self.words:
             raise unknown_format(self.path)
@@ -111,13 +114,17 @@ class RowCollector:
         )
         vocabulary = Vocabulary(self._with_composed_accents(), counts)
 
+        has_vector = matrix.any(axis=1) | keep_zeros
+        if not has_vector.any():
+            raise SynvecError(f"{self.path} has nothing but rows of zeros. Make it again.")
+        self._note("Words left out as their rows are zeros", [*compress(self.words, ~has_vector)])
         first_rows: dict[str, int] = {}
         repeated = []
-        for row, word in enumerate(vocabulary.words):
+        for row, word in compress(enumerate(vocabulary.words), has_vector):
             if word in first_rows:
                 repeated.append(word)
                 continue
-            if repeated:
+            if row > len(first_rows):
                 matrix[len(first_rows)] = matrix[row]  # close the gap in place
             first_rows[word] = row
         self._note("Repeated words, of which the first row was kept", repeated)

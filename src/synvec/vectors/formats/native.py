@@ -1,4 +1,10 @@
-"""synvec's own format: a folder of JSON and NumPy files."""
+"""synvec's own format: a folder of JSON and NumPy files.
+
+- `vectors.json` has the normalization, notes and provenance, and the settings of what follows.
+- `vocabulary.json` has the words and their counts, and `matrix.npy` a float32 row for each.
+- With subwords, `buckets.npy` lists the buckets in use, and `subwords.npy` has a row for each.
+- With another tool's tokenizer, `tokens.npy` has a row for each of its tokens.
+"""
 
 import errno
 import os
@@ -16,9 +22,10 @@ from synvec.normalize import Normalization
 from synvec.vectors.formats.contents import Contents
 from synvec.vectors.provenance import Provenance
 from synvec.vectors.subwords import NGrams, Subwords
+from synvec.vectors.tokens import Tokens
 from synvec.vocabulary import Vocabulary
 
-FORMAT_VERSION = 3  # earlier versions only lack keys, so one reader serves all
+FORMAT_VERSION = 4  # earlier versions only lack keys, so one reader serves all
 
 
 @contextmanager
@@ -34,7 +41,9 @@ def new_folder(path: Path) -> Iterator[Path]:
             raise
 
 
-def write_native(path: Path, contents: Contents, provenance: Provenance) -> None:
+def write_native(
+    path: Path, contents: Contents, provenance: Provenance, tokens: Tokens | None
+) -> None:
     header: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "normalization": contents.normalization.to_json(),
@@ -48,11 +57,14 @@ def write_native(path: Path, contents: Contents, provenance: Provenance) -> None
             np.save(folder / "buckets.npy", subwords.buckets)
             np.save(folder / "subwords.npy", subwords.matrix)
             header["subwords"] = {"ngrams": asdict(subwords.ngrams), "as_spelt": subwords.as_spelt}
+        if tokens is not None:
+            np.save(folder / "tokens.npy", tokens.matrix)
+            header["tokens"] = tokens.settings
         contents.vocabulary.save(folder / "vocabulary.json")
         write_json(folder / "vectors.json", header)
 
 
-def read_native(path: Path) -> tuple[Contents, Provenance]:
+def read_native(path: Path) -> tuple[Contents, Provenance, Tokens | None]:
     """Read a native folder, or the one in a run directory."""
     folder = _find_folder(path)
     header = read_json(folder / "vectors.json", FORMAT_VERSION)
@@ -68,11 +80,14 @@ def read_native(path: Path) -> tuple[Contents, Provenance]:
             if rows.shape[1:] != matrix.shape[1:]:
                 raise ValueError("subwords.npy is not as wide as matrix.npy")
             subwords = Subwords(NGrams(**settings["ngrams"]), buckets, rows, settings["as_spelt"])
+        tokens = None
+        if settings := header.get("tokens"):
+            tokens = Tokens(_read_array(folder / "tokens.npy"), **settings)
         normalization = Normalization(**header["normalization"])
         contents = Contents(vocabulary, matrix, normalization, tuple(header["notes"]), subwords)
         if "provenance" not in header:
-            return contents, Provenance.of_earlier_release(folder)
-        return contents, Provenance.from_json(header["provenance"])
+            return contents, Provenance.of_earlier_release(folder), tokens
+        return contents, Provenance.from_json(header["provenance"]), tokens
     except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise SynvecError(
             f"The vectors in {folder} are damaged ({error}). Copy them again, or make them again."
@@ -88,9 +103,9 @@ def _find_folder(path: Path) -> Path:
         if (folder / "vectors.json").exists() or (folder / "matrix.npy").exists():
             return folder
     raise SynvecError(
-        f"{path} holds no vectors. Give a vector file, a native folder, or a run that trained "
-        "vectors. If a run has not finished, wait for it or repeat its command. In Python, open "
-        "a spaCy pipeline with WordVectors.from_spacy."
+        f"{path} holds no vectors. Give a vector file, a native or Hub folder, or a run that "
+        "trained vectors. If a run has not finished, wait for it or repeat its command. In "
+        "Python, open a spaCy pipeline with WordVectors.from_spacy."
     )
 
 

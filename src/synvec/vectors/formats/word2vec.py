@@ -82,7 +82,7 @@ def _read_binary(header: re.Match[bytes], rows: RowCollector) -> Contents:
             "wrong dimension, or its values are not float32. Copy it again, or save it as text."
         )
     _check_row_count(rows, int(header[1]))
-    return rows.finish()
+    return rows.finish(keep_zeros=False)
 
 
 def _read_text(path: Path, encoding: str | None, lenient: bool) -> Contents:
@@ -117,7 +117,7 @@ def _read_text(path: Path, encoding: str | None, lenient: bool) -> Contents:
             _check_row_count(rows, claimed)
     elif all(_is_number(word.encode()) for word in rows.words) and "." in "".join(rows.words):
         raise unknown_format(path)  # a matrix without words
-    return rows.finish()
+    return rows.finish(keep_zeros=False)
 
 
 def _read_filled_lines(path: Path, encoding: str | None) -> Iterator[Line]:
