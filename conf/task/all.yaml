@@ -1,4 +1,4 @@
-# Every task whose data is open
+# The tasks of the suites intrinsic, syntax, paper_contexts and paper_won
 defaults:
   - intrinsic
   - google_lrcos

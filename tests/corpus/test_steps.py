@@ -141,7 +141,7 @@ def test_vectors_split_text_as_their_corpus_was_split(tmp_path):
     result = synvec.task("classification", vectors, f"task.classification.path={table}").run(
         vectors
     )
-    assert (result.score, result.covered) == (1, 12)
+    assert (result.score, result.metrics["token_coverage"]) == (1, 1)
     with pytest.raises(SynvecError, match="context=linear"):
         train(tmp_path, "corpus.phrases=auto", "context=deps")
 

@@ -105,7 +105,8 @@ def test_a_text_without_a_known_word_is_a_miss_and_the_baseline_needs_no_vectors
     task = make_task("classification", path=path)
     result = task.run(random_vectors(["up", "down"]))
     assert (result.items["hits"], result.covered) == ([1, 1, 0] * 4, 8)
-    assert result.metrics == task.run(random_vectors(["zzz"])).metrics == {"baseline": 1}
+    assert result.metrics == pytest.approx({"token_coverage": 2 / 3, "baseline": 1})
+    assert task.run(random_vectors(["zzz"])).metrics == {"baseline": 1}
 
 
 def test_banking77_is_a_logistic_regression_on_unit_vectors(rows, tmp_path, unlearnt):

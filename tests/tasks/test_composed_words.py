@@ -26,8 +26,7 @@ def test_composed_items_are_counted_apart(name, settings, some):
     task = make_task(name, **settings[name])
     composing, plain = task.run(with_subwords(some)), task.run(some)
     assert (plain.composed, composing.covered - composing.composed) == (0, plain.covered)
-    # Each of the classified texts has some trained word.
-    assert bool(composing.to_json()["composed"]) == (name != "classification")
+    assert composing.to_json()["composed"] or composing.metrics["composed_token_share"]
     assert (composing.covered == composing.total) == (name not in ("analogy", "bats"))
     assert composing.protocol_digest == plain.protocol_digest
     assert task.run(with_subwords(some), some.words) == task.run(some, some.words)

@@ -98,8 +98,9 @@ def test_the_splits_follow_the_files_of_judgements(tmp_path, sizes, totals):
 
 def test_the_order_of_lines_and_the_form_of_the_judgements_change_nothing(tmp_path):
     first = run(tmp_path, test=[(1, 2, 1), (2, 3, 2)])
-    write(tmp_path / "qrels" / "test.tsv", "2,3,2.0\r\n\r\n1,2,1\r\n")
-    assert run(tmp_path, documents=dict(reversed(DOCUMENTS.items()))) == first
+    for text in ("2,3,2.0\r\n\r\n1,2,1\r\n", "by;Score;doc_id;qid\nAl;2;3;2\n;1;2;1"):
+        write(tmp_path / "qrels" / "test.tsv", text)
+        assert run(tmp_path, documents=dict(reversed(DOCUMENTS.items()))) == first
 
 
 @pytest.mark.parametrize(

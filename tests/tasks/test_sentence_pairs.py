@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,7 @@ SAVED = {
     "no header": as_csv(PAIRS),
     "header": as_csv([NAMES, *PAIRS]),
     "names in another language": as_csv([["eins", "zwei", "Wert"], *PAIRS]),
+    "accents as macOS writes them": normalize("NFD", as_csv(PAIRS)),
     "bars": as_csv(PAIRS, delimiter="|"),
     "excel": as_csv([(a, b, str(r).replace(".", ",")) for a, b, r in PAIRS], delimiter=";"),
     "glue, which quotes nothing": "\n".join(

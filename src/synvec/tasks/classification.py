@@ -21,6 +21,7 @@ from synvec.tasks.result import Category, Scores, ratio_summary
 from synvec.tasks.text_task import TextSource, TextTask
 from synvec.vectors.word_vectors import WordVectors
 
+_SAMPLE_SIZE = 300  # texts, since splitting all of them a second time would take long
 _LINE_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)  # as in IMDB's reviews
 
 
@@ -121,6 +122,7 @@ class Classification(TextTask):
         right &= covered  # a lucky guess for a text with no known word is no hit
         return Scores(
             **ratio_summary(right[self.tested], np.ones(self.tested.sum()), "text"),
+            metrics=self._token_shares(vectors),
             categories=self._scores_by_class(right, covered),
             notes=convergence_notes(converged, self.key),
         )
@@ -175,6 +177,20 @@ class Classification(TextTask):
 
     def _covered(self, vectors: WordVectors) -> np.ndarray:
         return self.embedded(vectors).any(axis=1) & self.tested
+
+    def _token_shares(self, vectors: WordVectors) -> dict[str, float]:
+        """Return the shares of tokens that have a vector, in an even sample of the texts."""
+        sample = self.texts[:: len(self.texts) // _SAMPLE_SIZE + 1]
+        text = "\n".join(sample)
+        tokens = vectors.tokenize(text if self.tokenize else text.split(), self.language)
+        counts = Counter(tokens)
+        weights = np.array(list(counts.values())) / max(len(tokens), 1)
+        has_vector = vectors.look_up(list(counts)).any(axis=1)
+        shares = {"token_coverage": float(weights @ has_vector)}
+        if vectors.subwords:
+            is_composed = has_vector & [token not in vectors for token in counts]
+            shares["composed_token_share"] = float(weights @ is_composed)
+        return shares
 
     def _scores_by_class(self, right: np.ndarray, covered: np.ndarray) -> dict[str, Category]:
         scores = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from icu4py.breakers import WordBreaker
@@ -16,7 +17,8 @@ def words_in(text: str) -> list[str]:
 
     ICU has dictionaries for the scripts without spaces, and picks them by the script.
     """
-    return [word for word in WordBreaker(text.casefold(), "und") if word[0].isalnum()] or [text]
+    plain = normalize("NFC", text).casefold().replace("’", "'")
+    return [word for word in WordBreaker(plain, "und") if word[0].isalnum()] or [plain]
 
 
 def tfidf() -> Any:

@@ -25,6 +25,7 @@ class Retrieval(TextTask):
     """
 
     metric = "ndcg@10"
+    recipe = "texts"
     baseline_method = "BM25"
 
     def read(self, path: Path) -> list[str]:

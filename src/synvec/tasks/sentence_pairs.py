@@ -21,6 +21,7 @@ class SentencePairs(TextTask):
     """Scores a table of rated pairs, or the dev or test table of a folder."""
 
     metric = "spearman"
+    recipe = "texts"
 
     def __init__(
         self,

@@ -2,6 +2,7 @@
 
 from itertools import compress
 from pathlib import Path
+from unicodedata import normalize
 
 from synvec.disk.cells import NUMBER, as_text
 from synvec.disk.table_reader import json_record
@@ -11,6 +12,8 @@ from synvec.tasks.datasets.catalogue import stored_copy
 from synvec.tasks.datasets.columns import as_number, matching, word_table
 from synvec.tasks.datasets.data_files import Encoding, files_by_split, visible_files
 from synvec.tasks.datasets.hash_split import choose_file, in_split
+
+_COLUMNS = "q(uery)? ?id|query", "(corpus|doc(ument)?) ?id", "score|relevance|grade"
 
 Grades = dict[int, float]  # of one query's relevant documents, by their numbers from 0
 
@@ -60,7 +63,7 @@ def _read_texts(path: Path, encoding: Encoding) -> dict[str, str]:
                 raise ValueError(f"an earlier line has the id {name!r} too")
         except ValueError as problem:
             raise SynvecError(f"{path}, line {number}: {problem}.") from problem
-        texts[name] = as_text([record.get("title"), record["text"]])
+        texts[name] = normalize("NFC", as_text([record.get("title"), record["text"]]))
     return texts
 
 
@@ -68,14 +71,14 @@ def _read_judgements(
     path: Path, queries: dict[str, str], numbers: dict[str, int], encoding: Encoding, key: str
 ) -> dict[str, Grades]:
     """Return the grades that each query's documents were given, relevant or not."""
-    table = word_table(
-        path, encoding.lines(path), lambda row: 0 in matching(row, "q(uery)? ?(id)?"), key, 3
-    )
+    table = word_table(path, encoding.lines(path), lambda row: matching(row, _COLUMNS[0]), key, 3)
+    named = [column for name in _COLUMNS for column in matching(table.header, name)]
     judgements: dict[str, Grades] = {}
     for row in table.rows():
-        if len(row.filled) != 3 or not NUMBER.fullmatch(row.filled[2]):
+        cells = list(map(row.at, named)) if len(named) == 3 else row.filled
+        if len(cells) != 3 or not NUMBER.fullmatch(cells[2]):
             raise table.error(row, "expected a query's id, a document's id and a numeric grade.")
-        query, document, written = row.filled
+        query, document, written = cells
         if query not in queries:
             raise table.error(row, f"queries.jsonl has no query with the id {query!r}.")
         if document not in numbers:

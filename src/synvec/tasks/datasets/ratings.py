@@ -1,7 +1,9 @@
 """Reading pairs of words or of texts, and their ratings, from a table."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -93,7 +95,12 @@ class PairTable:
                 )
         if (first, second, rating, width) != (0, 1, 2, 3):
             notes.append(f"Columns {first + 1} and {second + 1} are rated by column {rating + 1}.")
-        return [RatedPair(x.at(first), x.at(second), as_number(x.at(rating))) for x in rows], notes
+        composed = partial(unicodedata.normalize, "NFC")  # or a pair might change its split
+        pairs = [
+            RatedPair(composed(row.at(first)), composed(row.at(second)), as_number(row.at(rating)))
+            for row in rows
+        ]
+        return pairs, notes
 
     def _is_header(self, row: Row) -> object:
         names_members = matching(row, self._first_name) and matching(row, self._second_name)
