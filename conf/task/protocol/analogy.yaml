@@ -1,3 +1,7 @@
+# Any listed answer counts. The score is over all items, and metrics.macro_accuracy over relations.
+# LRCos asks each distinct pair once; the other methods ask every ordered choice of two pairs.
+# Li et al. do not say how they averaged, or how they turned questions into pairs.
+# A file may have `: section` lines, and a folder's subfolders are groups of relations.
 defaults:
   - _self_
 

@@ -1,3 +1,6 @@
+# The texts may be one table; a train table with a dev or test table; one file for each class, with
+# a text a line; or one folder for each class, with a text a file. Without a dev split, a fifth of
+# each class's training texts is the dev split.
 defaults:
   - _self_
 

@@ -1,3 +1,6 @@
+# Li et al. do not give C, the scaling or a rule for unknown words. Here vectors have length one,
+# padding is zeros, an unknown word is the mean vector, and the dev split is not trained on.
+# Under conlleval's rules a stray I-X opens a span; iob2 is strict.
 defaults:
   - _self_
 

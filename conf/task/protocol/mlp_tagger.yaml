@@ -1,3 +1,5 @@
+# Nishida and Nakayama give the window, the hidden units and the optimizer, SMORMS3. The rest is our
+# choice. The test set is scored once, with the weights of the best epoch on the dev set.
 defaults:
   - _self_
 

@@ -1,3 +1,5 @@
+# Chen and Manning's arc-standard parser, with settings that were chosen on EWT's dev set. It skips
+# non-projective training trees, and keeps the weights with the best UAS on the dev set.
 defaults:
   - _self_
 

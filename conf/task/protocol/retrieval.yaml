@@ -1,3 +1,5 @@
+# A query with no relevant document scores 0, as in trec_eval. A document with no known word is
+# never retrieved, and metrics.document_coverage is the share of the others.
 defaults:
   - _self_
 
