@@ -30,7 +30,7 @@ class CompiledRaces(Fused):
             return torch.tensor(race(*tables, *rows, *ids, *rates, *bags, 0, cuts[-1]))
         bounds = optimizer.id_bounds(batch, cuts)[side]
         limits = np.diff(bounds).max(initial=0), optimizer.max_words_per_row(batch)
-        local = LocalTable(optimizer.subword_table, model.dim, *limits)
+        local = LocalTable(optimizer.subword_table, *limits)
         tables[side] = local.rows
         rows[side] = np.empty_like(ids[side])
         total = 0.0

@@ -3,6 +3,7 @@
 A SIMD vector is one Numba value with a float in each of its lanes, so a kernel can say what stays
 in registers. It has eight lanes, which LLVM maps to one AVX register, or to two of SSE or NEON. A
 wide vector has sixteen where the processor has AVX-512. That pays only in a compute-bound loop.
+A loop that waits for memory takes a line vector, which is a whole cache line on any processor.
 """
 
 import atexit
@@ -50,6 +51,7 @@ def _llvm_type(kind: _Lanes) -> Any:
 
 _lanes = _Lanes(LANES)
 _wide = _Lanes(WIDE_LANES)
+_line = _Lanes(CACHE_LINE)
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm_type(kind)))
 
 
@@ -125,6 +127,7 @@ _define_operator("fdiv", operator.truediv)
 
 splat = _unary(lambda _, x: x)  # a number in every lane
 wide_splat = intrinsic(lambda _, x: _typed(lambda _, x: x, x, lanes=_wide))
+line_splat = intrinsic(lambda _, x: _typed(lambda _, x: x, x, lanes=_line))
 absolute = _unary(lambda b, x: _elementwise(b, "fabs", x))
 square_root = _unary(lambda b, x: _elementwise(b, "sqrt", x, fastmath=_FLAGS))
 at_most = _binary(lambda b, x, limit: b.select(b.fcmp_ordered(">", x, limit), limit, x))
@@ -145,6 +148,18 @@ def row_of(_: Any, table: Any, index: Any) -> Any:
 
 
 @intrinsic
+def as_row_list(_: Any, space: Any) -> Any:
+    """Return an array of `intp` as a list that holds pointers to rows."""
+    kind = types.CPointer(types.CPointer(types.float32))
+
+    def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        array = context.make_array(space)(context, builder, args[0])
+        return builder.bitcast(array.data, context.get_value_type(kind))
+
+    return kind(space), lower
+
+
+@intrinsic
 def choose(_: Any, condition: Any, first: Any, second: Any) -> Any:
     """Return `first if condition else second`, without a branch that could be mispredicted."""
     return first(condition, first, second), lambda _, builder, __, args: builder.select(*args)
@@ -160,7 +175,9 @@ def _loading(kind: _Lanes) -> Any:
     return intrinsic(lambda _, row, column: (kind(row, column), lower))
 
 
-load, wide_load = _loading(_lanes), _loading(_wide)
+load = _loading(_lanes)
+wide_load = _loading(_wide)
+line_load = _loading(_line)
 
 
 @intrinsic
@@ -233,4 +250,5 @@ def _on_the_stack(kind: Any) -> Any:
 
 
 wide_registers = _on_the_stack(_wide)
+line_registers = _on_the_stack(_line)
 row_registers = _on_the_stack(types.CPointer(types.float32))

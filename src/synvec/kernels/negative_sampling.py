@@ -17,11 +17,16 @@ from synvec.kernels.lanes import (
     LANES,
     WIDE_LANES,
     absolute,
+    as_row_list,
     at_most,
     choose,
     inlined,
     kernel,
+    line_load,
+    line_registers,
+    line_splat,
     load,
+    prefetch,
     prefetch_line,
     row_of,
     row_registers,
@@ -37,6 +42,7 @@ from synvec.kernels.lanes import (
 Kernel = Callable[..., float]
 Table = tuple[ndarray, ndarray]  # the thread's private copy of the first rows, and all rows
 _TILE = 32  # contexts scored at once; a larger bag takes several steps
+_BAGS_AHEAD = 3  # to prefetch, where a bag may be one pair, which is trained sooner than fetched
 
 
 @inlined
@@ -115,6 +121,26 @@ def _add_products(sums: Any, vector: Any, rows: Any, n_rows: int, dim: int) -> N
             sums[k] += values * wide_load(rows[k], at)
 
 
+@inlined
+def _score_in_twos(
+    scores: ndarray, contexts: Any, size: int, targets: Any, n_targets: int, dim: int
+) -> None:
+    """Score each context against each target. Two contexts share each load of a target."""
+    sums, next_sums = wide_registers(n_targets), wide_registers(n_targets)
+    for j in range(0, size, 2):
+        context, next_context = contexts[j], contexts[min(j + 1, size - 1)]
+        for k in range(n_targets):
+            sums[k] = next_sums[k] = wide_splat(0.0)
+        for at in range(0, dim, WIDE_LANES):
+            for k in range(n_targets):
+                target = wide_load(targets[k], at)
+                sums[k] += wide_load(context, at) * target
+                next_sums[k] += wide_load(next_context, at) * target
+        for k in range(n_targets):
+            scores[j, k] = total(sums[k])
+            scores[j + 1, k] = total(next_sums[k])
+
+
 @cache
 def skip_gram(n_targets: int) -> Kernel:
     """Return the kernel in which each context predicts the word on its own."""
@@ -140,15 +166,8 @@ def skip_gram(n_targets: int) -> Kernel:
                 upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
                 size = min(_TILE, offsets[bag + 1] - first)
                 for j in range(size):
-                    for k in range(n_targets):
-                        sums[k] = wide_splat(0.0)
                     context_rows[j] = _row(inputs, contexts[first + j])
-                    for at in range(0, dim, WIDE_LANES):
-                        context = wide_load(context_rows[j], at)
-                        for k in range(n_targets):
-                            sums[k] += context * wide_load(rows[k], at)
-                    for k in range(n_targets):
-                        steps[j, k] = total(sums[k])
+                _score_in_twos(steps, context_rows, size, rows, n_targets, dim)
                 loss += _scores_to_steps(steps, size, signs, rate)
                 for at in range(0, dim, WIDE_LANES):
                     prefetch_line(upcoming, n_upcoming, at)
@@ -172,7 +191,10 @@ def skip_gram(n_targets: int) -> Kernel:
 
 @cache
 def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel:
-    """Return the kernel in which the contexts' sum, or their mean, predicts the word."""
+    """Return the kernel in which the contexts' sum, or their mean, predicts the word.
+
+    It mostly waits for memory, so each of its two passes over a bag prefetches half of the next.
+    """
     n_upcoming = n_targets + 1
 
     @kernel
@@ -182,52 +204,54 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros_like(signs)
-        scratch = _aligned_rows(2, inputs[1].shape[1])
-        sums = wide_registers(n_targets)
+        scratch = _aligned_rows(1, inputs[1].shape[1])
+        sums = line_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        context_rows = row_registers(_TILE)
+        space = np.empty(_TILE, np.intp)
         loss = 0.0
         for bag in range(start, stop):
-            first, last = offsets[bag], offsets[bag + 1]
+            size = offsets[bag + 1] - offsets[bag]
             following = min(bag + 1, stop - 1)
-            if first == last:
+            if size == 0:
                 continue
-            hidden, change = row_of(scratch, 0), row_of(scratch, 1)
+            if size > len(space):
+                space = np.empty(size, np.intp)
+            context_rows = as_row_list(space)
+            for j in range(size):
+                context_rows[j] = _row(inputs, contexts[offsets[bag] + j])
             for k in range(n_targets):
                 rows[k] = _row(outputs, targets[bag, k])
-                sums[k] = wide_splat(0.0)
+                sums[k] = line_splat(0.0)
                 upcoming[k] = _row(outputs, targets[following, k])
             upcoming[n_targets] = _row(inputs, contexts[offsets[following + 1] - 1])
-            scale = np.float32(1 / (last - first) if average else 1)
-            for tile in range(first, last, _TILE):
-                size = min(_TILE, last - tile)
+            hidden, step = row_of(scratch, 0), row_of(steps, 0)
+            scale = np.float32(1 / size if average else 1)
+            for at in range(0, dim, CACHE_LINE):
+                for k in range(n_upcoming // 2):
+                    prefetch(upcoming[k], at)
+                pooled = line_splat(0.0)
                 for j in range(size):
-                    context_rows[j] = _row(inputs, contexts[tile + j])
-                for at in range(0, dim, WIDE_LANES):
-                    prefetch_line(upcoming, n_upcoming, at)
-                    pooled = wide_splat(0.0)
-                    for j in range(size):
-                        pooled += wide_load(context_rows[j], at)
-                    so_far = wide_load(hidden, at) if tile > first else wide_splat(0.0)
-                    store(hidden, at, so_far + pooled * scale)
-            _add_products(sums, hidden, rows, n_targets, dim)
-            for k in range(n_targets):
-                steps[0, k] = total(sums[k])
-            loss += _scores_to_steps(steps, 1, signs, rate)
-            for k in range(n_targets):
-                sums[k] = wide_splat(steps[0, k])
-            for at in range(0, dim, WIDE_LANES):
-                pooled = wide_load(hidden, at)
-                moved = wide_splat(0.0)
+                    pooled += line_load(context_rows[j], at)
+                pooled *= scale
+                store(hidden, at, pooled)
                 for k in range(n_targets):
-                    target = wide_load(rows[k], at)
-                    moved += sums[k] * target
-                    store(rows[k], at, target + sums[k] * pooled)
-                store(change, at, moved * scale if divide_gradient else moved)
-            for j in range(first, last):
-                row = _row(inputs, contexts[j])
-                for at in range(0, dim, WIDE_LANES):
-                    store(row, at, wide_load(row, at) + wide_load(change, at))
+                    sums[k] += pooled * line_load(rows[k], at)
+            for k in range(n_targets):
+                step[k] = total(sums[k])
+            loss += _scores_to_steps(steps, 1, signs, rate)
+            for at in range(0, dim, CACHE_LINE):
+                for k in range(n_upcoming // 2, n_upcoming):
+                    prefetch(upcoming[k], at)
+                pooled = line_load(hidden, at)
+                change = line_splat(0.0)
+                for k in range(n_targets):
+                    target = line_load(rows[k], at)
+                    change += step[k] * target
+                    store(rows[k], at, target + step[k] * pooled)
+                if divide_gradient:
+                    change *= scale
+                for j in range(size):
+                    store(context_rows[j], at, line_load(context_rows[j], at) + change)
         return loss
 
     return train
@@ -252,7 +276,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
         loss = 0.0
         for bag in range(start, stop):
             first, last = offsets[bag], offsets[bag + 1]
-            following = min(bag + 1, stop - 1)
+            following = min(bag + _BAGS_AHEAD, stop - 1)
             if first == last:
                 continue
             for k in range(n_targets):
@@ -266,7 +290,7 @@ def continuous_window(n_targets: int, n_slots: int) -> Kernel:
             loss += _scores_to_steps(steps, 1, signs, rate)
             for j in range(first, last):
                 row = row_of(inputs, contexts[j])
-                next_slot = slots[min(j + last - first, len(slots) - 1)]
+                next_slot = slots[min(j + offsets[following] - first, len(slots) - 1)]
                 for k in range(n_targets):
                     rows[k] = row_of(outputs, targets[bag, k] * n_slots + slots[j])
                     upcoming[k] = row_of(outputs, targets[following, k] * n_slots + next_slot)

@@ -1,23 +1,25 @@
 """Compose a segment's words in a small table, and add their changes back to their subword rows.
 
-Word `w` is the mean of the rows `subword_rows[offsets[w]:offsets[w + 1]]`.
+Word `w` is the mean of the rows `subword_rows[offsets[w]:offsets[w + 1]]`. The kernels take one
+cache line of all a word's rows at a time, so that the sum or the change stays in registers.
+Indexes are unsigned, which spares Numba's check for negative ones.
 """
 
 import numpy as np
-from numpy import ndarray
+from numpy import ndarray, uint64
 
 from synvec.kernels.lanes import (
-    WIDE_LANES,
+    CACHE_LINE,
     inlined,
     kernel,
-    prefetch_row,
+    line_load,
+    line_splat,
+    prefetch,
     row_of,
     store,
-    wide_load,
-    wide_splat,
 )
 
-_LOOKAHEAD = 6  # rows between a prefetch and its use
+_LOOKAHEAD = uint64(16)  # rows between a prefetch and its use
 
 
 @inlined
@@ -27,11 +29,11 @@ def _number_words(ids: ndarray, local_ids: ndarray, slots: ndarray, words: ndarr
     A slot counts only if `words` confirms it, so `slots` never has to be cleared.
     """
     n_words = 0
-    for i in range(len(ids)):
-        slot = slots[ids[i]]
-        if slot >= n_words or words[slot] != ids[i]:
-            slot = slots[ids[i]] = n_words
-            words[slot] = ids[i]
+    for i, word in enumerate(ids.view(np.uint32)):
+        slot = slots[word]
+        if slot >= n_words or words[uint64(slot)] != word:
+            slot = slots[word] = n_words
+            words[slot] = word
             n_words += 1
         local_ids[i] = slot
     return n_words
@@ -39,19 +41,20 @@ def _number_words(ids: ndarray, local_ids: ndarray, slots: ndarray, words: ndarr
 
 @inlined
 def _list_rows(words: ndarray, offsets: ndarray, subword_rows: ndarray) -> tuple[ndarray, ndarray]:
-    bounds = np.zeros(len(words) + 1, np.int64)
-    for slot in range(len(words)):
-        bounds[slot + 1] = bounds[slot] + offsets[words[slot] + 1] - offsets[words[slot]]
-    rows = np.zeros(bounds[-1] + _LOOKAHEAD, np.int32)
-    for slot in range(len(words)):
-        for k in range(bounds[slot + 1] - bounds[slot]):
-            rows[bounds[slot] + k] = subword_rows[offsets[words[slot]] + k]
+    bounds = np.zeros(len(words) + 1, uint64)
+    for slot, word in enumerate(words):
+        bounds[slot + 1] = bounds[slot] + uint64(offsets[word + 1] - offsets[word])
+    rows = np.zeros(bounds[-1] + _LOOKAHEAD, np.uint32)
+    for slot, word in enumerate(words):
+        start, first = bounds[slot], uint64(offsets[word])
+        for k in range(bounds[slot + 1] - start):
+            rows[start + k] = subword_rows[first + k]
     return bounds, rows
 
 
 @kernel
 def gather(
-    table: ndarray, dim: int, offsets: ndarray, subword_rows: ndarray, ids: ndarray,
+    table: ndarray, offsets: ndarray, subword_rows: ndarray, ids: ndarray,
     local_ids: ndarray, slots: ndarray, words: ndarray, local: ndarray, before: ndarray,
 ) -> tuple[ndarray, ndarray]:  # fmt: skip
     """Put each distinct word of `ids` in `local` and `before`, and its row there in `local_ids`.
@@ -61,23 +64,21 @@ def gather(
     n_words = _number_words(ids, local_ids, slots, words)
     bounds, rows = _list_rows(words[:n_words], offsets, subword_rows)
     for slot in range(n_words):
-        mean, copy = row_of(local, slot), row_of(before, slot)
-        scale = np.float32(1 / (bounds[slot + 1] - bounds[slot]))
-        for at in range(0, dim, WIDE_LANES):
-            store(mean, at, wide_splat(0.0))
-        for j in range(bounds[slot], bounds[slot + 1]):
-            prefetch_row(row_of(table, rows[j + _LOOKAHEAD]), table.shape[1])
-            subword = row_of(table, rows[j])
-            for at in range(0, dim, WIDE_LANES):
-                store(mean, at, wide_load(mean, at) + scale * wide_load(subword, at))
-        for at in range(0, dim, WIDE_LANES):
-            store(copy, at, wide_load(mean, at))
+        first, last = bounds[slot], bounds[slot + 1]
+        scale = np.float32(1 / (last - first))
+        for at in range(0, table.shape[1], CACHE_LINE):
+            summed = line_splat(0.0)
+            for j in range(first, last):
+                prefetch(row_of(table, rows[j + _LOOKAHEAD]), at)
+                summed += line_load(row_of(table, rows[j]), at)
+            store(row_of(local, slot), at, scale * summed)
+            store(row_of(before, slot), at, scale * summed)
     return bounds, rows
 
 
 @kernel
 def scatter(
-    table: ndarray, dim: int, bounds: ndarray, rows: ndarray, local: ndarray, before: ndarray,
+    table: ndarray, bounds: ndarray, rows: ndarray, local: ndarray, before: ndarray,
     words_per_row: ndarray, max_words_per_row: float,
 ) -> None:  # fmt: skip
     """Add each word's change to its subword rows. `words_per_row` is scratch space."""
@@ -85,13 +86,13 @@ def scatter(
         words_per_row[row] = 0
     for row in rows[: bounds[-1]]:
         words_per_row[row] += 1
+    scales = np.empty(bounds[-1], np.float32)
+    for j in range(bounds[-1]):
+        scales[j] = min(1.0, max_words_per_row / words_per_row[rows[j]])
     for slot in range(len(bounds) - 1):
-        change = row_of(before, slot)
-        for at in range(0, dim, WIDE_LANES):
-            store(change, at, wide_load(row_of(local, slot), at) - wide_load(change, at))
-        for j in range(bounds[slot], bounds[slot + 1]):
-            prefetch_row(row_of(table, rows[j + _LOOKAHEAD]), table.shape[1])
-            subword = row_of(table, rows[j])
-            scale = min(1.0, max_words_per_row / words_per_row[rows[j]])
-            for at in range(0, dim, WIDE_LANES):
-                store(subword, at, wide_load(subword, at) + scale * wide_load(change, at))
+        for at in range(0, table.shape[1], CACHE_LINE):
+            change = line_load(row_of(local, slot), at) - line_load(row_of(before, slot), at)
+            for j in range(bounds[slot], bounds[slot + 1]):
+                prefetch(row_of(table, rows[j + _LOOKAHEAD]), at)
+                subword = row_of(table, rows[j])
+                store(subword, at, line_load(subword, at) + scales[j] * change)

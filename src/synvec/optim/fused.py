@@ -211,7 +211,7 @@ class FusedOptimizer(torch.optim.Optimizer, ABC):
                 return sum(kernel(*arguments, *examples) for examples, _ in segments)
             max_ids = np.diff(id_bounds).max(initial=0)
             max_words = self.max_words_per_row(batch, dividing_threads)
-            local = LocalTable(self.subword_table, self.dim, max_ids, max_words)
+            local = LocalTable(self.subword_table, max_ids, max_words)
             return _train_segments(kernel, arguments, self.subword_side, local, segments)
 
         with ThreadPoolExecutor(self.threads) as pool:

@@ -137,7 +137,7 @@ class Worker:
             raise IndexError("an id is outside the vocabulary")
         local = self._spare_tables.pop() if self._spare_tables else None
         if local is None or len(local.rows) <= min(len(ids), table.n_words):
-            local = LocalTable(table, self._optimizer.dim, 2 * len(ids), self._max_words_per_row)
+            local = LocalTable(table, 2 * len(ids), self._max_words_per_row)
         local_ids = np.empty_like(ids)
         local.gather(ids, local_ids)
         return local, local_ids

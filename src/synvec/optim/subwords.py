@@ -51,11 +51,8 @@ class SubwordTable(NamedTuple):
 class LocalTable:
     """One CPU thread's table of the composed words of a segment."""
 
-    def __init__(
-        self, subword_table: SubwordTable, dim: int, max_ids: int, max_words_per_row: float
-    ) -> None:
+    def __init__(self, subword_table: SubwordTable, max_ids: int, max_words_per_row: float) -> None:
         self._table, self._offsets, self._subword_rows = (x.detach().numpy() for x in subword_table)
-        self._dim = dim
         self._max_words_per_row = max_words_per_row
         size = min(max_ids, subword_table.n_words) + 1
         self.rows = aligned_zeros(size, self._table.shape[1]).numpy()
@@ -68,14 +65,14 @@ class LocalTable:
     def gather(self, ids: np.ndarray, local_ids: np.ndarray) -> None:
         """Compose the distinct words of `ids` in `rows`, and write their indexes to `local_ids`."""
         self._gathered = subwords.gather(
-            self._table, self._dim, self._offsets, self._subword_rows, ids, local_ids,
+            self._table, self._offsets, self._subword_rows, ids, local_ids,
             self._slots, self._words, self.rows, self._before,
         )  # fmt: skip
 
     def scatter(self) -> None:
         """Add each word's change since `gather` to its subword rows."""
         subwords.scatter(
-            self._table, self._dim, *self._gathered, self.rows, self._before,
+            self._table, *self._gathered, self.rows, self._before,
             self._words_per_row, self._max_words_per_row,
         )  # fmt: skip
 
