@@ -9,3 +9,5 @@ banking77:
   tokenize: true
   standardize: false
   c: 30.0
+  solver: lbfgs
+  max_iter: 300

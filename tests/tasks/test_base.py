@@ -60,7 +60,7 @@ def test_another_seed_gives_other_outcomes(name, settings, learnt):
 @pytest.mark.parametrize("name", PROTOCOLS)
 def test_every_setting_but_the_seed_changes_the_protocol_digest(name, settings):
     others = {"unknown": "skip", "method": "3cosmul", "split": "dev", "vocabulary": "closed"}
-    others["language"] = "de"
+    others |= {"language": "de", "solver": "lbfgs"}
     original = make_task(name, **settings[name]).fingerprint()
     for key, value in (dict(task_nodes(name)[name]) | settings[name]).items():
         if key in others or isinstance(value, int | float):

@@ -19,5 +19,6 @@ folds: 10        # where the data has no train and test split of its own
 # part, keeps the penalty from depending on how alike the texts' vectors are.
 standardize: true
 c: 1.0           # scikit-learn's C
+solver: newton-cg # or lbfgs, which is quicker with many classes
 max_iter: 100
 seed: ${seed}

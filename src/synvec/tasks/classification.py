@@ -40,6 +40,7 @@ class Classification(TextTask):
         max_iter: int,
         seed: int,
         standardize: bool = True,
+        solver: str = "newton-cg",
         text: Column = None,
         label: Column = None,
         quoted: bool | str | None = None,
@@ -48,6 +49,7 @@ class Classification(TextTask):
         super().__init__(**source)
         check_flag(f"{self.key}.tokenize", tokenize)
         check_flag(f"{self.key}.standardize", standardize)
+        check_choice(f"{self.key}.solver", solver, ("newton-cg", "lbfgs"))
         check_integer(f"{self.key}.folds", folds, 2)
         check_number(f"{self.key}.c", c, positive=True)
         check_integer(f"{self.key}.max_iter", max_iter)
@@ -57,6 +59,7 @@ class Classification(TextTask):
         check_choice(f"{self.key}.quoted", quoted, QUOTINGS)
         self.table = TextTable(text, label, self.key, quoted, self.encoding.name)
         self.standardize = standardize
+        self.solver = solver
         self.tokenize = tokenize
         self.folds = folds
         self.seed = seed
@@ -95,6 +98,7 @@ class Classification(TextTask):
         settings = super().protocol() | {
             "tokenize": self.tokenize,
             "standardize": self.standardize,
+            "solver": self.solver,
             "c": self.c,
             "max_iter": self.max_iter,
         }
@@ -115,7 +119,7 @@ class Classification(TextTask):
 
         model = make_pipeline(
             StandardScaler() if self.standardize else None,
-            LogisticRegression(C=self.c, max_iter=self.max_iter, solver="newton-cg"),
+            LogisticRegression(C=self.c, max_iter=self.max_iter, solver=self.solver),
         )
         right, converged = self._test(model, self.embedded(vectors).astype(np.float64))
         covered = self._covered(vectors)
