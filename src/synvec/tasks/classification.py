@@ -189,7 +189,7 @@ class Classification(TextTask):
         tokens = vectors.tokenize(text if self.tokenize else text.split(), self.language)
         counts = Counter(tokens)
         weights = np.array(list(counts.values())) / max(len(tokens), 1)
-        has_vector = vectors.look_up(list(counts)).any(axis=1)
+        has_vector: Any = vectors.look_up(list(counts)).any(axis=1)
         shares = {"token_coverage": float(weights @ has_vector)}
         if vectors.subwords:
             is_composed = has_vector & [token not in vectors for token in counts]

@@ -53,8 +53,8 @@ class SentencePairs(TextTask):
         return [(split, pair) for split, pairs in self.pairs.items() for pair in pairs]
 
     def coverage(self, vectors: WordVectors) -> tuple[int, int]:
-        known = self.embedded(vectors).any(axis=1)
-        return int(sum(known[::2] & known[1::2])), len(self.ratings)
+        known = self.embedded(vectors).any(axis=1).reshape(-1, 2)
+        return int(known.all(axis=1).sum()), len(self.ratings)
 
     def score(self, vectors: WordVectors, accelerator: str) -> Scores:
         return correlation(cosines_of(self.embedded(vectors)), self.ratings)
