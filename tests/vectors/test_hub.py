@@ -12,9 +12,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from model2vec import StaticModel
+from sklearn.metrics.pairwise import cosine_similarity
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers
 
+import synvec
 from synvec.api import run
+from synvec.config.quoting import literal
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
@@ -23,6 +26,7 @@ from synvec.vectors.export import export
 from synvec.vectors.provenance import Provenance, SeenText
 from synvec.vectors.word_vectors import WordVectors, digest_vectors
 from synvec.vocabulary import Vocabulary
+from tests.support import train
 
 PROSE = {
     "en": "“It wasn’t great,” said Mr. Lee of the well-known U.S. ﬁrm… America’s ports can't "
@@ -330,3 +334,35 @@ def test_a_damaged_folder_or_a_transformer_is_refused(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     with pytest.raises(SynvecError, match="is damaged, or is no static model"):
         WordVectors.load(tmp_path)
+
+
+def test_the_card_shows_no_folder_and_no_value_of_the_data(tmp_path):
+    (folder := tmp_path / "O'Brien v Acme" / "files").mkdir(parents=True)
+    rows = "der hund bellt,Jane Roe\nder hund schläft,Max Moe\n"
+    (folder / "notes.csv").write_text("text,patient\n" + rows * 9, "utf-8")
+    corpus = [
+        "corpus=table",
+        f"corpus.path={literal(str(folder / 'notes.csv'))}",
+        "corpus.where=['patient!=Jane Roe']",
+        "corpus.language=de",
+    ]
+    made = train(tmp_path, *corpus, "model=random", "model.dim=7")
+    run("export", f"vectors={made.path}", "format=hub", f"out={tmp_path}/hub")
+    card = (tmp_path / "hub" / "README.md").read_text()
+    assert all(shown in card for shown in ("language: de", "license: unknown", "model.dim=7"))
+    assert not any(private in card for private in ("Brien", "Acme", "files", "notes", "Roe"))
+
+
+def test_a_folder_is_scored_with_its_own_tokenizer_and_can_be_combined(tmp_path, vectors_of):
+    model = saved_by_model2vec(tmp_path / "theirs")
+    export(vectors_of(["dog", "cat", "dogs"]), "hub", tmp_path / "ours")
+    pairs = [(a, b) for a in ("dogs", "cats walked") for b in ("birds", "the dog", "walks", "cat")]
+    cosines = [cosine_similarity(model.encode(list(pair)))[0, 1] for pair in pairs]
+    lines = [f"{a},{b},{cosine}\n" for (a, b), cosine in zip(pairs, cosines, strict=True)]
+    (tmp_path / "pairs.csv").write_text("".join(lines))
+    task = "task=[sentence_pairs]", f"task.sentence_pairs.path={tmp_path}/pairs.csv"
+    places = "logger=csv", f"output_dir={tmp_path}"
+    scored = synvec.evaluate(f"vectors={tmp_path}/theirs", *task, *places)
+    assert scored.scores["sentence_pairs"] == pytest.approx(1)
+    joined = synvec.combine(f"vectors=[{tmp_path}/ours,{tmp_path}/theirs]", "task=[]", *places)
+    assert {"dogs", "bird"} < set(joined.vectors.words) and joined.vectors.tokens is None

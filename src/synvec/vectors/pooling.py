@@ -28,20 +28,15 @@ def in_batches(texts: Iterable[Text]) -> Iterator[list[Any]]:
 
 
 def count_items(lists: Any) -> tuple[list[Any], Any]:
-    """Return the distinct items of Arrow's lists, and a sparse matrix with each list's counts."""
+    """Return the distinct items of some lists, and a sparse matrix with each list's counts."""
+    import pyarrow
     from scipy.sparse import csr_array
 
+    lists = pyarrow.array(lists)
     encoded = lists.flatten().dictionary_encode()
     entries = np.ones(len(encoded), np.float32), np.array(encoded.indices), np.array(lists.offsets)
-    items = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
+    items = np.array(encoded.dictionary).tolist()
     return items, csr_array(entries, shape=(len(lists), len(items)))
-
-
-def count_tokens(texts: list[list[Any]]) -> tuple[list[Any], Any]:
-    """Return the distinct tokens of the texts, and a sparse matrix with each text's counts."""
-    import pyarrow
-
-    return count_items(pyarrow.array(texts))
 
 
 def means(counts: Any, rows: np.ndarray, has_vector: np.ndarray) -> np.ndarray:

@@ -5,6 +5,9 @@ longest first: words with punctuation (`u.s.`, `well-known`), phrases, and the w
 without spaces. The rest is split into runs of letters and single other characters. So the
 vocabulary itself says how its corpus was split, and no unknown word is spelt from shorter ones.
 
+model2vec has a fast path, but only for BERT's own steps. Those cut a word at any punctuation, join
+an emoji to the word beside it, and do not compose accents, so they cannot give a corpus's words.
+
 A change to the rule needs a new `FORMAT_VERSION` in `formats/hub.py`, and a new version of each
 task on texts.
 """
@@ -22,7 +25,7 @@ from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_to
 from synvec.corpus.tokenize.prose import INVISIBLE
 from synvec.corpus.tokenize.words import ELIDED
 from synvec.normalize import Normalization, has_own_case_rule
-from synvec.vectors.pooling import Text, count_items, without_surrogates
+from synvec.vectors.pooling import count_items, without_surrogates
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _FIRST_LETTER = rf"[\p{{L}}\p{{N}}&&[^{_UNSPACED}]]"
@@ -43,22 +46,20 @@ class Splitter:
     """Splits texts into the words of a vocabulary, whose commonest words come first."""
 
     def __init__(self, words: list[str], normalization: Normalization) -> None:
-        self.normalization = normalization
+        self._has_phrases = bool(normalization.phrases)
         self._normalizer = _normalizer(words, normalization)
-        self.words = self._words_by_spelling(words)
+        self.words = self._words_by_spelling(words, normalization)
         pattern = Regex(_pattern(self.words, normalization.language))
         self._pre_tokenizer = pre_tokenizers.Split(pattern, "removed", invert=True)
         # A model that knows nothing passes each word on as it is spelt, whether we know it or not.
         self._tokenizer = self.tokenizer(models.Unigram([("<unknown word>", 0)], unk_id=0))
 
-    def spell(self, word: str) -> str:
-        """Return a word as it stands in normalized text."""
-        return word if _IS_PLAIN(word) else self._normalizer.normalize_str(word)
+    def word_for(self, text: str) -> str:
+        """Return the word or phrase that is written as `text`, or else that text."""
+        return self.words.get(self._spell(*without_surrogates([text])), text)
 
-    def __call__(self, text: Text) -> list[str]:
-        """Return the words of a string, or join the phrases in a list of tokens."""
-        if not isinstance(text, str):
-            return self.normalization.joined(list(text))
+    def split(self, text: str) -> list[str]:
+        """Return the words of a text. An unknown one is given in its normalized spelling."""
         spellings = self._tokenizer.encode(*without_surrogates([text])).tokens
         return list(map(self.words.get, spellings, spellings))
 
@@ -69,17 +70,18 @@ class Splitter:
         split once, and a piece that is a word is not split at all.
         """
         column = pyarrow.array(without_surrogates(texts))
-        if self.spell("I") == "i":  # the tokenizer would do it too, but now more pieces are words
+        if self._spell("I") == "i":  # the tokenizer would do it too, but now more pieces are words
             column = ascii_lower(column)
-        if self.normalization.phrases:
-            pieces, piece_counts = count_items(split_pattern(column, "\n"))
-        else:
-            pieces, piece_counts = count_items(utf8_split_whitespace(column))
+        cut = split_pattern(column, "\n") if self._has_phrases else utf8_split_whitespace(column)
+        pieces, piece_counts = count_items(cut)
         is_word = np.fromiter(map(self.words.__contains__, pieces), bool)
-        split = self._tokenizer.encode(list(compress(pieces, ~is_word)), is_pretokenized=True)
+        others = list(compress(pieces, ~is_word))
+        split = self._tokenizer.encode("\n".join(others))  # one call, since each has a fixed cost
+        ends = np.cumsum([len(piece) + 1 for piece in others])
+        places = np.searchsorted(ends, [start for start, _ in split.offsets], "right")
+        owners = np.append(np.flatnonzero(is_word), np.flatnonzero(~is_word)[places])
         found = pyarrow.array([*compress(pieces, is_word), *split.tokens], "string")
         encoded = found.dictionary_encode()
-        owners = np.append(np.flatnonzero(is_word), np.flatnonzero(~is_word)[split.word_ids])
         spellings = encoded.dictionary.to_pylist()
         entries = np.ones(len(owners), np.float32), (owners, encoded.indices)
         word_counts = piece_counts @ csr_array(entries, shape=(len(pieces), len(spellings)))
@@ -98,17 +100,20 @@ class Splitter:
         tokenizer.add_tokens(compounds)
         return tokenizer
 
-    def _words_by_spelling(self, words: list[str]) -> dict[str, str]:
+    def _spell(self, word: str) -> str:
+        """Return a word as it stands in normalized text."""
+        return word if _IS_PLAIN(word) else self._normalizer.normalize_str(word)
+
+    def _words_by_spelling(self, words: list[str], rule: Normalization) -> dict[str, str]:
         """Return the word that each spelling stands for. Of several, it is the commonest."""
-        is_prose = self.normalization.tokenizer == "prose"
-        phrases = self.normalization.phrases
+        is_prose = rule.tokenizer == "prose"
         found: dict[str, str] = {}
         for word in words:
-            spelling = self.spell(word)
+            spelling = self._spell(word)
             # A rare `no.` must not take the place of `no` at the end of every sentence.
             ends_sentence = is_prose and word.endswith(".") and spelling[:-1].rstrip(".") in found
-            is_marker = word != spelling and self.normalization(word) != word  # such as <UNK>
-            is_found = _IS_SPELLING(spelling) and (phrases or " " not in spelling)
+            is_marker = word != spelling and rule(word) != word  # such as <UNK>
+            is_found = _IS_SPELLING(spelling) and (rule.phrases or " " not in spelling)
             if is_found and not (ends_sentence or is_marker):
                 found.setdefault(spelling, word)
         return found

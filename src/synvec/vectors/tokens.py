@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from synvec.vectors.pooling import count_tokens, means, without_surrogates
+from synvec.vectors.pooling import count_items, means, without_surrogates
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,8 @@ class Tokens:
 
     def compose(self, texts: Sequence[str]) -> np.ndarray:
         """Return the mean of the tokens of each word or text, or zeros if it has none."""
-        ids, counts = count_tokens([*self.ids(texts), [0]])  # the last tells Arrow the type
-        return means(counts[:-1], self.matrix[ids], np.ones(len(ids), bool))
+        ids, counts = count_items(self.ids(texts) or [[]])  # Arrow needs one list to know a list
+        return means(counts[: len(texts)], self.matrix[ids], np.ones(len(ids), bool))
 
     def embed(self, texts: list[str]) -> np.ndarray:
         vectors = self.compose(texts)

@@ -20,7 +20,7 @@ from synvec.vectors.formats import fasttext
 from synvec.vectors.formats.contents import Contents
 from synvec.vectors.formats.native import read_native, write_native
 from synvec.vectors.formats.word2vec import read_word2vec
-from synvec.vectors.pooling import Text, count_tokens, in_batches, means
+from synvec.vectors.pooling import Text, count_items, in_batches, means
 from synvec.vectors.postprocessing import (
     check_postprocessing,
     fit_subwords,
@@ -113,8 +113,7 @@ class WordVectors:
         if found == UNKNOWN and " " in word:  # most formats write a space as an underscore
             found = self.id(word.replace(" ", "_"))
         if found == UNKNOWN and self.normalization.phrases:  # `women's rights` has three tokens
-            splitter = self.splitter()
-            found = self.vocabulary.id(splitter.words.get(splitter.spell(word), word))
+            found = self.vocabulary.id(self._splitter().word_for(word))
         return found
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
@@ -161,12 +160,12 @@ class WordVectors:
         if self.tokens:
             [ids] = self.tokens.ids([_as_string(text)])
             return list(map(self.tokens.tokenizer.id_to_token, ids))
-        words = self.splitter(language)(text)
         if isinstance(text, str):
-            return words
+            return self._splitter(language).split(text)
+        words = self.normalization.joined(list(text))
         return [self.words[self.id(word)] if word in self else self._spell(word) for word in words]
 
-    def splitter(self, language: str | None = None) -> "Splitter":
+    def _splitter(self, language: str | None = None) -> "Splitter":
         """Return the rule from a text to words, which is made once for each language."""
         if language not in self._splitters:
             from synvec.vectors.splitting import Splitter
@@ -283,13 +282,14 @@ class WordVectors:
         return rows
 
     def _embed_batch(self, texts: list[Any], language: str | None) -> np.ndarray:
+        """Embed texts that are all strings, or all lists of tokens."""
         if self.tokens:
             return self.tokens.embed(list(map(_as_string, texts)))
         if isinstance(texts[0], str):
-            words, counts = self.splitter(language).count(texts)
+            words, counts = self._splitter(language).count(texts)
             ids = self.vocabulary.ids(words)
         else:
-            words, counts = count_tokens(list(map(self.normalization.joined, texts)))
+            words, counts = count_items(list(map(self.normalization.joined, texts)))
             ids = self.ids(words)
         rows = self._rows(words, ids)
         return means(counts, rows, (ids != UNKNOWN) | rows.any(axis=1))
