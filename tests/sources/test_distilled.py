@@ -136,7 +136,7 @@ def test_other_libraries_load_the_exports_and_give_the_same_vectors(combined, tm
     card = (hub / "README.md").read_text()
     assert len(lines) == 2 and "private" not in card and "experiment=combined" in card
     score = f"| spearman | {combined[2].scores['similarity']:.3f}"
-    assert all(x in card for x in ("license: apache-2.0", "corpus=synthetic", score))
+    assert all(x in card for x in ("license: apache-2.0", "corpus=toy", score))
 
 
 def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp_path):

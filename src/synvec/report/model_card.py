@@ -82,7 +82,7 @@ def _scores(found: FoundRun) -> list[str]:
     for test in titled_tests([found]):  # a title may quote the settings that set its test apart
         result = {"composed": 0} | found.results[test]
         if result["score"] is not None:
-            is_dev = result["protocol"].get("split") == "dev"
+            is_dev = found.results[test]["protocol"].get("split") == "dev"
             figures = ("{metric}", "{score:.3f}", "{covered:,} of {total:,}", "{composed:,}")
             title = Cell(f"{test.task} (dev)" if is_dev else test.task)
             lines.append([title, *(Cell(text.format(**result)) for text in figures)])

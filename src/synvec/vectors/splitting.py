@@ -60,7 +60,7 @@ class Splitter:
 
     def split(self, text: str) -> list[str]:
         """Return the words of a text. An unknown one is given in its normalized spelling."""
-        spellings = self._tokenizer.encode(*without_surrogates([text])).tokens
+        spellings = self._tokenizer.encode(without_surrogates([text])[0]).tokens
         return list(map(self.words.get, spellings, spellings))
 
     def count(self, texts: list[str]) -> tuple[list[str], csr_array]:

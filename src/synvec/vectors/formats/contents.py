@@ -114,7 +114,7 @@ class RowCollector:
         )
         vocabulary = Vocabulary(self._with_composed_accents(), counts)
 
-        has_vector = matrix.any(axis=1) | keep_zeros
+        has_vector = np.asarray(matrix.any(axis=1) | keep_zeros)
         if not has_vector.any():
             raise SynvecError(f"{self.path} has nothing but rows of zeros. Make it again.")
         self._note("Words left out as their rows are zeros", [*compress(self.words, ~has_vector)])
