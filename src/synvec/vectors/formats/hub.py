@@ -140,7 +140,7 @@ def _our_words(tokens: Tokens, ours: dict[str, Any]) -> Contents:
 def _whole_words(tokens: Tokens) -> Contents:
     """Return the tokens that are words: those whose text alone gives the same token again."""
     decoded = tokens.tokenizer.decode_batch([[row] for row in range(len(tokens.matrix))])
-    texts = [text.strip("▁ ") for text in decoded]  # SentencePiece's space, if no decoder drops it
+    texts = [text.strip().strip("▁") for text in decoded]  # that is the space of SentencePiece
     encodings = tokens.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
     rows = [row for row, encoding in enumerate(encodings) if encoding.ids == [row]]
     rows = [row for row in rows if row != tokens.unknown_id]
