@@ -3,20 +3,25 @@
     python benchmarks/beside_fasttext.py --work /tmp/bench --text english.txt.xz --lines 188000 \\
         --fasttext fastText/fasttext --scorer score.py
 
-A whole command goes from the text to a fastText .bin, which for us is `train` and then `export`,
-with nothing prepared. fastText's training is its whole command less one with no epochs. The
-scorer is a Python script that takes a .bin, and prints names and scores in turn.
+A command goes from the text to stored vectors, with nothing prepared. fastText's training is its
+command less one with no epochs. Ours is followed by `export` to a fastText .bin, which is timed
+apart. The scorer is a Python script that takes a .bin, and prints names and scores in turn.
+With --release, each row is also run from that checkout of synvec.
 """
 
 import argparse
+import json
+import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from measuring import (
     argument_parser,
-    job,
     lower_case,
     measured,
     outside_scores,
@@ -24,55 +29,72 @@ from measuring import (
     tokenised,
 )
 
-import synvec
-
-ROWS = "model=fasttext", "experiment=semantic", "experiment=syntactic"
+ROWS = "experiment=semantic", "experiment=syntactic", "experiment=combined"
 SYNVEC = sys.executable, "-m", "synvec"
 
 
-def theirs(arguments: argparse.Namespace, text: Path, out: Path) -> tuple[float, ...]:
+class Cost(NamedTuple):
+    training: float  # seconds, as are the next two
+    command: float
+    export: float
+    memory: float  # peak MiB
+
+
+def theirs(arguments: argparse.Namespace, text: Path, out: Path) -> Cost:
     command = arguments.fasttext, "skipgram", "-input", text, "-output", out.with_suffix("")
     idle, _ = measured(*command, "-thread", arguments.threads, "-epoch", 0)
     whole, memory = measured(*command, "-thread", arguments.threads)
-    return whole - idle, whole, memory
+    return Cost(whole - idle, whole, 0, memory)
 
 
-def ours(arguments: argparse.Namespace, text: Path, out: Path, row: str) -> tuple[float, ...]:
-    toy = "corpus=toy", "model.epochs=1", "model.subsample=0"
-    # This compiles the kernels, as `make` did fastText's. It runs apart, since a child's peak
-    # memory is at least what its parent had.
-    measured(*SYNVEC, "train", *job(arguments, *row.split(), *toy))
-    for folder in ("runs", "prepared"):
-        shutil.rmtree(arguments.work / folder)
-    training = measured(*SYNVEC, "train", *job(arguments, *tokenised(text), *row.split()))
-    runs = [synvec.Run(folder) for folder in (arguments.work / "runs").iterdir()]
+def ours(arguments: argparse.Namespace, text: Path, out: Path, row: str, checkout: Path) -> Cost:
+    os.environ["PYTHONPATH"] = str(checkout / "src")
+
+    def train(*overrides: str) -> tuple[float, float]:
+        for folder in ("runs", "prepared"):
+            shutil.rmtree(arguments.work / folder, ignore_errors=True)
+        place = f"output_dir={arguments.work}", f"threads={arguments.threads}"
+        return measured(*SYNVEC, "train", *place, "task=[]", *row.split(), *overrides)
+
+    # This compiles the kernels, as `make` did fastText's, and downloads any teacher.
+    train(*tokenised(lower_case(arguments, 300)), "model.epochs=1")
+    command, memory = train(*tokenised(text))
     # A combination leaves its parts' runs too, and ends after them.
-    path = max(runs, key=lambda run: (run.path / "run.json").stat().st_mtime).path
-    export = measured(*SYNVEC, "export", f"vectors={path}", "format=fasttext", f"out={out}")
-    seconds = sum(run.record["timings"]["train"] for run in runs)
-    return seconds, training[0] + export[0], max(training[1], export[1])
+    records = sorted(arguments.work.glob("runs/*/run.json"), key=os.path.getmtime)
+    training = sum(json.loads(record.read_text())["timings"]["train"] for record in records)
+    run = records[-1].parent
+    export, _ = measured(*SYNVEC, "export", f"vectors={run}", "format=fasttext", f"out={out}")
+    return Cost(training, command, export, memory)
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--lines", type=int, help="use only this many lines of the text")
-    parser.add_argument("--fasttext", type=Path, help="the built program; without it, ours alone")
+    parser.add_argument("--fasttext", type=Path, required=True, help="the built program")
+    parser.add_argument("--release", type=Path, help="another checkout of synvec")
     parser.add_argument("--scorer", type=Path, required=True)
     parser.add_argument("--german", action="store_true", help="pass --german on to the scorer")
     parser.add_argument("rows", nargs="*", default=ROWS, help="quoted overrides")
     given = parser.parse_args()
     text = lower_case(given, given.lines)
-    names = ["fastText"] * bool(given.fasttext) + list(given.rows)
-    files = [given.work / f"vectors-{number}.bin" for number in range(len(names))]
-    costs = [
-        theirs(given, text, file) if name == "fastText" else ours(given, text, file, name)
-        for name, file in zip(names, files, strict=True)
-    ]
+    checkouts = {"": Path(__file__).parents[1]}
+    if given.release:
+        checkouts[", the release"] = given.release
+    jobs = {"fastText": theirs}
+    for row, (suffix, checkout) in product(given.rows, checkouts.items()):
+        jobs[row + suffix] = partial(ours, row=row, checkout=checkout)
+    files = [given.work / f"vectors-{number}.bin" for number in range(len(jobs))]
+    costs = []
+    for (name, run_job), file in zip(jobs.items(), files, strict=True):
+        file.unlink(missing_ok=True)
+        costs.append(run_job(given, text, file))
+        print(name, costs[-1], file=sys.stderr)
     with ThreadPoolExecutor(given.threads) as pool:
         options = ["--german"] * given.german
         scores = list(pool.map(lambda file: outside_scores(given.scorer, file, *options), files))
-    table = zip(names, costs, scores, strict=True)
-    print_table(
-        " | ".join(["Vectors", "Training, s", "Whole command, s", "Peak MiB", *scores[0]]),
-        ([name, *(f"{x:.1f}" for x in cost), *found.values()] for name, cost, found in table),
-    )
+    header = "Vectors | Training, s | Command, s | Export, s | Peak MiB | Times fastText's speed"
+    lines = []
+    for name, cost, found in zip(jobs, costs, scores, strict=True):
+        figures = *cost, costs[0].command / cost.command
+        lines.append([name, *(f"{x:.2f}" for x in figures), *found.values()])
+    print_table(" | ".join([header, *scores[0]]), lines)

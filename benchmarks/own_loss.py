@@ -1,19 +1,25 @@
-"""Compare a user's copy of a loss with the fused kernel, and score the position weights example.
+"""A user's own losses beside the fused kernel, on an idle machine.
 
     python benchmarks/own_loss.py --work /tmp/bench --text english.txt.xz
 
-Scores are on all of MEN and on EWT's dev set. The last table times a step of the same batch with
-its ids spread over tables of two sizes.
+The copies use the batch's own sums and products, and the last loss plain torch. The profile gives
+the shares of that loss's time that torch's slowest operations take.
 """
 
 import argparse
-import sys
-import timeit
+import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import torch
-from measuring import argument_parser, job, lower_case, prepared, print_table, tokenised, train
+from measuring import (
+    argument_parser,
+    job,
+    lower_case,
+    prepared,
+    print_table,
+    tokenised,
+    train_afresh,
+)
 
 from synvec.extend import GBOW, GSG, negative_sampling_losses
 from synvec.optim import small_batches
@@ -27,57 +33,50 @@ class BagOfWords(GBOW):
     loss = GBOW.loss
 
 
-class Einsum(GSG):
+class PlainTorch(GBOW):
     def loss(self, batch):
         contexts = self.rows(self.contexts, batch.contexts)
-        targets = self.rows(self.words, batch.targets)[batch.owners]
-        return negative_sampling_losses(torch.einsum("pd,ptd->pt", contexts, targets)).sum()
+        sums = contexts.new_zeros(len(batch.targets), self.dim).index_add(0, batch.owners, contexts)
+        means = sums / batch.offsets.diff().clamp(min=1)[:, None]
+        scores = torch.einsum("bd,btd->bt", means, self.rows(self.words, batch.targets))
+        return negative_sampling_losses(scores).sum()
 
 
-def copies(arguments: argparse.Namespace, corpus: list[str]) -> Iterator[list[str]]:
-    for family, copy in (("gsg", "SkipGram"), ("gbow", "BagOfWords")):
-        for subwords in ("false", "true"):
-            common = f"model={family}", f"model.subwords={subwords}", "task=[men]", "logger=csv"
-            common += (f"model.epochs={arguments.epochs}",)
-            ways = [], [f"model._target_=own_loss.{copy}"]
-            for way in ways:  # which compiles the kernels
-                train(arguments, *common, *way, "corpus=toy", "task=[]", "model.epochs=1")
-            runs = [train(arguments, *corpus, *common, *way) for way in ways]
-            fused, own = (run.record["timings"]["train"] for run in runs)
-            times = (f"{x:.1f}" for x in (fused, own, own / fused))
-            yield [family, subwords, *times, *(f"{run.scores['men']:.3f}" for run in runs)]
+def times(arguments: argparse.Namespace, common: list[str]) -> Iterator[list[str]]:
+    def seconds(*overrides: str) -> float:
+        train_afresh(arguments, *common, *overrides, "+trainer.max_steps=1")  # compiles kernels
+        return train_afresh(arguments, *common, *overrides)["timings"]["train"]
+
+    for family, names in (("gsg", ["SkipGram"]), ("gbow", ["BagOfWords", "PlainTorch"])):
+        fused = seconds(f"model={family}")
+        for name in names:
+            own = seconds(f"model={family}", f"model._target_=own_loss.{name}")
+            yield [name, *(f"{x:.1f}" for x in (fused, own, own / fused))]
 
 
-def positions(arguments: argparse.Namespace, corpus: list[str]) -> Iterator[list[str]]:
-    sys.path.insert(0, str(Path(__file__).parents[1] / "docs" / "example"))
-    common = "model=gbow", "task=[men,google,pos]", "task.pos.split=dev", "logger=csv"
-    for target in ("synvec.models.gbow.GBOW", "position_weights.PositionWeights"):
-        run = train(arguments, *corpus, *common, f"model._target_={target}")
-        scores = (f"{run.scores[task]:.3f}" for task in ("men", "google", "pos"))
-        yield [target.rpartition(".")[2], f"{run.record['timings']['train']:.1f}", *scores]
-
-
-def steps(arguments: argparse.Namespace, corpus: list[str]) -> Iterator[list[str]]:
-    for name, words in (("SkipGram", 50_000), ("SkipGram", 1_000_000), ("Einsum", 50_000)):
-        source = prepared(*job(arguments, *corpus, f"model._target_=own_loss.{name}"))
-        source.build_model()
-        model, batch = source.model, source.data.batch(0, 0)
-        spread = words // len(model.words)
-        batch = batch._replace(targets=batch.targets * spread, contexts=batch.contexts * spread)
-        for table in ("words", "contexts"):
-            model.add_table(table, words)
-        step = model, model.update_rule.optimizer(model), batch
-        times = timeit.repeat(lambda step=step: small_batches.train_on(*step), number=1, repeat=9)
-        yield [name, f"{words:,}", f"{1000 * min(times):.0f}"]
+def slowest_operations(arguments: argparse.Namespace, common: list[str]) -> Iterator[list[str]]:
+    own = "model=gbow", "model._target_=own_loss.PlainTorch", "threads=1"
+    source = prepared(*job(arguments, *common, *own))
+    source.build_model()
+    step = source.model, source.model.update_rule.optimizer(source.model), source.data.batch(0, 0)
+    small_batches.train_on(*step)
+    all_threads = torch.profiler._ExperimentalConfig(profile_all_threads=True)
+    with torch.profiler.profile(experimental_config=all_threads) as profile:
+        start = time.perf_counter()
+        small_batches.train_on(*step)
+        microseconds = 1e6 * (time.perf_counter() - start)
+    operations = sorted(profile.key_averages(), key=lambda each: -each.self_cpu_time_total)
+    for operation in operations[:4]:
+        yield [operation.key, f"{operation.self_cpu_time_total / microseconds:.0%}"]
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("--lines", type=int, default=37_500, help="of the text")
-    parser.add_argument("--epochs", type=int, default=10, help="of the copies")
+    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--dim", type=int, default=50)
     given = parser.parse_args()
-    text = tokenised(lower_case(given, given.lines))
-    header = "Model | Subwords | Fused, s | Own loss, s | Ratio | MEN, fused | MEN, own"
-    print_table(header, copies(given, text))
-    print_table("Model | Training, s | MEN | Google | POS", positions(given, text))
-    print_table("Loss | Words | A step, ms", steps(given, text))
+    settings = [f"model.epochs={given.epochs}", f"model.dim={given.dim}", "logger=csv"]
+    settings += tokenised(lower_case(given, given.lines))
+    print_table("Loss | Fused, s | Own loss, s | Ratio", times(given, settings))
+    print_table("Operation of PlainTorch | Share", slowest_operations(given, settings))
