@@ -15,6 +15,7 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.data.batches import Batch
 from synvec.disk.store import Store
 from synvec.threads import map_ahead
+from synvec.vectors.provenance import Provenance
 from synvec.vocabulary import Vocabulary
 
 _MIN_STEPS = 32  # in an epoch, so that the learning rate decays smoothly on a small corpus too
@@ -27,6 +28,7 @@ class TrainingData(LightningDataModule, ABC):
 
     needs: Needs = "words"
     vocabulary: Vocabulary  # the words that get vectors
+    provenance = Provenance()  # what the batches draw on, apart from the corpus
     n_batches: int  # in an epoch, over all ranks
 
     def __init__(self, *, epochs: int | str, batch_size: int, seed: int) -> None:

@@ -1,4 +1,4 @@
-"""The three kinds of batch. In each, `n_tokens` is how much of the corpus it stands for."""
+"""The kinds of batch. In each, `n_tokens` is how much of the corpus it stands for."""
 
 from typing import NamedTuple
 
@@ -84,4 +84,15 @@ class ShuffledSentences(NamedTuple):
         return self.shuffled.gather(1, self.gold)
 
 
-Batch = BagBatch | Cooccurrences | ShuffledSentences
+class TextBatch(NamedTuple):
+    """Texts as bags of words: those that have targets, then sentences, then their passages."""
+
+    words: Tensor  # int32 [tokens]
+    offsets: Tensor  # int64 [texts]: where each begins in `words`
+    targets: Tensor  # float32 [taught, dim]: the teacher's vectors of the first texts
+    is_inside: Tensor  # bool [sentences, passages]: another's passage holds it, and so is no rival
+    weights: Tensor  # float32 [sentences]: below 1 if the rest of its passage is short
+    n_tokens: int
+
+
+Batch = BagBatch | Cooccurrences | ShuffledSentences | TextBatch

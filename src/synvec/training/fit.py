@@ -54,6 +54,7 @@ class GradientTraining(VectorSource):
 
     def __post_init__(self) -> None:
         self.needs = self.data.needs
+        self.provenance = self.data.provenance
         self.processes = self.cluster.size
 
     def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:

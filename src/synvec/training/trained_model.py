@@ -10,13 +10,14 @@ from synvec.models.glove import GloVe
 from synvec.models.gsg import GSG
 from synvec.models.initial_vectors import InitialVectors
 from synvec.models.lstmlm import LSTMLM
+from synvec.models.texts import TextModel
 from synvec.models.won import WON
 from synvec.runs.directory import Run
 from synvec.training.checkpoints import read_checkpoint
 from synvec.vectors.formats.fasttext import read_output_matrix
 from synvec.vectors.reference import Reference
 
-_OWN_MODELS = (GSG, GBOW, GloVe, CWindow, WON, LSTMLM)
+_OWN_MODELS = (GSG, GBOW, GloVe, CWindow, WON, LSTMLM, TextModel)
 
 
 def load_model(run: Run, configured: type[EmbeddingModel] | None = None) -> EmbeddingModel | None:

@@ -12,7 +12,7 @@ from synvec.corpus.readers.pair_files import PairCorpus
 from synvec.corpus.readers.running_text import RunningText
 from synvec.corpus.tokenize.passages import passages, without_overlong_tokens
 from synvec.disk.text import read_chunks
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, check_choice
 
 _TWINS = "Names that occur with several suffixes, perhaps one text read twice (try a glob: *.txt)"
 _TABLE_NAME = re.compile(r"(?i)\.[ct]sv(\.(gz|bz2|xz|zst))?$")
@@ -26,17 +26,33 @@ _OTHER_FORMATS = {  # how such a file begins
 
 
 class TextCorpus(RunningText):
+    def __init__(self, *, document: str = "file", **shared: Any) -> None:
+        check_choice("corpus.document", document, ("file", "line"))
+        super().__init__(**shared)
+        self.document = document
+
     def reader_settings(self) -> dict[str, Any]:
-        return {"format": "text", **super().reader_settings()}
+        name = "text" if self.document == "file" else "lines"
+        return {"format": name, **super().reader_settings()}
 
     def texts(self, flaws: Flaws, threads: int) -> Iterator[str | Metadata]:
         files = self.files()
         for group in twins(files):
             flaws.note(_TWINS, " and ".join(map(str, group)))
         for number, path in enumerate(files):
-            yield {FILE_NUMBER: str(number)}
-            yield from self._file_texts(path, flaws)
+            metadata = {FILE_NUMBER: str(number)}
+            yield metadata
+            for text in self._file_texts(path, flaws):
+                first, *others = self._split_documents(text)
+                yield first
+                for other in others:
+                    yield from ("\n\n", metadata, other)
             yield "\n\n"
+
+    def _split_documents(self, text: str) -> list[str]:
+        if self.document == "file":
+            return [text]
+        return re.split(r"\n\s*\n" if self.tokenizer == "wrapped" else "\n", text)
 
     def _file_texts(self, path: Path, flaws: Flaws) -> Iterator[str]:
         def report(lines_down: int) -> None:
