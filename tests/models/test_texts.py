@@ -1,6 +1,7 @@
 """`experiment=texts`. The slow tests have a tiny teacher, in a folder."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -11,8 +12,7 @@ from synvec.config.composing import invoke
 from synvec.models.texts import TextModel
 from synvec.sources.teacher import Teacher
 from synvec.training.trained_model import load_model
-from tests.forking import forked
-from tests.support import prepared, toy_overrides, train
+from tests.support import prepared, train
 from tests.training.test_resume import curves, stop
 
 TOPICS = [
@@ -216,12 +216,10 @@ def test_two_processes_train_one_model(trained, tmp_path):
     assert run.record["processes"] == 2 and separation(run.vectors) > 0.3
 
 
-@pytest.mark.slow
-def test_no_teacher_needs_no_transformers(trained, tmp_path):
-    (tmp_path / "transformers.py").write_text("raise SystemExit('imported')")
-    overrides = toy_overrides(tmp_path, *trained[0], "model.epochs=1")
-    done = forked("train", *overrides, cwd=tmp_path, PYTHONPATH=str(tmp_path))
-    assert done.returncode == 0, done.stderr
+def test_no_teacher_needs_none_of_a_teachers_libraries(trained, tmp_path, monkeypatch):
+    for name in "transformers", "sentence_transformers", "huggingface_hub":
+        monkeypatch.setitem(sys.modules, name, None)
+    assert train(tmp_path, *trained[0], "model.epochs=1").has_vectors
 
 
 @pytest.fixture(scope="module")
