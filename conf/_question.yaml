@@ -2,12 +2,17 @@
 defaults:
   - _vectors
   - _self_
-  - corpus: text # unless you choose one, it is the corpus that the vectors were trained on
-  - parser: stanza
+  # Unless you choose one, it is the run's corpus, with its corpus.where but never resampled.
+  - corpus: text
+  - parser: stanza # for lemmas. Repeat any parser.model of the run, since loading it runs its code.
 
 where: [] # conditions that the documents must meet, such as [year>=1933]
-by: null # a column with two values, which make the groups
-groups: [] # or two conditions, such as [year<=1900,year>=1946]
+by: null # a column whose values make the groups, in sorted order; at most 200
+groups: [] # or two conditions or more, such as [year<=1900,1950<=year<1960]
+within: null # a column to control for: groups are compared and permuted only inside its values
+# A width, whose multiples are the edges, or the edges, such as [1900,1950,2000]. It cuts the numbers
+# or dates (in years) of by or within. A bin has its lower edge, and not its upper one.
+bins: null
 unit: null # the column whose values vary independently, or sentence; null is the document
 window: 5 # words on each side of a use
 format: table # or csv

@@ -48,5 +48,12 @@ def test_the_study_of_a_corpus_gives_its_tables_and_figures(tmp_path, real_data,
     table.assign(text=table.text.str[:8000]).to_csv(tmp_path / "speeches.csv", index=False)
     page = REPOSITORY / "docs" / "questions.md"
     printed = "".join(follow(page, tmp_path, **from_a_wheel.variables))
+    course = re.findall(
+        r"^(security|power|defense) +(\d+<=year<\d+) ", printed.split("drift")[0], re.M
+    )
+    assert len(course) == 33 and len({period for _, period in course}) == 11
     assert "neighbors_b" in printed and "Republican" in printed and "of 3 runs" in printed
-    assert {file.name for file in tmp_path.glob("*.pdf")} == {"shift.pdf", "axis.pdf", "words.pdf"}
+    parties = pd.read_csv(tmp_path / "parties.csv")
+    assert len(parties) > 100 and parties["shift"].is_monotonic_decreasing
+    assert (parties.q >= parties.p).all() and parties.neighbors_a.notna().all()
+    assert {file.stem for file in tmp_path.glob("*.pdf")} == {"course", "drift", "words"}

@@ -14,8 +14,6 @@ from synvec import SynvecError
 from synvec.api import run as run_command
 from synvec.commands._question import Question
 from synvec.config.composing import invoke
-from synvec.questions import uses as uses_module
-from synvec.questions.shift import Permutations
 from tests.support import train
 
 TOPICS = {name: [f"{name}{letter}" for letter in "abcdefghijkl"] for name in ("sea", "law", "farm")}
@@ -41,6 +39,15 @@ def keys(tmp_path_factory):
 
 def question(keys, *more):
     return Question(*invoke("shift", [*keys, *more]))
+
+
+def speeches(keys):
+    return pd.read_csv(keys[1].partition("=")[2] + "/a.csv", index_col=0)
+
+
+def corpus(table, folder):
+    table.to_csv(folder / "table.csv", index=False)
+    return "corpus=table", f"corpus.path={folder / 'table.csv'}"
 
 
 def test_shift_finds_the_word_that_changed_and_no_other(keys, capsys, tmp_path):
@@ -85,36 +92,139 @@ def test_a_larger_unit_is_permuted_whole(keys):
 
 def test_the_sums_of_uses_are_the_plain_ones(keys):
     asked = question(keys, "by=era", "window=2")
-    uses, vectors = asked.uses, asked.vectors
-    texts = pd.read_csv(keys[1].partition("=")[2] + "/a.csv").text
-    shares = vectors.vocabulary.counts / vectors.vocabulary.counts.sum()
+    vectors = asked.vectors
+    shares = asked.counts.sum(axis=0) / asked.counts.sum()
     table = (vectors.unit_matrix - vectors.unit_matrix.mean(0)) * (1e-3 / (1e-3 + shares))[:, None]
     plain = []
-    for text in texts:
+    for text in speeches(keys).text:
         sentences = [vectors.ids(vectors.tokenize(f"{own}.")) for own in text[:-1].split(". ")]
         contexts = [
-            (row, np.mean([table[own[m]] for m in range(len(own)) if 0 < abs(m - n) <= 2], axis=0))
+            np.mean([table[own[m]] for m in range(len(own)) if 0 < abs(m - n) <= 2], axis=0)
             for own in sentences
-            for n, row in enumerate(own)
+            for n in np.flatnonzero(own == vectors.id("bank"))
         ]
-        style = sum(x for _, x in contexts) / (len(contexts) + uses_module._SHORT_DOCUMENT)
-        plain.append([x - style for row, x in contexts if row == vectors.id("bank")])
-    sums = uses.by_unit(vectors.id("bank"), asked.groups.unit_of)
-    assert sums.counts.tolist() == [len(own) for own in plain if own]
-    totals = np.array([sum(own) for own in plain if own]) @ uses._mapping
-    assert sums.totals == pytest.approx(totals, abs=1e-3)
-    means, counts = Permutations(asked.groups, 30, seed=1).means(sums)
-    early = sums.units < 20
-    assert means[0, 0] == pytest.approx(totals[early].sum(0) / sums.counts[early].sum(), abs=1e-4)
-    assert (counts.sum(axis=0) == sums.counts.sum()).all() and len(set(counts[0])) > 5
+        plain += [contexts] if contexts else []
+    sums = asked.uses.sums(vectors.id("bank"), asked.groups.part_of)
+    assert sums.counts.tolist() == list(map(len, plain))
+    assert sums.totals == pytest.approx(np.array(list(map(sum, plain))), abs=1e-4)
+
+
+def test_many_periods_give_each_words_drift_and_course(keys, tmp_path):
+    periods = "by=year", "bins=10", f"out={tmp_path}/a.svg"
+    table = synvec.shift(*keys, *periods)
+    assert set(table) == {"word", "group", "count", "neighbors", "drift", "shift", "p", "q"}
+    bank = table[:4]
+    assert set(bank.word) == {"bank"} and bank.group[0] == "1930<=year<1940" and len(table) == 148
+    assert bank.drift[0] == 0 and abs(bank.drift[1]) < 15 and bank.drift[2:].min() > 60
+    assert len(bank[["shift", "p", "q"]].drop_duplicates()) == 1 and bank.q[0] < 0.05
+    assert [own[:3] for own in bank.neighbors] == ["sea", "sea", "law", "law"]
+    assert ">bank<" in (tmp_path / "a.svg").read_text()
+
+    course = synvec.axis(*keys, *periods, "poles=[seaa:lawa]", "words=[bank]")
+    assert course.high[:2].max() < course.low[2:].min() and set(course.p) == {0.001}
+    assert course.difference.tolist() == pytest.approx((course.score - course.score[0]).tolist())
+    assert ">1950<" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_word_that_some_periods_lack_drifts_from_the_first_that_has_it(keys, tmp_path):
+    table = speeches(keys)
+    table.loc[table.year < 1940, "text"] = table.text.str.replace("ank", "ankx")
+    asked = *keys, *corpus(table, tmp_path), "by=year", "bins=10"
+    bank = synvec.shift(*asked).query("word == 'bank'").reset_index()
+    assert bank["count"][0] == 0 and np.isnan(bank.drift[0]) and bank.neighbors[0] == ""
+    assert bank.drift[1] == 0 and bank.drift[2] > 60 and bank.q[0] < 0.05
+    course = synvec.axis(*asked, "poles=[seaa:lawa]", "words=[bank]")
+    assert np.isnan(course.score[0]) and course.difference[1] == 0
+
+
+def test_a_control_removes_a_confound_and_keeps_a_real_difference(keys, tmp_path):
+    table = speeches(keys)
+    table["party"] = ((table.year % 5 == 0) == (table.year < 1950)).astype(int)
+    swapped = table.text.str.replace(r"\b([Ff]arma|[Ll]awa)\b", _swapped, regex=True)
+    table["text"] = swapped.where(table.party == 1, table.text)
+    asked = *keys, *corpus(table, tmp_path), "by=party", "words=[bank,farma]"
+    within = "within=year", "bins=[1930,1950,1970]"
+    assert synvec.shift(*asked).p.max() < 0.01
+    found = synvec.shift(*asked, *within).set_index("word")
+    assert found.p["farma"] < 0.01 < 0.05 < found.p["bank"] and abs(found["shift"]["bank"]) < 15
+    placed = synvec.axis(*asked, *within, "poles=[seaa:lawa]")
+    assert placed.p[0] > 0.05 and placed.p[2] < 0.01
+    assert abs(placed.difference[0]) < placed.difference[2] / 4
+
+
+def _swapped(match):
+    return "farma" if match[0].lower() == "lawa" else "lawa"
+
+
+def test_copies_count_once_and_documents_without_a_value_are_counted(keys, tmp_path, caplog):
+    table = speeches(keys)
+    undated = table[:3].assign(era=None)
+    crowded = corpus(pd.concat([table, undated, *[table[::10]] * 4]), tmp_path)
+    with caplog.at_level("INFO", "synvec"):
+        found = synvec.shift(*keys, *crowded, "by=era")
+    assert "Took 40 of 59 documents. 3 lacked a value of era." in caplog.text
+    assert "16 were copies" in caplog.text
+    plain = synvec.shift(*keys, "by=era").set_index("word").loc[found.word]
+    assert found.count_a.tolist() == plain.count_a.tolist()
+    assert found.p.tolist() == pytest.approx(plain.p.tolist(), abs=0.05)
+
+
+def test_a_result_does_not_depend_on_how_a_unit_is_cut_into_rows(keys, tmp_path):
+    table = speeches(keys)
+    table["text"] = table.text.str.replace(". ", ".\n\n", regex=False)
+    table["text"] = table.text.where(table.side == "x", table.text.str.split("\n\n"))
+    asked = *keys, "by=side", "unit=year"
+    cut = synvec.shift(*asked, *corpus(table.explode("text"), tmp_path))
+    pd.testing.assert_frame_equal(cut, synvec.shift(*asked))
+
+
+def test_dates_are_cut_in_years(keys, tmp_path):
+    table = speeches(keys)
+    table["date"] = ["2020-06-30", "2020-07-01", "2020-12-31", "2021-01-01"] * 10
+    groups = question(keys, *corpus(table, tmp_path), "by=date", "bins=0.5").groups
+    assert groups.names == ["2020<=date<2020.5", "2020.5<=date<2021", "2021<=date<2021.5"]
+    assert np.bincount(groups.of_unit).tolist() == [10, 20, 10]
+
+
+def test_a_words_uses_include_those_inside_phrases(tmp_path):
+    filler = " ".join(f"w{number}" for number in range(60))
+    texts = [f"{filler} income w{n} the income tax {filler}\nnew york tax w{n}" for n in range(8)]
+    text = corpus(pd.DataFrame({"year": range(8), "text": texts}), tmp_path)
+    (tmp_path / "phrases.txt").write_text("income tax\nnew york\n")
+    phrases = f"corpus.phrases={tmp_path}/phrases.txt", "corpus.tokenizer=whitespace"
+    run = train(tmp_path, *text, *phrases, "model=random")
+    keys = f"vectors={run.path}", f"output_dir={tmp_path}"
+    found = synvec.axis(*keys, "poles=[w1:w2]", "words=[Tax,tax,income_tax,york]")
+    assert found[["word", "count"]].values.tolist() == [["tax", 16], ["income_tax", 8], ["york", 8]]
+    shown = synvec.passages(*keys, "words=[income_tax,york]", "count=8")
+    assert shown.year.dtype.kind == "i"
+    assert shown.passage[:8].str.fullmatch(r"\.\.\. .* the income tax .* \.\.\.").all()
+
+
+def test_a_corpus_that_changed_after_training_is_refused(tmp_path):
+    table = pd.DataFrame({"year": range(9), "text": "a cat sat .\na dog sat"})
+    text = corpus(table, tmp_path)
+    run = train(tmp_path, *text, "model=random")
+    corpus(table.assign(text="a dog sat .\na dog sat .\na dog sat"), tmp_path)
+    asked = f"vectors={run.path}", f"output_dir={tmp_path}", "words=[dog]"
+    with pytest.raises(SynvecError, match=r"has changed since the vectors.*corpus\.path"):
+        synvec.passages(*asked)
+    assert synvec.passages(*asked, text[1]).passage.is_unique
+
+
+def test_a_column_with_a_thousand_values_needs_bins(keys, tmp_path):
+    table = pd.DataFrame({"likes": range(1000), "text": "seaa seab"})
+    with pytest.raises(SynvecError, match=r"likes gives 1000\. Set bins.* 0 \(1\).* 999 \(1\)"):
+        synvec.shift(*keys, *corpus(table, tmp_path), "by=likes")
 
 
 def test_an_axis_places_a_word_by_group(keys, tmp_path):
     asked = "poles=[seaa:lawa,seab:lawb]", "words=[bank,seac,lawc]", f"out={tmp_path}/a.pdf"
     table = synvec.axis(*keys, *asked, "by=era")
-    assert list(table) == ["word", "group", "score", "low", "high", "count"]
+    assert list(table) == ["word", "group", "score", "low", "high", "count", "difference", "p"]
     early, late, *others = table.itertuples()
     assert (early.group, late.group) == ("early", "late") and early.high < 0 < late.low
+    assert early.difference == late.difference == late.score - early.score and late.p == 0.001
     assert [row.score > 0 for row in others] == [False, False, True, True]
     assert synvec.axis(*keys, *asked)["count"][0] == table["count"][:2].sum()
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
@@ -174,7 +284,7 @@ def test_a_question_reads_the_runs_corpus_from_any_folder_with_typed_changes(tmp
     run = train(tmp_path, *corpus, "model=random")
     monkeypatch.chdir(run.path)
     asked = "vectors=.", f"output_dir={tmp_path}", "words=[a]", "count=99"
-    assert set(map(int, synvec.passages(*asked).year)) == {2, 3}
+    assert set(synvec.passages(*asked).year) == {2, 3}
     assert set(map(int, synvec.passages(*asked, "corpus.where=[year<2]").year)) == {1}
 
 
@@ -182,11 +292,15 @@ def test_a_question_reads_the_runs_corpus_from_any_folder_with_typed_changes(tmp
     ("asked", "message"),
     [
         ("by=ear", "no column ear. They have: file, folder, year, era"),
-        ("by=side", r"side has 3.* x \(13\), y \(14\), z \(13\)"),
+        ("by=era where=[year<1940]", r"era gives 1.* early \(10\)"),
+        ("by=year bins=[1900,1930,1950]", r"1900<=year<1930 is empty. Set other bins.* 1930 \(1"),
+        ("by=year bins=[1950,1930]", "rising numbers"),
+        ("by=era bins=10", "Only numbers and dates"),
+        ("by=era within=year bins=10", "never meet.*cannot be answered from this corpus"),
         ("groups=[year<1900,year>1950]", r"No document meets year<1900.* 1930 \(1\).* 1969"),
         ("groups=[year<1960,year>1950]", "in both groups"),
-        ("by=era where=[year>1947,year<1953]", "early has 2 units and late has 3 units"),
-        ("by=era unit=side", "values of side are in both: x, y, z"),
+        ("by=era where=[year>1947,year<1953]", r"too few.*early \(units: 2\), late \(units: 3"),
+        ("by=term unit=term", "too few units"),
         ("by=era words=[zebra]", "does not have: zebra"),
         ("by=era min_count=9999", "the most is"),
         ("by=era out=a.jpg", ".pdf, .svg, .png"),

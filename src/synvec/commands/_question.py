@@ -1,6 +1,5 @@
 """What `shift`, `axis` and `passages` share: their text, their groups, and how they answer."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +17,17 @@ from synvec.config.composing import (
     thread_count,
 )
 from synvec.config.quoting import key_of
-from synvec.corpus.steps.phrases import given_phrases
+from synvec.corpus.base import Corpus
+from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice, check_integer
-from synvec.questions.groups import Groups
-from synvec.questions.uses import Uses
+from synvec.questions.groups import Grouping
+from synvec.questions.uses import Sums, Uses
 from synvec.report import charts
 from synvec.runs.best import reference_to
 from synvec.runs.directory import run_at
-from synvec.runs.printing import aligned, as_csv
+from synvec.runs.printing import aligned, as_csv, is_number
 from synvec.runs.replay import corpus_overrides
+from synvec.vectors.provenance import UNRECORDED_TEXT, Provenance
 
 Lines = list[dict[str, Any]]
 
@@ -37,12 +38,15 @@ class Question:
     def __init__(self, config: DictConfig, invocation: Invocation) -> None:
         check_choice("format", config.format, ("table", "csv"))
         check_integer("window", config.window)
+        if config.get("permutations") is not None:
+            check_integer("permutations", config.permutations, minimum=19, maximum=10**7)
         self._format = config.format
         self._out = config.out and charts.figure_path(config.out)
-        where = _conditions(config.where)
-        conditions = _conditions(config.groups)
+        self._by = config.by
+        _check_groups(config)
+        where, groups = _conditions(config.where), _conditions(config.groups)
         reference = reference_to(str(config.vectors), config)
-        self.vectors = reference.vectors.postprocessed(**config.postprocess)
+        vectors = reference.vectors.postprocessed(**config.postprocess)
 
         typed = set(map(key_of, invocation.overrides))
         recorded = [] if "corpus" in typed else _recorded_corpus(reference.path)
@@ -50,7 +54,9 @@ class Question:
         config = compose(invocation.config_name, overrides)
         corpus = build(config.corpus)
         store = open_store(config)
-        threads = thread_count(config)
+        self.threads = threads = thread_count(config)
+        if recorded and "corpus.path" not in typed:
+            _check_unchanged(corpus, store, vectors.provenance)
         if corpus.needs_parser("words"):
             for override in recorded:  # loading a parser's model runs its code
                 if override.startswith("parser.model") and key_of(override) not in typed:
@@ -59,27 +65,31 @@ class Question:
                         f"add it to this command, with {recorded[1]}."
                     )
             corpus = corpus.parsed(store, build(config.parser), threads)
-        self.text = corpus.transcript(store, threads)
+        text = corpus.transcript(store, threads)
         self.documents = corpus.documents(store, threads)
+        self.uses = uses = Uses(text, vectors, config.window)
+        self.vectors = uses.vectors
 
-        chosen = self.documents.meeting([*corpus.selection.where, *where])
-        self.groups = Groups.of(self.documents, chosen, config.by, conditions, config.unit)
-        rule = self.vectors.normalization
-        text = self.text
-        if rule.phrases:
-            text = given_phrases(replace(rule, phrases=()), rule.phrases).applied(text, store)
-        self.uses = Uses(text, self.documents, self.vectors, config.window)
-        members = (self.groups.of_sentence == group for group in range(len(self.groups.names)))
-        self.counts = np.array([self.uses.counts_in(own) for own in members])  # [groups, words]
+        keys = {key: config[key] and str(config[key]) for key in ("by", "within", "unit")}
+        where += corpus.selection.where
+        grouping = Grouping(self.documents, where, groups, bins=config.bins, **keys)
+        self.groups = grouping.applied(uses.tokens, uses.offsets)
+        self.counts = uses.counts_in(self.groups.of_sentence)  # [groups, words]
 
-    def used_rows(self, words: list[str], in_each_group: bool = False) -> np.ndarray:
-        """Return the words' rows, and refuse a word that the chosen documents do not use."""
-        rows = self.rows(list(dict.fromkeys(words)))
+    def sums(self, row: int) -> Sums:
+        """Return a word's uses in each part of a unit, with their weights."""
+        return self.uses.sums(row, self.groups.part_of).discounted()
+
+    def used_rows(self, words: list[str], least_groups: int = 1) -> np.ndarray:
+        """Return the words' rows, once each, and refuse a word that too few groups use."""
+        rows = np.array(list(dict.fromkeys(self.rows(words))))
         for row in rows:
             counts = self.counts[:, row]
-            if not (counts.all() if in_each_group else counts.any()):
+            if np.count_nonzero(counts) < least_groups:
                 found = ", ".join(map("{} in {}".format, counts, self.groups.names))
-                raise SynvecError(f"There are too few uses of {self.vectors.words[row]}: {found}.")
+                raise SynvecError(
+                    f"There are too few uses of {self.vectors.words[row]}: {found:.400}."
+                )
         return rows
 
     def rows(self, words: list[str]) -> np.ndarray:
@@ -91,12 +101,24 @@ class Question:
             )
         return self.vectors.ids(words)
 
+    def chart(self, points: Lines, title: str) -> charts.Chart:
+        """Plot points that have `word`, `group` and `y`, as courses if the groups have an order."""
+        names, positions = self.groups.names, self.groups.positions
+        if len(names) <= 2 or not all(map(is_number, positions)):
+            return charts.dots([point | {"name": point["word"]} for point in points], title)
+        courses = [
+            point | {"x": positions[names.index(point["group"])], "group": point["word"]}
+            for point in points
+        ]
+        return charts.lines({title: courses}, self._by, may_be_log=False)
+
     def answer(self, lines: Lines, table: Lines, chart: charts.Chart, prints: bool) -> Lines:
         """Save the chart if `out` is set, and print `lines` as CSV or `table` for a terminal."""
         if self._out:
             charts.save(chart, self._out)
         if prints and self._format == "csv":
-            print(as_csv(lines, first=list(lines[0])), end="")
+            filled = [{key: x for key, x in line.items() if x == x} for line in lines]  # no NaN
+            print(as_csv(filled, first=list(lines[0])), end="")
         elif prints:
             print(aligned([list(table[0]), *([*map(_shown, line.values())] for line in table)]))
         return lines
@@ -104,6 +126,28 @@ class Question:
 
 def _conditions(value: Any) -> list[Condition]:
     return [Condition.of(text, "year>=1946") for text in as_texts(value)]
+
+
+def _check_groups(config: DictConfig) -> None:
+    if config.by and config.groups:
+        raise SynvecError("Give either by or groups, and not both.")
+    if not config.by and len(as_texts(config.groups)) < 2 and (config.groups or config.within):
+        raise SynvecError(
+            "A comparison needs two groups or more: by=COLUMN, or 'groups=[year<=1900,year>=1946]'."
+        )
+    if config.bins is not None and not (config.by or config.within):
+        raise SynvecError("bins cuts the column of by or of within. Give one of them.")
+
+
+def _check_unchanged(corpus: Corpus, store: Store, provenance: Provenance) -> None:
+    """Refuse a run's corpus whose files are no longer those that the vectors were trained on."""
+    seen = {text.digest for text in provenance.texts}
+    files = corpus.files()
+    if files and seen and seen.isdisjoint([UNRECORDED_TEXT.digest, store.digest_files(files)]):
+        raise SynvecError(
+            f"{corpus.origin} has changed since the vectors were trained on it. Train again, or "
+            "name it with corpus.path= to ask about the new text."
+        )
 
 
 def _recorded_corpus(source: Path) -> list[str]:
@@ -117,4 +161,4 @@ def _recorded_corpus(source: Path) -> list[str]:
 
 
 def _shown(value: Any) -> str:
-    return f"{value:.3f}".replace("nan", "") if isinstance(value, float) else str(value)
+    return f"{value:.3g}".replace("nan", "") if isinstance(value, float) else str(value)

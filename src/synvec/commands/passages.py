@@ -1,12 +1,12 @@
 """Print the sentences that show how a word is used, with their documents."""
 
+import numpy as np
 from omegaconf import DictConfig
 
 from synvec.commands._question import Lines, Question
 from synvec.config.composing import Invocation, as_texts
 from synvec.errors import SynvecError, check_integer
 from synvec.questions.passages import passages
-from synvec.report import charts
 
 _LONGEST_VALUE = 30  # of metadata, in a terminal
 
@@ -19,20 +19,25 @@ def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Line
     question = Question(config, invocation)
     groups = question.groups
     rows = question.used_rows(words)
-    lines = list(
-        passages(question.uses, groups, rows, config.count, question.text, question.documents)
-    )
+    lines = [
+        line
+        for row in rows
+        for line in passages(question.uses, groups, row, config.count, question.documents)
+    ]
 
     keys = ["word", "group"] if len(groups.names) > 1 else ["word"]
-    keys += [key for key, own in question.documents.columns.items() if len(set(own.values())) > 1]
+    columns = question.documents.columns
+    filled = dict.fromkeys(key for line in lines for key in line if key in columns)
+    keys += [key for key in filled if len(set(columns[key].values())) > 1]
     table = [
         {key: str(line.get(key, ""))[:_LONGEST_VALUE] for key in keys}
         | {"passage": line["passage"]}
         for line in lines
     ]
+    sizes = np.bincount(groups.of_sentence + 1, np.diff(question.uses.offsets))[1:]
     points = [
-        {"name": question.vectors.words[row], "group": name, "y": 1e5 * counts[row] / counts.sum()}
+        {"word": question.vectors.words[row], "group": name, "y": 1e5 * counts[row] / size}
         for row in rows
-        for name, counts in zip(groups.names, question.counts, strict=True)
+        for name, counts, size in zip(groups.names, question.counts, sizes, strict=True)
     ]
-    return question.answer(lines, table, charts.dots(points, "uses in 100,000 tokens"), prints)
+    return question.answer(lines, table, question.chart(points, "uses in 100,000 tokens"), prints)

@@ -1,55 +1,116 @@
-"""Rank the words that two groups of documents use differently."""
+"""Rank the words that groups of documents use differently."""
 
 import logging
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from omegaconf import DictConfig
+from scipy.stats import false_discovery_control
 
 from synvec.commands._question import Lines, Question
 from synvec.config.composing import Invocation, as_texts
 from synvec.errors import SynvecError, check_integer
-from synvec.questions.shift import Permutations, shifts
+from synvec.questions.permutations import LEVEL, Permutations, smallest_p, too_few_units
+from synvec.questions.shift import angles
+from synvec.questions.uses import unit_rows
 from synvec.report import charts
 
 log = logging.getLogger(__name__)
+_TWO_GROUPS = "count_a", "count_b", "neighbors_a", "neighbors_b"
+_MOST_COURSES = 6  # in one figure
 
 
 def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Lines:
     for key in ("min_count", "count", "top"):
         check_integer(key, config[key])
-    check_integer("permutations", config.permutations, minimum=19, maximum=100_000)
     if config.by is None and not config.groups:
         raise SynvecError("shift needs two groups: by=COLUMN, or 'groups=[year<=1900,year>=1946]'.")
     question = Question(config, invocation)
     groups = question.groups
-    permutations = Permutations(groups, config.permutations, config.seed)
+    if reason := too_few_units(groups):
+        raise SynvecError(reason)
+    words = sorted(_word_lines(question, config), key=lambda lines: -lines[0]["shift"])
+
+    differ = sum(lines[0]["q"] <= LEVEL for lines in words)
+    log.info(f"The groups are {groups}. {differ:,} of {len(words):,} words differ at q <= {LEVEL}.")
+    if smallest_p(groups) * len(words) > LEVEL:
+        log.warning(
+            f"With these units no p can fall below {smallest_p(groups):.2g}, so q is small only if "
+            "many words differ. To test a few, choose them beforehand as words=[...]."
+        )
+    top = words[: config.top]
+    if len(groups.names) > 2:
+        points = [line | {"y": line["drift"]} for own in top[:_MOST_COURSES] for line in own]
+        chart = question.chart(points, "drift, in degrees")
+    else:
+        points = [
+            {
+                "name": line["word"],
+                "y": line["shift"],
+                "group": "q at most 0.05" if line["q"] <= LEVEL else "q above 0.05",
+            }
+            for (line,) in top
+        ]
+        chart = charts.dots(points, f"shift between {' and '.join(groups.names)}, in degrees")
+    return question.answer(list(chain(*words)), list(chain(*top)), chart, prints)
+
+
+def _word_lines(question: Question, config: DictConfig) -> Iterator[Lines]:
+    """Test the words, and yield each one's lines: one for two groups, or else one for each."""
+    uses, groups = question.uses, question.groups
+    all_words = uses.sums(None, groups.part_of)
+    permutations = Permutations(groups, all_words, config.seed)
+    rows, candidates = _words(question, config)
+    p_values = permutations.p_values(question.sums, rows, config.permutations, question.threads)
+    q_values = false_discovery_control(p_values)  # Benjamini and Hochberg's
+    real = permutations.draw(0)
+    directions = unit_rows(uses.centred[candidates])
+    n_neighbors, min_count = config.count, config.min_count  # a config is slow to read
+    ranks = range(min(n_neighbors + 1, len(candidates)))
+    for row, p, q in zip(rows, p_values, q_values, strict=True):
+        sums = question.sums(row)
+        members = np.equal.outer(range(len(groups.names)), groups.of_part[sums.slots])
+        weights = members @ sums.counts
+        excess = angles(real, sums, members)
+        # Each pair of groups counts as far as both use the word.
+        shift = np.average(excess, weights=np.triu(np.outer(weights, weights), 1))
+        test = {"shift": shift, "p": p, "q": q}
+
+        # A group keeps its style here. Without it, a use would lean towards the others' words.
+        contexts = members @ sums.totals - np.outer(weights, all_words.mean)
+        nearest = np.argpartition(-contexts.astype("f4") @ directions.T, ranks)[:, ranks]
+        near = [
+            " ".join(uses.vectors.words[other] for other in own[own != row][:n_neighbors])
+            for own in candidates[nearest]
+        ]
+        counts = question.counts[:, row].tolist()
+        word = {"word": uses.vectors.words[row]}
+        if len(counts) == 2:
+            yield [word | test | dict(zip(_TWO_GROUPS, [*counts, *near], strict=True))]
+            continue
+        # A mean of a few uses has little direction, but a word always gets its two best groups.
+        is_shown = np.array(counts) >= min(min_count, sorted(counts)[-2])
+        drifts = np.where(is_shown, excess[is_shown.argmax()], np.nan)
+        columns = zip(groups.names, counts, drifts, np.where(is_shown, near, ""), strict=True)
+        yield [
+            word | {"group": name, "count": count, "drift": drift} | test | {"neighbors": str(own)}
+            for name, count, drift, own in columns
+        ]
+
+
+def _words(question: Question, config: DictConfig) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of the words to test, and of those that may be their neighbours."""
     has_letters = [any(map(str.isalpha, word)) for word in question.vectors.words]
     counts = question.counts * has_letters  # punctuation and numbers are tested only on request
+    second_most = np.sort(counts, axis=0)[-2]
     if words := as_texts(config.words):
-        rows = question.used_rows(words, in_each_group=True)
+        rows = question.used_rows(words, least_groups=2)
     else:
-        rows = np.flatnonzero(counts.min(axis=0) >= config.min_count)
+        rows = np.flatnonzero(second_most >= config.min_count)
     if not len(rows):
         raise SynvecError(
-            f"No word has min_count={config.min_count} uses in each group; the most is "
-            f"{counts.min(axis=0).max()}. Lower it."
+            f"No word has min_count={config.min_count} uses in each of two groups; the most is "
+            f"{second_most.max()}. Lower it."
         )
-    neighbors = np.union1d(np.flatnonzero(counts.sum(axis=0) >= config.min_count), rows)
-    lines = shifts(question.uses, groups, permutations, rows, neighbors, config.count)
-
-    a, b = map("{} ({:,} units)".format, groups.names, np.bincount(groups.of_unit))
-    differ = sum(line["q"] <= 0.05 for line in lines)
-    log.info(
-        f"Group a is {a} and b is {b}. {differ:,} of {len(lines):,} words differ at q <= 0.05."
-    )
-    top = lines[: config.top]
-    points = [
-        {
-            "name": line["word"],
-            "y": line["shift"],
-            "group": "q at most 0.05" if line["q"] <= 0.05 else "q above 0.05",
-        }
-        for line in top
-    ]
-    chart = charts.dots(points, f"shift between {' and '.join(groups.names)}")
-    return question.answer(lines, top, chart, prints)
+    return rows, np.union1d(np.flatnonzero(counts.sum(axis=0) >= config.min_count), rows)

@@ -1,12 +1,12 @@
 """Where words lie between two poles, by group."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 from synvec.errors import SynvecError
+from synvec.questions.contrast import Groupings
 from synvec.questions.groups import Groups
 from synvec.questions.uses import Sums, Uses
 
@@ -20,45 +20,33 @@ def direction(uses: Uses, poles: list[np.ndarray]) -> np.ndarray:
     return mean / length
 
 
-def placements(
-    uses: Uses, groups: Groups, rows: np.ndarray, axis: np.ndarray
-) -> Iterator[dict[str, Any]]:
-    """Yield each word's score on the axis in each group, with its 95% interval.
+def scores(real: Groupings, groups: Groups, sums: Sums) -> Iterator[tuple[float, float]]:
+    """Yield each group's mean use, and half of its 95% interval, from sums along the axis.
 
     A score is a projection and not a cosine, which the noise of few uses would pull to zero.
+    A group has none if it lacks the word, or has it only in strata where the others lack it.
     """
-    all_words = uses.of_all_words(groups.unit_of)
-    in_groups = [groups.of_unit == group for group in range(len(groups.names))]
-    styles = [_projection(all_words, in_group, axis)[0] for in_group in in_groups]
-    for row in rows:
-        sums = uses.by_unit(row, groups.unit_of)
-        for name, in_group, style in zip(groups.names, in_groups, styles, strict=True):
-            mean, margin, count = _projection(sums, in_group, axis)
-            score = mean - style
-            yield {
-                "word": uses.vectors.words[row],
-                "group": name,
-                "score": score,
-                "low": score - margin,
-                "high": score + margin,
-                "count": count,
-            }
+    contrast = real.contrast(sums)
+    means = real.centre(sums) + contrast.deviations[0]
+    units = groups.part_units[sums.slots]
+    for group, scale in enumerate(contrast.scale[0]):
+        own = groups.of_part[sums.slots] == group
+        counts = np.bincount(units, own * sums.counts)
+        totals = np.bincount(units, own * sums.totals[:, 0])
+        # The less the groups share their strata, the fewer of the uses serve the comparison.
+        widening = max(scale * counts.sum(), 1) ** 0.5
+        mean = means[group, 0] if scale or own.all() else np.nan
+        yield float(mean), float(widening * _margin(totals[counts > 0], counts[counts > 0]))
 
 
-def _projection(sums: Sums, in_group: np.ndarray, axis: np.ndarray) -> tuple[float, float, int]:
-    """Return a group's mean use along the axis, half of its 95% interval, and the number of uses.
+def _margin(totals: np.ndarray, counts: np.ndarray) -> float:
+    """Return half of the 95% interval of a mean over units, by leaving out each in turn.
 
-    The interval comes from leaving out each unit in turn. A few units may hold most of the uses,
-    so the degrees of freedom follow their effective number.
+    A few units may hold most of the uses, so the degrees of freedom follow their effective number.
     """
-    own = in_group[sums.units]
-    totals = (sums.totals[own] @ axis).astype(float)
-    counts = sums.counts[own]
-    count = int(counts.sum())
-    mean = totals.sum() / count if count else np.nan
     if len(counts) < 2:
-        return mean, np.nan, count
-    without_each = (totals.sum() - totals) / (count - counts)
+        return np.nan
+    without_each = (totals.sum() - totals) / (counts.sum() - counts)
     error = np.sqrt((len(counts) - 1) * without_each.var())
-    effective_units = count**2 / np.square(counts, dtype=float).sum()
-    return mean, error * stdtrit(max(effective_units - 1, 1), 0.975), count
+    effective_units = counts.sum() ** 2 / np.square(counts).sum()
+    return error * stdtrit(max(effective_units - 1, 1), 0.975)

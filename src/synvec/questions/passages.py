@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.documents import Documents
-from synvec.corpus.encode.transcript import Types
-from synvec.disk.store import CacheEntry
 from synvec.questions.groups import Groups
 from synvec.questions.uses import Uses, unit_rows
 
@@ -15,40 +13,46 @@ _REACH = 40  # tokens on each side of the word, in a very long sentence
 
 
 def passages(
-    uses: Uses, groups: Groups, rows: np.ndarray, count: int, text: CacheEntry, documents: Documents
+    uses: Uses, groups: Groups, row: int, count: int, documents: Documents
 ) -> Iterator[dict[str, Any]]:
-    """Yield the sentences least like the other group's or, with one group, the most typical."""
-    spellings = Types.load(text.path).spellings
-    tokens = np.memmap(text.path / "tokens.bin", "<i4", "r")
+    """Yield each group's sentences that are least like the other groups' in the same strata.
+
+    With one group, they are the most typical. A sentence that recurs is shown once.
+    """
     sentence_numbers = np.where(groups.of_sentence < 0, -1, np.arange(len(groups.of_sentence)))
-    for row in rows:
-        word = uses.vectors.words[row]
-        sentences, _, totals = uses.by_unit(row, sentence_numbers)
-        vectors = unit_rows(totals)
-        for group, name in enumerate(groups.names):
-            own = groups.of_sentence[sentences] == group
-            leaning = _mean(vectors[own]) - _mean(vectors[~own])
-            for sentence in sentences[own][np.argsort(-vectors[own] @ leaning)[:count]]:
-                words = spellings[
-                    tokens[uses.offsets[sentence] : uses.offsets[sentence + 1]]
-                ].strings()
-                line = {"word": word, "group": name, "passage": _around(words, word, uses)}
-                for key, value in documents.metadata(uses.document_of[sentence]).items():
-                    line.setdefault(key, value)
-                yield line
+    sums = uses.sums(row, sentence_numbers)
+    sentences = sums.slots
+    vectors = unit_rows(sums.totals)
+    strata = groups.part_strata[groups.part_of[sentences]]
+    places, _ = uses.find(row)
+    place_in = dict(zip(uses.sentence_of[places], places, strict=True))
+    for group, name in enumerate(groups.names):
+        own = groups.of_sentence[sentences] == group
+        leaning = _weights(own, strata) @ vectors
+        shown: dict[str, int] = {}
+        for sentence in sentences[own][np.argsort(-vectors[own] @ leaning)]:
+            shown.setdefault(_around(uses, sentence, place_in[sentence]), sentence)
+            if len(shown) == count:
+                break
+        for passage, sentence in shown.items():
+            line = {"word": uses.vectors.words[row], "group": name, "passage": passage}
+            document = int(documents.bounds.searchsorted(sentence, "right")) - 1
+            yield line | documents.metadata(document) | line  # which a column may not replace
 
 
-def _mean(vectors: np.ndarray) -> np.ndarray:
-    return vectors.sum(axis=0) / max(len(vectors), 1)
+def _weights(own: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Return the weights that give a group's uses less the others' in the same strata."""
+    shares = np.bincount(strata, own)[strata] / np.bincount(strata)[strata]
+    return own - shares if (own != shares).any() else own
 
 
-def _around(tokens: list[str], word: str, uses: Uses) -> str:
-    """Return a sentence's text, cut to the tokens around the word if it is very long."""
-    sought = word, word.partition("_")[0]  # a phrase is found by its first word
-    places = (n for n, token in enumerate(tokens) if uses.vectors.normalization(token) in sought)
-    place = next(places, 0)
-    if place + _REACH + 1 < len(tokens):
-        tokens = [*tokens[: place + _REACH + 1], "..."]
-    if place > _REACH:
-        tokens = ["...", *tokens[place - _REACH :]]
-    return " ".join(tokens)
+def _around(uses: Uses, sentence: int, place: int) -> str:
+    """Return a sentence's text, cut to the tokens around a use if it is very long."""
+    start, end = uses.offsets[sentence : sentence + 2]
+    first, last = max(start, place - _REACH), min(end, place + _REACH + 1)
+    words = uses.spellings[uses.tokens[first:last]].strings()
+    if first > start:
+        words.insert(0, "...")
+    if last < end:
+        words.append("...")
+    return " ".join(words)

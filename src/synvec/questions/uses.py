@@ -1,55 +1,66 @@
-"""A word's uses: the means of their contexts, mapped back among the words (Khodak et al. 2018).
+"""A word's uses, each of which is the mean of the vectors around it.
 
-A word's uses are summed by unit, so that any grouping of the units is a matrix product.
-A document's *style* is the mean context of all its words.
+A word's uses are summed by unit, so that any grouping of the units is arithmetic on those sums.
+Phrases are not joined, so that a word's uses include those inside phrases.
 """
 
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from synvec.corpus.documents import Documents
 from synvec.corpus.encode.transcript import Types
-from synvec.corpus.encoded import read_blocks
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError
 from synvec.kernels.lanes import kernel
 from synvec.vectors.word_vectors import WordVectors
-from synvec.vocabulary import UNKNOWN
+from synvec.vocabulary import UNKNOWN, Vocabulary
 
 _RARITY = 1e-3  # a context word of frequency f has the weight a / (a + f), as in Arora et al. 2017
-_SHORT_DOCUMENT = 500  # tokens. The mean of a shorter one is its topic more than its style.
-_LEAST_USES_TO_FIT = 10
+_LIKENESS = 0.25  # the correlation that is assumed between a word's uses in one unit
 
 
-class Sums(NamedTuple):
-    """One word's uses, in each unit that has any."""
+@dataclass
+class Sums:
+    """One word's uses, in each slot that has any. A slot is a part of a unit, or a sentence."""
 
-    units: np.ndarray
+    slots: np.ndarray
     counts: np.ndarray
-    totals: np.ndarray  # [units, dim]
+    totals: np.ndarray  # [slots, dim]
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return self.totals.sum(axis=0, dtype=float) / self.counts.sum()
+
+    def discounted(self) -> "Sums":
+        """Weigh down the uses in a slot that has many, as a model with random effects would.
+
+        A speech that dwells on a word says less about its group than as many uses in many speeches.
+        """
+        weights = 1 / (1 + _LIKENESS * (self.counts - 1))
+        return Sums(self.slots, self.counts * weights, self.totals * weights[:, None])
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
     """Scale each row to length one."""
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
 
 
 class Uses:
-    """Sums the uses of a text's words.
+    """Finds and sums the uses of a text's words."""
 
-    Its document's style is subtracted from each, or a period's style would seem a new meaning.
-    """
-
-    def __init__(
-        self, text: CacheEntry, documents: Documents, vectors: WordVectors, window: int
-    ) -> None:
-        self.vectors = vectors
-        row_of_type = vectors.ids(Types.load(text.path).spellings.strings()).astype(np.int32)
-        self._rows = np.concatenate([row_of_type[block.tokens] for block in read_blocks(text)])
+    def __init__(self, text: CacheEntry, vectors: WordVectors, window: int) -> None:
+        phrases = {vectors.id(own): own.split() for own in vectors.normalization.phrases}
+        phrases.pop(UNKNOWN, None)
+        self.vectors = vectors = _with_words_of(phrases, vectors)
+        self._phrases = {row: vectors.ids(words) for row, words in phrases.items()}
+        self.spellings = Types.load(text.path).spellings
+        self.tokens = np.fromfile(text.path / "tokens.bin", "<i4")
         self.offsets = np.fromfile(text.path / "offsets.bin", "<i8")
-        self.document_of = np.arange(len(documents), dtype=np.int32).repeat(documents.sizes)
+        self._rows = vectors.ids(self.spellings.strings()).astype(np.int32)[self.tokens]
+        lengths = np.diff(self.offsets)
+        self.sentence_of = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
         # The word of row `r` stands at `_places[_firsts[r] : _firsts[r + 1]]` in the text.
         self._places = self._rows.argsort(kind="stable")
         rows = np.arange(len(vectors) + 1, dtype=np.int32)
@@ -61,109 +72,71 @@ class Uses:
         self.centred = unit - unit[counts > 0].mean(axis=0)
         weights = _RARITY / (_RARITY + counts / counts.sum())
         table = self.centred * weights[:, None].astype(np.float32)
-        self._add_uses = partial(
-            _add_uses, self._rows, self.offsets, self.document_of, table, window
-        )
+        self._add_uses = partial(_add_uses, self._rows, self.offsets, table, window)
 
-    def by_unit(self, row: int, unit_of: np.ndarray) -> Sums:
-        """Sum a word's uses by unit. `unit_of` has each sentence's, or -1 to leave it out."""
-        return self._sums(row, unit_of, self._styles)
+    def find(self, row: int) -> tuple[np.ndarray, int]:
+        """Return where each use of a word or a phrase begins, and its number of tokens."""
+        first, *rest = self._phrases.get(row, [row])
+        places = self._places[self._firsts[first] : self._firsts[first + 1]]
+        for step, word in enumerate(rest, 1):
+            places = places[places + step < self.offsets[self.sentence_of[places] + 1]]
+            places = places[self._rows[places + step] == word]
+        return places, 1 + len(rest)
 
-    def with_style(self, row: int, group_of: np.ndarray) -> Sums:
-        """Sum a word's uses by group, and subtract only the style that all documents share.
+    def counts_in(self, group_of: np.ndarray) -> np.ndarray:
+        """Count each word in each group, as `[groups, words]`, from each sentence's group or -1."""
+        counts = np.zeros((group_of.max() + 2, len(self.vectors)), np.int64)
+        for row in [*np.flatnonzero(np.diff(self._firsts)), *self._phrases]:
+            groups = group_of[self.sentence_of[self.find(row)[0]]]
+            counts[:, row] = np.bincount(groups + 1, minlength=len(counts))
+        return counts[1:]
 
-        Without its own style, a use would lean towards the other group's words.
+    def sums(self, row: int | None, slot_of: np.ndarray) -> Sums:
+        """Sum the uses of a word, or with None those of all words, by slot.
+
+        `slot_of` has each sentence's slot, or -1 to leave it out.
         """
-        return self._sums(row, group_of, self._common_style)
+        places, width = (np.flatnonzero(self._rows >= 0), 1) if row is None else self.find(row)
+        places = places[slot_of[self.sentence_of[places]] >= 0]
+        sentences = self.sentence_of[places]
+        own, slots = pd.factorize(slot_of[sentences], sort=True)
+        totals = np.zeros((len(slots), self.vectors.dim), np.float32)
+        self._add_uses(places, width, sentences, own, totals)
+        return Sums(slots, np.bincount(own), totals)
 
-    def _sums(self, row: int, unit_of: np.ndarray, styles: np.ndarray) -> Sums:
-        places = self._places[self._firsts[row] : self._firsts[row + 1]]
-        sentences = self.offsets.searchsorted(places, "right") - 1
-        kept = unit_of[sentences] >= 0
-        units, slots, counts = np.unique(
-            unit_of[sentences[kept]], return_inverse=True, return_counts=True
-        )
-        totals = np.zeros((len(units), self.vectors.dim), np.float32)
-        self._add_uses(styles, places[kept], sentences[kept], slots, totals)
-        return Sums(units, counts, totals @ self._mapping)
 
-    def of_all_words(self, unit_of: np.ndarray) -> Sums:
-        """Sum the uses of all words by unit, which gives the style that short documents keep."""
-        slots = np.where(unit_of < 0, unit_of.max() + 1, unit_of)
-        totals, counts = self._scan(self._styles, slots, slots.max() + 1)
-        units = np.arange(unit_of.max() + 1)
-        return Sums(units, counts[units], totals[units] @ self._mapping)
-
-    def counts_in(self, chosen: np.ndarray) -> np.ndarray:
-        """Count each word in the chosen sentences."""
-        rows = self._rows[chosen.repeat(np.diff(self.offsets))]
-        return np.bincount(rows[rows != UNKNOWN], minlength=len(self.vectors))
-
-    @cached_property
-    def _styles(self) -> np.ndarray:
-        """Return each document's style, shrunk towards zero as far as the document is short."""
-        none = np.zeros((self.document_of[-1] + 1, self.vectors.dim), np.float32)
-        totals, counts = self._scan(none, self.document_of, len(none))
-        return totals / (counts[:, None] + _SHORT_DOCUMENT).astype(np.float32)
-
-    @cached_property
-    def _common_style(self) -> np.ndarray:
-        return np.tile(self._styles.mean(axis=0), (len(self._styles), 1))
-
-    @cached_property
-    def _mapping(self) -> np.ndarray:
-        """Return the linear map that best takes each word's mean context to its vector."""
-        totals, counts = self._scan(self._styles, None, len(self.vectors))
-        fitted = counts >= min(_LEAST_USES_TO_FIT, np.median(counts[counts > 0]))
-        means = totals[fitted] / counts[fitted, None]
-        weights = np.log1p(counts[fitted, None])
-        gram = means.T @ (weights * means)
-        gram += (1e-3 * np.trace(gram) / len(gram) + 1e-12) * np.eye(len(gram))
-        return np.linalg.solve(gram, means.T @ (weights * self.centred[fitted])).astype(np.float32)
-
-    def _scan(self, styles: np.ndarray, slot_of: np.ndarray | None, size: int) -> tuple:
-        """Sum and count all uses, in the slot that `slot_of` gives their sentence, or by word."""
-        totals = np.zeros((size, self.vectors.dim), np.float32)
-        counts = np.zeros(size, np.int64)
-        for start in range(0, len(self._rows), 2**20):
-            places = start + np.flatnonzero(self._rows[start : start + 2**20] != UNKNOWN)
-            sentences = self.offsets.searchsorted(places, "right") - 1
-            slots = (self._rows[places] if slot_of is None else slot_of[sentences]).astype(np.int64)
-            self._add_uses(styles, places, sentences, slots, totals)
-            np.add.at(counts, slots, 1)
-        return totals, counts
+def _with_words_of(phrases: dict[int, list[str]], vectors: WordVectors) -> WordVectors:
+    """Give a word that training saw only inside a phrase, as in `puerto rico`, its vector."""
+    new = {word: row for row, words in phrases.items() for word in words if word not in vectors}
+    matrix = np.vstack([vectors.matrix, vectors.matrix[list(new.values())]])
+    return replace(vectors, vocabulary=Vocabulary([*vectors.words, *new]), matrix=matrix)
 
 
 @kernel
 def _add_uses(
     rows: np.ndarray,
     offsets: np.ndarray,
-    document_of: np.ndarray,
     table: np.ndarray,
     window: int,
-    styles: np.ndarray,
     places: np.ndarray,
+    width: int,
     sentences: np.ndarray,
     slots: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Add each use's mean context, less its document's style, to its slot of `totals`."""
+    """Add each use's mean context to its slot of `totals`."""
     context = np.empty(table.shape[1], np.float32)
-    for use in range(len(places)):
-        place = places[use]
-        sentence = sentences[use]
+    for use, place in enumerate(places):
+        start = max(offsets[sentences[use]], place - window)
+        end = min(offsets[sentences[use] + 1], place + width + window)
         size = 0
-        context[:] = 0
-        first, last = offsets[sentence], offsets[sentence + 1]
-        for near in range(max(first, place - window), min(last, place + window + 1)):
-            if near != place and rows[near] >= 0:
+        context.fill(0)
+        for near in range(start, end):
+            row = rows[near]
+            if row >= 0 and not place <= near < place + width:
                 size += 1
-                vector = table[rows[near]]
                 for column in range(len(context)):
-                    context[column] += vector[column]
-        if size:
-            total = totals[slots[use]]
-            style = styles[document_of[sentence]]
-            share = np.float32(1 / size)
-            for column in range(len(context)):
-                total[column] += share * context[column] - style[column]
+                    context[column] += table[row, column]
+        slot = slots[use]
+        for column in range(len(context) if size else 0):
+            totals[slot, column] += context[column] / np.float32(size)

@@ -120,18 +120,20 @@ def scatter(points: Points, x_title: str, y_title: str, may_be_log: bool = True)
     return _chart(points, *_marks(points, "y", y_title, {}, x=x))
 
 
-def lines(panels: dict[str, Points], x_title: str, key: str | None = None) -> Chart:
+def lines(
+    panels: dict[str, Points], x_title: str, key: str | None = None, may_be_log: bool = True
+) -> Chart:
     """Draw a panel under each title, in which the points of each group are joined.
 
     Points are marked if they have `low` and `high`, or are few.
     """
     every = _drawable(chain(*panels.values()))
     values = _distinct(every, "x")
-    has_intervals = "low" in every[0]
+    has_intervals = any("low" in point for point in every)
     is_marked = has_intervals or len(values) <= _MOST_MARKS
     x = _category("x", values, title=x_title)
     if all(map(is_number, values)):
-        x = _numbers(x_title, values, may_be_log=has_intervals)
+        x = _numbers(x_title, values, may_be_log and has_intervals)
     groups = _distinct(every, "group")
     group = _groups(groups, key, symbolSize=36 if is_marked else 300)
     dash = group | {"scale": {"domain": groups, "range": "dash"}}
