@@ -295,6 +295,8 @@ def test_a_question_reads_the_runs_corpus_from_any_folder_with_typed_changes(tmp
         ("by=era where=[year<1940]", r"era gives 1.* early \(10\)"),
         ("by=year bins=[1900,1930,1950]", r"1900<=year<1930 is empty. Set other bins.* 1930 \(1"),
         ("by=year bins=[1950,1930]", "rising numbers"),
+        ("by=year within=year bins=10", "bins needs one column"),
+        ("groups=[year<1950]", "needs two groups"),
         ("by=era bins=10", "Only numbers and dates"),
         ("by=era within=year bins=10", "never meet.*cannot be answered from this corpus"),
         ("groups=[year<1900,year>1950]", r"No document meets year<1900.* 1930 \(1\).* 1969"),

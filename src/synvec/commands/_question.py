@@ -20,7 +20,7 @@ from synvec.config.quoting import key_of
 from synvec.corpus.base import Corpus
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice, check_integer
-from synvec.questions.groups import Grouping
+from synvec.questions.groups import divide
 from synvec.questions.uses import Sums, Uses
 from synvec.report import charts
 from synvec.runs.best import reference_to
@@ -43,8 +43,15 @@ class Question:
         self._format = config.format
         self._out = config.out and charts.figure_path(config.out)
         self._by = config.by
-        _check_groups(config)
         where, groups = _conditions(config.where), _conditions(config.groups)
+        if config.by and groups:
+            raise SynvecError("Give either by or groups, and not both.")
+        must_compare = groups or config.within or invocation.config_name == "shift"
+        if must_compare and not config.by and len(groups) < 2:
+            raise SynvecError(
+                "A comparison needs two groups or more: by=COLUMN, or conditions such as "
+                "'groups=[year<=1900,year>=1946]'."
+            )
         reference = reference_to(str(config.vectors), config)
         vectors = reference.vectors.postprocessed(**config.postprocess)
 
@@ -70,10 +77,10 @@ class Question:
         self.uses = uses = Uses(text, vectors, config.window)
         self.vectors = uses.vectors
 
-        keys = {key: config[key] and str(config[key]) for key in ("by", "within", "unit")}
+        texts = np.split(uses.tokens, uses.offsets[self.documents.bounds[1:-1]])
+        by, within, unit = (config[key] and str(config[key]) for key in ("by", "within", "unit"))
         where += corpus.selection.where
-        grouping = Grouping(self.documents, where, groups, bins=config.bins, **keys)
-        self.groups = grouping.applied(uses.tokens, uses.offsets)
+        self.groups = divide(self.documents, texts, where, groups, by, within, unit, config.bins)
         self.counts = uses.counts_in(self.groups.of_sentence)  # [groups, words]
 
     def sums(self, row: int) -> Sums:
@@ -126,17 +133,6 @@ class Question:
 
 def _conditions(value: Any) -> list[Condition]:
     return [Condition.of(text, "year>=1946") for text in as_texts(value)]
-
-
-def _check_groups(config: DictConfig) -> None:
-    if config.by and config.groups:
-        raise SynvecError("Give either by or groups, and not both.")
-    if not config.by and len(as_texts(config.groups)) < 2 and (config.groups or config.within):
-        raise SynvecError(
-            "A comparison needs two groups or more: by=COLUMN, or 'groups=[year<=1900,year>=1946]'."
-        )
-    if config.bins is not None and not (config.by or config.within):
-        raise SynvecError("bins cuts the column of by or of within. Give one of them.")
 
 
 def _check_unchanged(corpus: Corpus, store: Store, provenance: Provenance) -> None:

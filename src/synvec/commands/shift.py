@@ -24,8 +24,6 @@ _MOST_COURSES = 6  # in one figure
 def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Lines:
     for key in ("min_count", "count", "top"):
         check_integer(key, config[key])
-    if config.by is None and not config.groups:
-        raise SynvecError("shift needs two groups: by=COLUMN, or 'groups=[year<=1900,year>=1946]'.")
     question = Question(config, invocation)
     groups = question.groups
     if reason := too_few_units(groups):
@@ -34,10 +32,10 @@ def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Line
 
     differ = sum(lines[0]["q"] <= LEVEL for lines in words)
     log.info(f"The groups are {groups}. {differ:,} of {len(words):,} words differ at q <= {LEVEL}.")
-    if smallest_p(groups) * len(words) > LEVEL:
+    if (floor := smallest_p(groups)) * len(words) > LEVEL:
         log.warning(
-            f"With these units no p can fall below {smallest_p(groups):.2g}, so q is small only if "
-            "many words differ. To test a few, choose them beforehand as words=[...]."
+            f"With these units no p can fall below {floor:.2g}, so q is small only if many words "
+            "differ. To test a few, choose them beforehand as words=[...]."
         )
     top = words[: config.top]
     if len(groups.names) > 2:
@@ -92,9 +90,11 @@ def _word_lines(question: Question, config: DictConfig) -> Iterator[Lines]:
         # A mean of a few uses has little direction, but a word always gets its two best groups.
         is_shown = np.array(counts) >= min(min_count, sorted(counts)[-2])
         drifts = np.where(is_shown, excess[is_shown.argmax()], np.nan)
-        columns = zip(groups.names, counts, drifts, np.where(is_shown, near, ""), strict=True)
+        columns = zip(
+            groups.names, counts, drifts, np.where(is_shown, near, "").tolist(), strict=True
+        )
         yield [
-            word | {"group": name, "count": count, "drift": drift} | test | {"neighbors": str(own)}
+            word | {"group": name, "count": count, "drift": drift} | test | {"neighbors": own}
             for name, count, drift, own in columns
         ]
 

@@ -7,13 +7,13 @@ A *part* is a unit's text inside one stratum. Without `within`, each unit is one
 
 import hashlib
 import logging
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from synvec.conditions import Condition
+from synvec.corpus.columns import Column
 from synvec.corpus.documents import Documents
 from synvec.errors import SynvecError
 from synvec.questions.bins import binned
@@ -49,102 +49,87 @@ def _name(value: Any, column: str | None) -> str:
     return str(value)
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """The keys of a question that choose and divide its documents."""
+def divide(
+    documents: Documents,
+    texts: list[np.ndarray],
+    where: list[Condition],
+    conditions: list[Condition],
+    by: str | None,
+    within: str | None,
+    unit: str | None,
+    bins: Any,
+) -> Groups:
+    """Choose and divide the documents by a question's keys. `texts` has each one's tokens."""
+    chosen = documents.meeting(where)
+    is_by_sentence = unit == "sentence" and unit not in documents.columns
+    names = {"group": by, "stratum": within, "unit": None if is_by_sentence else unit}
+    columns = {role: documents.column(name) for role, name in names.items() if name}
+    table = pd.DataFrame({"group": "all", "stratum": 0, "unit": range(len(documents))})
+    for role, column in columns.items():
+        table[role] = pd.Series(column.values, dtype=object)
+    table = table[chosen]
+    if bins is not None:
+        role = _role_to_cut(columns)
+        columns[role].check_has_order()
+        table[role] = binned(table[role], bins)
+    if by:
+        _check_sizes(table.group.value_counts(), by, documents.listing(by, chosen))
+    if conditions:
+        table["group"] = _meeting(documents, conditions, chosen)
 
-    documents: Documents
-    where: list[Condition]
-    groups: list[Condition]
-    by: str | None
-    within: str | None
-    unit: str | None
-    bins: Any
+    table["text"] = pd.Series(hashlib.sha1(text.data).digest() for text in texts)
+    table = table.dropna()
+    copies = table.duplicated(["group", "text"])
+    table = table[~copies]
+    n_groups = table.groupby("stratum", observed=True).group.transform("nunique")
+    matched = table[n_groups > bool(by or conditions)]
+    if matched.empty:
+        raise SynvecError(
+            f"The groups never meet within one value of {within}, so the question cannot be "
+            "answered from this corpus. Wider bins may let them meet."
+            if within
+            else f"Too few documents have a value of {unit}. Set another unit."
+        )
 
-    def applied(self, tokens: np.ndarray, offsets: np.ndarray) -> Groups:
-        """Divide the documents, whose sentences begin at `offsets` in `tokens`."""
-        documents = self.documents
-        is_by_sentence = self.unit == "sentence" and self.unit not in documents.columns
-        unit = None if is_by_sentence else self.unit
-        chosen = documents.meeting(self.where)
-        table = pd.DataFrame({"group": self._groups(chosen)})
-        table["stratum"] = self._divided(self.within, chosen)
-        table["unit"] = self._values(unit, chosen) if unit else table.index
-        texts = np.split(tokens, offsets[documents.bounds[1:-1]])
-        table["text"] = [hashlib.sha1(text.data).digest() for text in texts]
-        table = table.dropna()
-        copies = table.duplicated(["group", "text"])
-        table = self._matched(table[~copies])
+    keys = [*(condition.key for condition in where + conditions), *filter(None, names.values())]
+    documents.report(np.isin(range(len(documents)), matched.index), keys)
+    log.info(f"{copies.sum():,} were copies of another document in their group, and left out.")
+    if within:
+        log.info(f"{len(table) - len(matched):,} shared their {within} with no other group.")
+    sentences = matched.reindex(np.arange(len(documents)).repeat(documents.sizes))
+    if is_by_sentence:
+        sentences["unit"] = range(len(sentences))
+    return Groups(sentences, by)
 
-        keys = [condition.key for condition in self.where + self.groups]
-        taken = np.isin(range(len(documents)), table.index)
-        documents.report(taken, filter(None, [*keys, self.by, self.within, unit]))
-        log.info(f"{copies.sum():,} were copies of another document in their group, and left out.")
-        sentences = table.reindex(np.arange(len(documents)).repeat(documents.sizes))
-        if is_by_sentence:
-            sentences["unit"] = range(len(sentences))
-        return Groups(sentences, self.by)
 
-    def _groups(self, chosen: np.ndarray) -> pd.Series:
-        if self.groups:
-            members = np.array([self.documents.meeting([own], chosen) for own in self.groups])
-            if (overlap := members.sum(axis=0) > 1).any():
-                both = self.documents.listing(self.groups[0].key, overlap)
-                raise SynvecError(f"Some documents are in both groups. {both}")
-            codes = np.select(list(members), list(range(len(members))), -1)
-            return pd.Series(pd.Categorical.from_codes(codes, list(map(str, self.groups))))
-        groups = self._divided(self.by, chosen)
-        if self.by:
-            sizes = groups.value_counts()
-            values = self.documents.listing(self.by, chosen)
-            if not 2 <= len(sizes) <= _MOST_GROUPS:
-                raise SynvecError(
-                    f"by needs from 2 to {_MOST_GROUPS} groups, and {self.by} gives {len(sizes)}. "
-                    f"Set bins, as in bins=20, or choose documents with where. {values}"
-                )
-            if not sizes.all():
-                empty = _name(sizes.idxmin(), self.by)
-                raise SynvecError(f"The bin {empty} is empty. Set other bins. {values}")
-        return groups
+def _role_to_cut(columns: dict[str, Column]) -> str:
+    """Say whether `bins` cuts the groups or the strata. Text and flags of 0 or 1 have no ranges."""
+    roles = [role for role in columns if role != "unit"]
+    ordered = [x for x in roles if columns[x].kind != "text" and len(columns[x].value_of) > 2]
+    if len(ordered) == 2 or not roles:
+        raise SynvecError(
+            "bins needs one column of numbers or dates to cut, in by or in within. If both are "
+            "such columns, give a condition for each group as groups=[...], in place of by."
+        )
+    return (ordered or roles)[-1]
 
-    def _values(self, name: str | None, chosen: np.ndarray) -> pd.Series:
-        values = self.documents.column(name).values if name else "all"
-        return pd.Series(values, range(len(chosen)), object).where(chosen)
 
-    def _divided(self, name: str | None, chosen: np.ndarray) -> pd.Series:
-        """Return a column's values or, if `bins` cuts it, their intervals."""
-        values = self._values(name, chosen)
-        if name and self.bins is not None and name == self._cut_column():
-            self.documents.column(name).check_has_order()
-            return binned(values, self.bins)
-        return values
+def _check_sizes(sizes: pd.Series, by: str, listing: str) -> None:
+    if not 2 <= len(sizes) <= _MOST_GROUPS:
+        raise SynvecError(
+            f"by needs from 2 to {_MOST_GROUPS} groups, and {by} gives {len(sizes)}. Set bins, as "
+            f"in bins=20, or choose documents with where. {listing}"
+        )
+    if not sizes.all():
+        empty = _name(sizes.idxmin(), by)
+        raise SynvecError(f"The bin {empty} is empty. Set other bins. {listing}")
 
-    def _cut_column(self) -> str | None:
-        """Return the column that `bins` cuts. Text, and a flag such as 0 or 1, have no ranges."""
-        ordered = []
-        for name in filter(None, [self.by, self.within]):
-            column = self.documents.column(name)
-            if column.kind != "text" and len(set(column.value_of.values())) > 2:
-                ordered.append(name)
-        if len(ordered) == 2:
-            raise SynvecError(
-                f"bins could cut {self.by} or {self.within}. In place of by, give a condition for "
-                "each group as groups=[...], and bins will cut within."
-            )
-        return ordered[0] if ordered else self.within or self.by
 
-    def _matched(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Return the documents of the strata in which groups can be compared."""
-        n_groups = table.groupby("stratum", observed=True).group.transform("nunique")
-        matched = table[n_groups > bool(self.by or self.groups)]
-        if matched.empty:
-            cause = f"The groups never meet within one value of {self.within}"
-            if not self.within:
-                cause = f"Too few documents have a value of {self.unit}"
-            raise SynvecError(
-                f"{cause}, so the question cannot be answered from this corpus. Set wider bins, "
-                "or another within or unit."
-            )
-        if lone := len(table) - len(matched):
-            log.info(f"{lone:,} documents share their {self.within} with no other group.")
-        return matched
+def _meeting(documents: Documents, conditions: list[Condition], chosen: np.ndarray) -> pd.Series:
+    """Return the condition that each document meets, if any."""
+    members = [documents.meeting([condition], chosen) for condition in conditions]
+    if (overlap := np.sum(members, axis=0) > 1).any():
+        both = documents.listing(conditions[0].key, overlap)
+        raise SynvecError(f"Some documents are in both groups. {both}")
+    codes = np.select(members, list(range(len(members))), -1)
+    return pd.Series(pd.Categorical.from_codes(codes, list(map(str, conditions))))

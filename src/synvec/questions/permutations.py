@@ -94,5 +94,5 @@ def _needed(p: np.ndarray) -> int:
 
     The fewer the words that differ, the smaller a p must be.
     """
-    differing = max(1, np.count_nonzero(false_discovery_control(p) <= LEVEL))
+    differing = sum(false_discovery_control(p) <= LEVEL) or 1
     return max(_LEAST, math.ceil(2 * len(p) / (LEVEL * differing)))
