@@ -1,49 +1,61 @@
-"""Classification by `experiment=combined` beside other vectors, and a teacher's words in context.
+"""The teacher in this processor's reduced precision beside float32: seconds and dev scores.
 
-    python benchmarks/teachers.py --work /tmp/bench --text english.txt.xz VECTORS [VECTORS ...]
+    python benchmarks/teachers.py --work /tmp/bench --text english.txt.xz --data DATA_DIR
 
-Each of VECTORS is a run or a file, such as those that beside_fasttext.py and with_model2vec.py
-leave. The second table asks whether a word is better encoded in snippets of the corpus than
-alone. It is on dev data, with all outputs centred and reduced as `model=distilled` does.
+The words are those of `model=distilled` on the text, without the teacher's own. Whole texts are
+read in bfloat16 or not reduced at all, so STS-B is scored only on a processor with bfloat16.
 """
 
 import argparse
-from collections.abc import Iterator
-from dataclasses import replace
+import csv
+import shutil
+import time
+from pathlib import Path
+from unittest.mock import patch
 
 from measuring import argument_parser, lower_case, print_table, tokenised, train
-from sentence_transformers import SentenceTransformer
+from scipy.stats import spearmanr
 
-import synvec
-from synvec.vectors.combining import combined
+from synvec.sources.precision import precision_on
+from synvec.sources.teacher import find_teacher
 
-CLASSIFICATION = "mr", "cr", "subj", "rt2k"
-INTRINSIC = "ws353", "simlex", "men", "rw", "google"
-
-
-def scores(vectors: synvec.WordVectors, tasks: tuple[str, ...], split: str) -> list[str]:
-    found = (
-        synvec.task(name, vectors, f"task.{name}.split={split}").run(vectors) for name in tasks
-    )
-    return [f"{result.score:.3f}" for result in found]
+TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+TASKS = "men", "simlex", "rw"
 
 
-def in_context(arguments: argparse.Namespace) -> Iterator[list[str]]:
-    job = *tokenised(lower_case(arguments, arguments.lines)), "model=distilled"
-    for snippets in arguments.snippets:
-        run = train(arguments, *job, f"model.snippets={snippets}")
-        yield [f"model.snippets={snippets}", *scores(run.vectors, INTRINSIC, "dev")]
-    teacher = SentenceTransformer(run.record["settings"]["model.teacher"], device="cpu")
-    alone = replace(run.vectors, matrix=teacher.encode(list(run.vectors.words), batch_size=512))
-    yield ["alone", *scores(combined({"teacher": alone}, [1], run.vectors.dim), INTRINSIC, "dev")]
+def words(arguments: argparse.Namespace) -> list[str]:
+    folder = arguments.work / "teachers"
+    shutil.rmtree(folder, ignore_errors=True)
+    job = [*tokenised(lower_case(arguments, arguments.lines)), f"output_dir={folder}"]
+    job += ["model=distilled", "model.teacher_words=0", f"data_dir={arguments.data}"]
+    job += [f"task=[{','.join(TASKS)}]", *(f"task.{task}.split=dev" for task in TASKS)]
+    run = train(arguments, *job)
+    return [f"{run.state.timings['train']:.1f}", *(f"{run.scores[task]:.3f}" for task in TASKS)]
+
+
+def sentences(arguments: argparse.Namespace) -> list[str]:
+    with (arguments.data / "texts/stsb/stsb-en-dev.csv").open(encoding="utf-8") as file:
+        firsts, seconds, ratings = zip(*csv.reader(file), strict=True)
+    teacher = find_teacher(TEACHER, None)
+    teacher.encode_texts(["It is loaded before the clock starts."], "cpu", arguments.threads)
+    start = time.perf_counter()
+    first, second = (teacher.encode_texts(x, "cpu", arguments.threads) for x in (firsts, seconds))
+    taken = time.perf_counter() - start
+    score = spearmanr((first * second).sum(axis=1), list(map(float, ratings))).statistic
+    return [f"{taken:.1f}", f"{score:.3f}"]
+
+
+def row(arguments: argparse.Namespace, precision: str) -> list[str]:
+    has_bfloat16 = precision_on("cpu") == "bfloat16"
+    with patch("synvec.sources.teacher.precision_on", return_value=precision):
+        return [precision, *words(arguments), *(sentences(arguments) if has_bfloat16 else "--")]
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
-    parser.add_argument("--lines", type=int, default=188_000, help="of the text")
-    parser.add_argument("--snippets", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("vectors", nargs="*")
+    parser.add_argument("--data", type=Path, required=True, help="the tasks' data_dir")
+    parser.add_argument("--lines", type=int, default=38_000, help="of the text")
     given = parser.parse_args()
-    rows = ([x, *scores(synvec.WordVectors.load(x), CLASSIFICATION, "all")] for x in given.vectors)
-    print_table(" | ".join(["Vectors", *CLASSIFICATION]), rows)
-    print_table(" | ".join(["A word is encoded", *INTRINSIC]), in_context(given))
+    find_teacher(TEACHER, None).encode_texts(["No row pays for the imports."], "cpu", 1)
+    rows = (row(given, precision) for precision in ("float32", precision_on("cpu")))
+    print_table("Precision | Words, s | MEN | SimLex | RW | Sentences, s | STS-B", rows)

@@ -12,8 +12,9 @@ defaults:
 vectors: ??? # runs, best:TASK or files, such as [RUN,glove.txt]
 weights: null # one for each; null weighs them equally
 dim: 300 # at most
+by_frequency: true # a common word gets a short row, and so weighs little in a text
 postprocess: # as for model=combined, which makes the same run
-  center: true
+  center: false # the rows were centred before they got their lengths
   subwords: true
 shared_with: [] # score only on the words that these runs or files have too
 objective: null # the figure that a sweeper gets, such as men/score

@@ -25,7 +25,7 @@ defaults:
 model:
   _shared_: [name, epochs, negatives, independent_negatives, noise_exponent, subsample, x_max,
              hidden, export, pretrain, fallback_optimizer, auto_epochs, subwords, min_n, max_n,
-             buckets, init_from, freeze, negative_span, teacher, revision, snippets]
+             buckets, init_from, freeze, negative_span, teacher, revision, snippets, teacher_words]
   name: null # in run names and tables; null is the name of the class
   dim: 100 # the width of the vectors
   epochs: auto # sized to the corpus; or a number
@@ -37,6 +37,7 @@ model:
   init_from: null # a run, a fastText .bin or a vector file to go on from
   teacher: sentence-transformers/all-MiniLM-L6-v2 # for texts, distilled and combined; or a folder
   snippets: 2 # of the corpus, at least, in which the teacher reads each word
+  teacher_words: 32000 # the whole words among so many of its first tokens are kept too; 0 for none
   freeze: false # true holds the vectors of its words still
   negatives: 5 # noise words for each true one
   independent_negatives: false # true draws them for each pair, not once for a word's bag

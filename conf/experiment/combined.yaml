@@ -1,4 +1,5 @@
 # @package _global_
-# The best vectors for most uses: a pretrained teacher and both recipes. It needs the extra `distill`.
+# For word similarity and tagging: a pretrained teacher and both recipes. It needs the extra `distill`.
+# To search or match whole texts, use experiment=texts.
 defaults:
   - override /model: combined

@@ -1,5 +1,6 @@
 # @package _global_
-# The recommended recipe for meaning: similarity, search and text classification.
+# For the similarity of words, from your corpus alone.
+# To search or match whole texts, use experiment=texts.
 defaults:
   - override /model: fasttext
   - _self_

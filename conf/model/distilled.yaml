@@ -5,3 +5,6 @@ model:
   revision: null # a commit on the Hub; null is the newest
   dim: 300 # at most
   accelerator: ${trainer.accelerator}
+  devices: ${trainer.devices}
+postprocess:
+  center: false # the rows were centred before they got their lengths

@@ -19,6 +19,7 @@ from tests.support import command, require, runs_in, toy_overrides, train
 
 pytestmark = pytest.mark.slow
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+FEW_WORDS = "model.teacher_words=1100"  # the teacher's first tokens are unused, and then letters
 QUICK_PARTS = [
     f"model.parts.{recipe}=[experiment={recipe},model.dim=8,model.epochs=1]"
     for recipe in ("semantic", "syntactic")
@@ -30,13 +31,14 @@ def combined(tmp_path_factory):
     folder = tmp_path_factory.mktemp("my private folder")
     (folder / "pairs.txt").write_text("dog fox 9\ndog horse 8\ndog in 1\nowl often 2\n")
     task = "task=[similarity]", f"task.similarity.path={folder / 'pairs.txt'}"
-    job = "experiment=combined", "model.dim=24", *QUICK_PARTS, *task
+    job = "experiment=combined", "model.dim=24", FEW_WORDS, *QUICK_PARTS, *task
     return folder, job, train(folder, *job)
 
 
 @pytest.mark.parametrize("name", [TEACHER, "distilbert/distilgpt2"])
 def test_each_word_gets_the_mean_of_its_own_tokens(name, monkeypatch):
-    monkeypatch.setattr(teachers, "_SNIPPETS_AT_ONCE", 3)
+    monkeypatch.setattr("synvec.sources.snippets._SNIPPETS_AT_ONCE", 3)
+    monkeypatch.setattr(teachers, "precision_on", lambda device: "float32")
     words = ["dog", "unwalkable", ",", "größe", "social security", "日本語", "cat"]
     snippets = [[0, 1, 2, 0], [3, 4, 5, 6], [6], [2, 0], [6, 0], [4]]
     teacher, states = teachers.find_teacher(name, None), [[] for _ in words]
@@ -81,7 +83,7 @@ def test_a_word_means_what_the_corpus_uses_it_for(tmp_path):
     for first, second in (("bank", "place"), ("place", "bank")):
         uses = f"fish swim near the grassy {first}", f"she deposits cash at the {second}"
         sentences = [sentence.split() for sentence in [*common, *uses] * 5]
-        job = "model=distilled", "task=[]", "logger=csv", f"output_dir={tmp_path}"
+        job = "model=distilled", FEW_WORDS, "task=[]", "logger=csv", f"output_dir={tmp_path}"
         vectors = synvec.train(*job, sentences=sentences).vectors
         assert np.isfinite(vectors.matrix).all()
         leads.append(vectors.similarity("bank", "river") - vectors.similarity("bank", "money"))
@@ -100,7 +102,7 @@ def test_the_parts_are_runs_that_further_weights_reuse(combined, monkeypatch):
     assert run.vectors.similarity("dog", "horse") > run.vectors.similarity("dog", "often") + 0.2
 
     monkeypatch.delattr(teachers.Teacher, "encode")  # its output is in the store
-    assert train(folder, "model=distilled").vectors.dim == 12
+    assert train(folder, "model=distilled", FEW_WORDS).vectors.dim == 12
     synvec.tune(*toy_overrides(folder, *job, "trials=2", "finalists=1", "seeds=1"))
     made = [(r.record["labels"]["model"], r.record["settings"]) for r in runs_in(folder)]
     assert sum(model == "semantic" for model, _ in made) == 1
@@ -143,9 +145,9 @@ def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp
     teacher = teachers.find_teacher(TEACHER, None)
     for part in (teacher.tokenizer, teacher._load_encoder()):
         part.save_pretrained(folder := tmp_path / "teacher")
-    job = "model=distilled", f"model.teacher={folder}"
+    job = "model=distilled", FEW_WORDS, f"model.teacher={folder}"
     first = train(tmp_path, *job)
-    assert np.allclose(first.vectors.matrix, train(tmp_path, job[0]).vectors.matrix, atol=1e-4)
+    assert np.allclose(first.vectors.matrix, train(tmp_path, *job[:2]).vectors.matrix, atol=1e-4)
 
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     own = {"model_type": "own", "auto_map": {"AutoConfig": "own.A", "AutoModel": "own.B"}}
@@ -163,6 +165,7 @@ def test_a_teacher_in_a_folder_is_known_by_its_files_and_its_code_never_runs(tmp
     [
         ("model.teacher=no/such/folder", "The teacher no/such/folder cannot be used"),
         ("model.snippets=0", "model.snippets"),
+        ("model.teacher_words=-1", "model.teacher_words"),
         ("+model.weights.more=1", "one weight for each part"),
         ("model.weights.semantic=-1", "0 or more"),
     ],

@@ -15,8 +15,8 @@ from tests.support import runs_in, train
 WORDS = [f"w{number}" for number in range(300)]
 
 
-def vectors(matrix, words=WORDS, lowercase=True):
-    return WordVectors(Vocabulary(words), matrix, Normalization(lowercase))
+def vectors(matrix, words=WORDS, lowercase=True, counts=None):
+    return WordVectors(Vocabulary(words, counts), matrix, Normalization(lowercase))
 
 
 def plain_combination(matrices, weights, dim):
@@ -26,7 +26,8 @@ def plain_combination(matrices, weights, dim):
     joined = np.hstack(
         [w * unit(unit(m) - unit(m).mean(0)) for m, w in zip(matrices, weights, strict=True)]
     )
-    return joined @ np.linalg.svd(joined - joined.mean(0))[2][:dim].T
+    joined -= joined.mean(0)
+    return joined @ np.linalg.svd(joined)[2][:dim].T
 
 
 @pytest.mark.parametrize("dim", [4, 13, 99])
@@ -48,6 +49,32 @@ def test_a_word_that_a_part_lacks_lies_where_it_would_have():
     cased = vectors(turned[1:], [word.upper() for word in WORDS[1:]], lowercase=False)
     joined = combined({"a": vectors(truth[:-1], WORDS[:-1]), "b": cased}, [1, 1], 12)
     assert joined.words == WORDS and joined.similarity("w0", "W299") > 0.99
+
+
+def test_lengths_follow_the_counts_of_any_part_and_leave_the_cosines_alone():
+    random = np.random.default_rng(0)
+    counts = 100_000 // np.arange(1, 300) ** 2
+    file = vectors(random.normal(size=(300, 5)))
+    run = vectors(random.normal(size=(299, 8)), WORDS[:299], counts=counts)
+    parts = {"file": file, "run": run}
+    ours, equal = combined(parts, [1, 1], 9), combined(parts, [1, 1], 9, by_frequency=False)
+    expected = [(0.001 / (0.001 + count / counts.sum())) ** 0.5 for count in [*counts, 0]]
+    assert np.linalg.norm(ours.matrix, axis=1) == pytest.approx(expected, rel=1e-4)
+    assert ours.unit_matrix == pytest.approx(equal.matrix, abs=1e-5)
+    uncounted = combined({"file": file}, [1], 5)
+    assert np.linalg.norm(uncounted.matrix, axis=1) == pytest.approx(1, rel=1e-4)
+
+
+def test_the_lengths_reach_the_run_and_make_it_another(tmp_path):
+    counts = [10_000, *[5] * 299]
+    rows = np.random.default_rng(0).normal(size=(300, 6))
+    vectors(rows, counts=counts).save(part := tmp_path / "part")
+    job = f"vectors=[{part},{part}]", "task=[]", "logger=csv", f"output_dir={tmp_path}"
+    ours, equal = synvec.combine(*job), synvec.combine(*job, "by_frequency=false")
+    assert ours.path != equal.path
+    assert ours.vectors.unit_matrix == pytest.approx(equal.vectors.unit_matrix, abs=1e-5)
+    common, unknown = np.linalg.norm(ours.vectors.look_up(["w0", "w1234"]), axis=1)
+    assert unknown > 5 * common
 
 
 @pytest.mark.slow

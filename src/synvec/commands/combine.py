@@ -30,5 +30,6 @@ def _job(config: DictConfig, invocation: Invocation) -> Job:
         parts=dict(zip(names, parts, strict=True)),
         weights=dict(zip(names, weights, strict=True)),
         dim=config.dim,
+        by_frequency=config.by_frequency,
     )
     return job_without_corpus(config, invocation, source, parts)

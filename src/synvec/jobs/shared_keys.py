@@ -11,6 +11,7 @@ from synvec.errors import SynvecError, check_flag, check_integer, check_number
 _positive = partial(check_number, positive=True)
 _CHECKS: dict[str, Callable[[str, Any], object]] = {  # of the keys that all models share
     "seed": partial(check_integer, minimum=0, maximum=2**64 - 1),
+    "model.teacher_words": partial(check_integer, minimum=0),
     "model.snippets": partial(check_integer, maximum=100),
     "model.dim": partial(check_integer, maximum=2**20),
     "model.epochs": lambda key, value: value == "auto" or check_integer(key, value),  # type: ignore[func-returns-value]

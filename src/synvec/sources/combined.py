@@ -5,7 +5,7 @@ from typing import Any
 
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import digest
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, check_flag
 from synvec.runs.directory import run_at
 from synvec.runs.record import Flat, Record
 from synvec.runs.state import State
@@ -21,7 +21,16 @@ class Combined(VectorSource):
     The corpus and the seed matter only if a part is a prerequisite run, which is trained on them.
     """
 
-    def __init__(self, *, parts: dict[str, Reference], weights: dict[str, float], dim: int) -> None:
+    def __init__(
+        self,
+        *,
+        parts: dict[str, Reference],
+        weights: dict[str, float],
+        dim: int,
+        by_frequency: bool,
+    ) -> None:
+        check_flag("by_frequency", by_frequency)
+        self.by_frequency = by_frequency
         self.parts = parts
         self.weights = [float(weights[name]) for name in parts]
         self.dim = min(dim, sum(part.vectors.dim for part in parts.values()))
@@ -41,6 +50,7 @@ class Combined(VectorSource):
         """Use the keys of `synvec combine`, so that the names of the parts make no other run."""
         parts = self.parts.values()
         settings = {"vectors": list(map(str, parts)), "weights": self.weights, "dim": self.dim}
+        settings["by_frequency"] = self.by_frequency
         return Record(
             command="combine",
             labels={"model": "combined"},
@@ -62,4 +72,4 @@ class Combined(VectorSource):
     @cached_property
     def _joined(self) -> WordVectors:
         parts = {f"Part {name}, {part},": part.vectors for name, part in self.parts.items()}
-        return combined(parts, self.weights, self.dim)
+        return combined(parts, self.weights, self.dim, self.by_frequency)

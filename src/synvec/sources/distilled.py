@@ -6,19 +6,35 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.encoded import EncodedCorpus
+from synvec.disk.store import Store
 from synvec.sources.base import VectorSource
+from synvec.sources.precision import precision_on
 from synvec.sources.snippets import choose_snippets
 from synvec.sources.teacher import find_teacher
 from synvec.vectors.combining import combined
 from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
+from synvec.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1  # of the teacher's output in the store
+FORMAT_VERSION = 2  # of the teacher's output in the store
 
 
 class Distilled(VectorSource):
+    """A word's vector is the mean of its tokens' last states in snippets of the corpus.
+
+    The teacher's own whole words follow the corpus's, each read alone and with a count of 0.
+    """
+
     def __init__(
-        self, *, teacher: str, revision: str | None, snippets: int, dim: int, accelerator: str
+        self,
+        *,
+        teacher: str,
+        revision: str | None,
+        snippets: int,
+        teacher_words: int,
+        dim: int,
+        accelerator: str,
+        devices: Any,
     ) -> None:
         found = find_teacher(str(teacher), revision)
         self.teacher = found
@@ -26,24 +42,41 @@ class Distilled(VectorSource):
             {found.name: {"revision": found.revision, "licence": found.licence}}
         )
         self.snippets = snippets
+        self.teacher_words = teacher_words
         self.dim = dim
-        self.device = "cuda" if accelerator == "gpu" else "cpu"
+        gpu = devices[0] if isinstance(devices, list) else 0
+        self.device = f"cuda:{gpu}" if accelerator == "gpu" else "cpu"
 
     def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         dim = min(self.dim, self.teacher.width or self.dim)
         return {"teacher": self.teacher.name, "revision": self.teacher.revision, "dim": dim}
 
+    def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
+        super().prepare(corpus, store, threads)
+        self.spelt = np.flatnonzero(self.teacher.can_spell(_as_texts(corpus.vocabulary.words)))
+
     def word_vectors(self) -> WordVectors:
-        vocabulary = self.corpus.vocabulary
-
-        def encode(folder: Path) -> dict[str, Any]:
-            texts = [word.replace("_", " ").strip() or word for word in vocabulary.words]
-            chosen = choose_snippets(self.corpus, self.snippets)
-            outputs = self.teacher.encode(texts, chosen, self.device, self.threads)
-            np.save(folder / "outputs.npy", outputs)
-            return {}
-
-        settings = [FORMAT_VERSION, self.teacher.revision, self.corpus.key, self.snippets]
-        stored = self.store.get("teacher", {"settings": settings}, encode).path / "outputs.npy"
-        outputs = WordVectors(vocabulary, np.load(stored), self.corpus.normalization)
+        settings = [FORMAT_VERSION, self.teacher.revision, precision_on(self.device)]
+        settings += [self.corpus.key, self.snippets, self.teacher_words]
+        stored = self.store.get("teacher", {"settings": settings}, self._encode)
+        outputs = WordVectors.load(stored.path / "outputs")
         return combined({self.teacher.name: outputs}, [1], self.dim)
+
+    def _encode(self, folder: Path) -> dict[str, Any]:
+        """Save the teacher's output for the corpus's words, and then for words of its own."""
+        vocabulary = self.corpus.vocabulary
+        normalization = self.corpus.normalization
+        whole = map(normalization, self.teacher.whole_words(self.teacher_words))
+        words = list(dict.fromkeys([*vocabulary.words, *whole]))
+        own = np.arange(len(vocabulary), len(words))
+        snippets = [*choose_snippets(self.corpus, self.snippets), *own[:, None]]
+        outputs = self.teacher.encode(_as_texts(words), snippets, self.device, self.threads)
+        kept = np.append(self.spelt, own)
+        counted = Vocabulary(words, np.pad(vocabulary.counts, (0, len(own))))
+        WordVectors(counted.select(kept), outputs[kept], normalization).save(folder / "outputs")
+        return {}
+
+
+def _as_texts(words: list[str]) -> list[str]:
+    """Write each phrase with spaces, as the teacher knows it."""
+    return [word.replace("_", " ").strip() or word for word in words]

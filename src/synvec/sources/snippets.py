@@ -1,4 +1,8 @@
-"""Choose the short pieces of a corpus in which a teacher reads its words."""
+"""Choose the short pieces of a corpus in which a teacher reads its words, and batch them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -7,6 +11,10 @@ from synvec.kernels.lanes import kernel
 from synvec.vocabulary import UNKNOWN
 
 _REACH = 4  # words on each side
+_SNIPPETS_AT_ONCE = 20_000
+_TOKENS_AT_ONCE = 1024
+_MOST_CHARACTERS_A_WORD = 50
+_MOST_TOKENS_A_SNIPPET = 256
 
 
 def choose_snippets(corpus: EncodedCorpus, least: int) -> list[np.ndarray]:
@@ -23,6 +31,29 @@ def choose_snippets(corpus: EncodedCorpus, least: int) -> list[np.ndarray]:
                 chosen.append(_around(corpus, place))
                 times[chosen[-1]] += 1
     return chosen + [np.array([word]) for word in np.flatnonzero(times == 0)]
+
+
+def token_batches(
+    tokenizer: Any, words: list[str], snippets: list[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Yield the tokens of equally long snippets, which need no padding, and each token's word."""
+    words = [word[:_MOST_CHARACTERS_A_WORD] for word in words]
+    widths = np.array([len(word) + 1 for word in words])
+    options = {"truncation": True, "max_length": _MOST_TOKENS_A_SNIPPET}
+    for first in range(0, len(snippets), _SNIPPETS_AT_ONCE):
+        some = snippets[first : first + _SNIPPETS_AT_ONCE]
+        by_length = defaultdict(list)
+        texts = [" ".join(words[word] for word in snippet) for snippet in some]
+        found = tokenizer(texts, return_offsets_mapping=True, **options)
+        for snippet, ids, spans in zip(some, found.input_ids, found.offset_mapping, strict=True):
+            ends = np.array([end for _, end in spans], int)  # 0 for the teacher's own marks
+            owners = snippet[np.searchsorted(widths[snippet].cumsum(), ends, side="right")]
+            by_length[len(ids)].append((ids, np.where(ends > 0, owners, UNKNOWN)))
+        by_length.pop(0, None)
+        for length, rows in by_length.items():
+            size = _TOKENS_AT_ONCE // length
+            for start in range(0, len(rows), size):
+                yield np.array(rows[start : start + size], np.int64).swapaxes(0, 1)
 
 
 def _around(corpus: EncodedCorpus, place: int) -> np.ndarray:

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -18,16 +17,15 @@ from tqdm import tqdm
 
 from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
+from synvec.sources.precision import precision_on, reduced
+from synvec.sources.snippets import token_batches
+from synvec.vocabulary import UNKNOWN
 
-_SNIPPETS_AT_ONCE = 20_000
-_TOKENS_AT_ONCE = 2048
-_MOST_CHARACTERS_A_WORD = 50
-_MOST_TOKENS_A_SNIPPET = 256
-_NO_WORD = -1
+_SAMPLE = "In 1905 the old harbour froze, and fishermen hauled their unsold herring over the ice."
 # These overrule a teacher's own files, which could otherwise name a kernel to download and run, or
 # have their weights unpickled.
 _WEIGHT_OPTIONS = {
-    "attn_implementation": "eager",
+    "attn_implementation": None,
     "use_kernels": False,
     "weights_only": True,
     "dtype": torch.float32,
@@ -53,10 +51,13 @@ class Teacher:
                 raise ValueError("its tokenizer's files are missing")
         return tokenizer
 
-    def whole_words(self) -> list[str]:
-        """Return the tokens that make a word alone, spelt as in a text, in the teacher's order."""
+    def whole_words(self, tokens: int | None = None) -> list[str]:
+        """Return the tokens that make a word alone, spelt as in a text, in the teacher's order.
+
+        That order mostly follows frequency. `tokens` keeps to so many of the first.
+        """
         tokenizer = self.tokenizer
-        ids = sorted(set(range(len(tokenizer))) - tokenizer.added_tokens_decoder.keys())
+        ids = sorted(set(range(len(tokenizer))[:tokens]) - tokenizer.added_tokens_decoder.keys())
         words = [tokenizer.decode([id]).strip() for id in ids]
         # Each kind of tokenizer marks a word's start in its own way, so try each in running text.
         start, *found = self._token_ids(["the", *(f"the {word}" for word in words)])
@@ -84,9 +85,12 @@ class Teacher:
         """Return each text's vector, with the teacher's own prompt, pooling and dense layers.
 
         A plain encoder gives the mean of its tokens' last states. A long text is cut off.
+        Texts are never read in int8, where a vector would depend on the others in its batch.
         """
         torch.set_num_threads(threads)
         with _blaming_teacher(self.name):
+            if precision_on(device) == "bfloat16":
+                self._text_encoder.bfloat16()
             return self._text_encoder.encode(
                 list(texts), device=device, show_progress_bar=sys.stderr.isatty()
             )
@@ -96,27 +100,22 @@ class Teacher:
     ) -> np.ndarray:
         """Return for each word the mean of its tokens' last states, over its snippets."""
         torch.set_num_threads(threads)
-        tokenizer = self.tokenizer
-        sums = None
-        counts = torch.zeros(len(words), 1, device=device)
+        sample = torch.tensor([self.tokenizer.encode(_SAMPLE)])
         pause = 0.2 if sys.stderr.isatty() else 30
         bar = tqdm(desc="Encoding", total=len(snippets), unit=" snippets", mininterval=pause)
         with torch.inference_mode(), bar, _blaming_teacher(self.name):
-            encoder = self._load_encoder().to(device)
-            for batch in _batches(tokenizer, words, snippets):
-                ids, owners = (torch.from_numpy(array).to(device) for array in batch)
-                states = encoder(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
-                if sums is None:
-                    sums = states.new_zeros(len(words), states.shape[-1])
-                is_word = owners != _NO_WORD
-                owners = owners[is_word]
-                states = states[is_word]
-                sums.index_add_(0, owners, states)
-                counts.index_add_(0, owners, states.new_ones(len(owners), 1))
+            encoder = reduced(self._load_encoder(), precision_on(device), sample)
+            sums = torch.zeros(len(words), encoder(sample)[0].shape[-1])
+            counts = torch.zeros(len(words), 1)
+            encoder.to(device)
+            for batch in token_batches(self.tokenizer, words, snippets):
+                ids, owners = torch.from_numpy(batch)
+                is_word = owners != UNKNOWN
+                states = encoder(ids.to(device))[0].cpu().float()[is_word]
+                sums.index_add_(0, owners[is_word], states)
+                counts.index_add_(0, owners[is_word], torch.ones(len(states), 1))
                 bar.update(len(ids))
-            if sums is None:
-                raise ValueError("its tokenizer finds nothing in the corpus's words")
-            return sums.div_(counts.clamp(min=1)).cpu().numpy()
+            return sums.div_(counts.clamp(min=1)).numpy()
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -196,27 +195,6 @@ def _described(name: str, revision: str, folder: Path) -> Teacher:
         licence = (metadata or {}).get("license")
         widths = [config.get(key) for key in ("hidden_size", "d_model", "dim", "n_embd")]
     return Teacher(name, revision, next(filter(None, widths), None), licence and str(licence))
-
-
-def _batches(tokenizer: Any, words: list[str], snippets: list[np.ndarray]) -> Iterator[np.ndarray]:
-    """Yield the tokens of equally long snippets, which need no padding, and each token's word."""
-    words = [word[:_MOST_CHARACTERS_A_WORD] for word in words]
-    widths = np.array([len(word) + 1 for word in words])
-    options = {"truncation": True, "max_length": _MOST_TOKENS_A_SNIPPET}
-    for first in range(0, len(snippets), _SNIPPETS_AT_ONCE):
-        some = snippets[first : first + _SNIPPETS_AT_ONCE]
-        by_length = defaultdict(list)
-        texts = [" ".join(words[word] for word in snippet) for snippet in some]
-        found = tokenizer(texts, return_offsets_mapping=True, **options)
-        for snippet, ids, spans in zip(some, found.input_ids, found.offset_mapping, strict=True):
-            ends = np.array([end for _, end in spans], int)  # 0 for the teacher's own marks
-            owners = snippet[np.searchsorted(widths[snippet].cumsum(), ends, side="right")]
-            by_length[len(ids)].append((ids, np.where(ends > 0, owners, _NO_WORD)))
-        by_length.pop(0, None)
-        for length, rows in by_length.items():
-            size = _TOKENS_AT_ONCE // length
-            for start in range(0, len(rows), size):
-                yield np.array(rows[start : start + size], np.int64).swapaxes(0, 1)
 
 
 def _letters(word: str) -> int:

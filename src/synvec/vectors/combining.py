@@ -25,11 +25,15 @@ def check_weights(key: str, weights: Sequence[Any], parts: int) -> None:
         raise SynvecError(f"At least one of {key} must be above 0.")
 
 
-def combined(parts: dict[str, WordVectors], weights: Sequence[float], dim: int) -> WordVectors:
+def combined(
+    parts: dict[str, WordVectors], weights: Sequence[float], dim: int, by_frequency: bool = True
+) -> WordVectors:
     """Join the parts' vectors for all of their words, and reduce them to at most `dim` dimensions.
 
     Each part is scaled to unit length, centred and scaled again, so that only its weight counts.
-    The first part's normalization applies to all words.
+    The first part's normalization applies to all words. The result is centred, and its rows then
+    get their lengths, so that those leave the cosines alone. If several parts have counted a word,
+    the one in which it is most common decides.
     """
     vectors = list(parts.values())
     normalization = vectors[0].normalization
@@ -37,18 +41,26 @@ def combined(parts: dict[str, WordVectors], weights: Sequence[float], dim: int) 
     ends = np.cumsum([part.dim for part in vectors])
     joined = np.empty((len(vocabulary), ends[-1]), np.float32)
     blocks = np.split(joined, ends[:-1], axis=1)  # each part's columns, as views of `joined`
-    has_word = [
+    ids = [
         _fill_block(block, part, vocabulary, normalization)
         for block, part in zip(blocks, vectors, strict=True)
     ]
-    _check_overlap(list(parts), has_word)
+    _check_overlap(list(parts), np.array(ids) != UNKNOWN)
     predictions = [_predict_missing(block, joined) for block in blocks]
     for block, predicted, weight in zip(blocks, predictions, weights, strict=True):
         block[~block.any(axis=1)] = predicted
         block *= weight
     mean = joined.mean(axis=0, dtype=np.float64)
     components = top_components(joined, mean, dim).astype(np.float32)
-    return WordVectors(vocabulary, joined @ components, normalization)
+    joined -= mean
+    matrix = _unit(joined @ components)
+    if by_frequency:
+        lengths = [
+            np.where(own == UNKNOWN, 1, frequency_lengths(part.vocabulary.counts)[own])
+            for part, own in zip(vectors, ids, strict=True)
+        ]
+        matrix *= np.min(lengths, axis=0)[:, None]
+    return WordVectors(vocabulary, matrix, normalization)
 
 
 def frequency_lengths(counts: np.ndarray) -> np.ndarray:
@@ -75,16 +87,18 @@ def _union(parts: list[WordVectors], normalization: Normalization) -> Vocabulary
 def _fill_block(
     block: np.ndarray, part: WordVectors, vocabulary: Vocabulary, normalization: Normalization
 ) -> np.ndarray:
-    """Fill the part's columns, with zeros where it has no vector. Return which words it has."""
+    """Fill the part's columns, with zeros where it has no vector. Return its ids of the words."""
     spellings = {normalization(word): word for word in reversed(part.words)}
     words = [word if word in part else spellings.get(word, word) for word in vocabulary.words]
-    block[:] = _unit(part.look_up(words))
+    ids = part.ids(words)
+    block[:] = _unit(part.matrix[ids])
+    block[ids == UNKNOWN] = 0  # the other parts predict these better than its own n-grams would
     has_vector = block.any(axis=1)
     block[has_vector] = _unit(block[has_vector] - block[has_vector].mean(axis=0))
-    return part.ids(words) != UNKNOWN
+    return ids
 
 
-def _check_overlap(names: list[str], has_word: list[np.ndarray]) -> None:
+def _check_overlap(names: list[str], has_word: np.ndarray) -> None:
     is_shared = np.sum(has_word, axis=0) > 1
     for name, in_part in zip(names, has_word, strict=True):
         if len(names) > 1 and not is_shared[in_part].any():
