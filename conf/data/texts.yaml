@@ -9,5 +9,6 @@ teacher:
   revision: ${model.revision}
   dim: ${model.dim}
   accelerator: ${trainer.accelerator}
+  devices: ${trainer.devices}
 teacher_tokens: 150000 # the teacher reads a sample of sentences with at most this many tokens
 reach: 128 # a sentence looks for this many tokens of its document, on each side of it

@@ -10,7 +10,7 @@ from synvec.disk.store import Store
 from synvec.sources.base import VectorSource
 from synvec.sources.precision import precision_on
 from synvec.sources.snippets import choose_snippets
-from synvec.sources.teacher import find_teacher
+from synvec.sources.teacher import as_texts, find_teacher, teacher_device
 from synvec.vectors.combining import combined
 from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
@@ -44,8 +44,7 @@ class Distilled(VectorSource):
         self.snippets = snippets
         self.teacher_words = teacher_words
         self.dim = dim
-        gpu = devices[0] if isinstance(devices, list) else 0
-        self.device = f"cuda:{gpu}" if accelerator == "gpu" else "cpu"
+        self.device = teacher_device(accelerator, devices)
 
     def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
         dim = min(self.dim, self.teacher.width or self.dim)
@@ -53,7 +52,7 @@ class Distilled(VectorSource):
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         super().prepare(corpus, store, threads)
-        self.spelt = np.flatnonzero(self.teacher.can_spell(_as_texts(corpus.vocabulary.words)))
+        self.spelt = np.flatnonzero(self.teacher.can_spell(as_texts(corpus.vocabulary.words)))
 
     def word_vectors(self) -> WordVectors:
         settings = [FORMAT_VERSION, self.teacher.revision, precision_on(self.device)]
@@ -70,13 +69,8 @@ class Distilled(VectorSource):
         words = list(dict.fromkeys([*vocabulary.words, *whole]))
         own = np.arange(len(vocabulary), len(words))
         snippets = [*choose_snippets(self.corpus, self.snippets), *own[:, None]]
-        outputs = self.teacher.encode(_as_texts(words), snippets, self.device, self.threads)
+        outputs = self.teacher.encode(as_texts(words), snippets, self.device, self.threads)
         kept = np.append(self.spelt, own)
         counted = Vocabulary(words, np.pad(vocabulary.counts, (0, len(own))))
         WordVectors(counted.select(kept), outputs[kept], normalization).save(folder / "outputs")
         return {}
-
-
-def _as_texts(words: list[str]) -> list[str]:
-    """Write each phrase with spaces, as the teacher knows it."""
-    return [word.replace("_", " ").strip() or word for word in words]

@@ -174,6 +174,17 @@ def find_teacher(name: str, revision: str | None) -> Teacher:
     return _described(str(folder.absolute()), found, folder)
 
 
+def teacher_device(accelerator: str, devices: Any) -> str:
+    """Return the device for a job's teacher: the CPU, or the first of the job's GPUs."""
+    gpu = devices[0] if isinstance(devices, list) else 0
+    return f"cuda:{gpu}" if accelerator == "gpu" else "cpu"
+
+
+def as_texts(words: list[str]) -> list[str]:
+    """Write each phrase with spaces, as a teacher knows it."""
+    return [word.replace("_", " ").strip() or word for word in words]
+
+
 @cache
 def _on_hub(name: str, revision: str | None) -> Teacher:
     from huggingface_hub import hf_hub_download

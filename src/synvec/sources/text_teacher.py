@@ -11,7 +11,8 @@ import numpy as np
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError
-from synvec.sources.teacher import Teacher, find_teacher
+from synvec.sources.precision import precision_on
+from synvec.sources.teacher import Teacher, as_texts, find_teacher, teacher_device
 from synvec.vectors.postprocessing import top_components
 from synvec.vectors.provenance import Provenance
 from synvec.vocabulary import Vocabulary
@@ -46,7 +47,7 @@ class TextTeacher:
         teacher cannot spell has zeros.
         """
         own = corpus.vocabulary
-        spellings = [word.replace("_", " ").strip() or word for word in own.words]
+        spellings = as_texts(own.words)
         texts = [" ".join(spellings[word] for word in sentence) for sentence in sentences]
 
         def encode(texts: list[str], file: Path) -> None:
@@ -68,6 +69,7 @@ class TextTeacher:
             return {"words": list(words)}
 
         version = {"version": FORMAT_VERSION, "revision": self.teacher.revision}
+        version["precision"] = precision_on(self.device)
         of_corpus = store.get("teacher", version | {"of": digest([spellings, texts])}, read_corpus)
         whole = store.get("teacher", version | corpus.normalization.settings(), read_own_words)
         added = {word: row for row, word in enumerate(whole.facts["words"]) if word not in own}
@@ -91,10 +93,10 @@ class TextTeacher:
 
 
 def text_teacher(
-    *, name: str | None, revision: str | None, dim: int, accelerator: str
+    *, name: str | None, revision: str | None, dim: int, accelerator: str, devices: Any
 ) -> TextTeacher | None:
     """Find the teacher that `model.teacher` names, if it names one."""
     if name is None:
         return None
-    device = "cuda" if accelerator == "gpu" else "cpu"
+    device = teacher_device(accelerator, devices)
     return TextTeacher(find_teacher(str(name), revision), dim, device)
