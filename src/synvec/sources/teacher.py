@@ -76,7 +76,7 @@ class Teacher:
         if is_spelt.mean() < 0.5:
             raise SynvecError(
                 f"The teacher {self.name} cannot spell most of the corpus's words, such as "
-                f"{words[is_spelt.argmin()]!r}. Choose one that knows the language, such as "
+                f"{words[int(is_spelt.argmin())]!r}. Choose one that knows the language, such as "
                 "model.teacher=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
             )
         return is_spelt
