@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 # The share of the states' variance that rounding may change. The default teacher stays below it in
-# int8, and loses less than .005 on word similarity.
+# int8, and loses about .005 on word similarity.
 _MOST_ERROR = 0.1
 
 
