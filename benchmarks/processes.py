@@ -54,7 +54,7 @@ def score_processes(arguments: argparse.Namespace) -> None:
         config, vectors = compose("train", overrides), model.word_vectors()
         scores = (Scoring(config, split=x).scores_of(vectors)["men"] for x in ("dev", "test"))
         tokens = model.data.corpus.n_tokens * model.data.epochs / size
-        sent = optimizer.merger.reduced_bytes / tokens
+        sent = optimizer.merger.group.reduced_bytes / tokens if size > 1 else 0
         return [size, rows_per_step, *(f"{x:.3f}" for x in scores), f"{sent:.0f}"]
 
     rows = starmap(measure, product(arguments.processes, arguments.rows))

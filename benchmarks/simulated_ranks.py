@@ -12,13 +12,29 @@ from synvec.jobs.pipeline import assemble
 from synvec.optim.update_rules import SCHEDULES
 
 
+class CountingGroup:
+    """A process group that counts the bytes that are all-reduced through it."""
+
+    def __init__(self, group: Any) -> None:
+        self._group = group
+        self.reduced_bytes = 0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._group, name)
+
+    def allreduce(self, tensors: list[Any]) -> Any:
+        self.reduced_bytes += sum(tensor.nbytes for tensor in tensors)
+        return self._group.allreduce(tensors)
+
+
 def on_ranks(size: int, work: Callable[[Any], Any]) -> list[Any]:
     """Return the result of `work(group)` on each rank. A single rank has no group."""
     store = dist.HashStore()
 
     def rank(number: int) -> Any:
-        timeout = timedelta(minutes=3)
-        return work(dist.ProcessGroupGloo(store, number, size, timeout) if size > 1 else None)
+        if size == 1:
+            return work(None)
+        return work(CountingGroup(dist.ProcessGroupGloo(store, number, size, timedelta(minutes=3))))
 
     with ThreadPoolExecutor(size) as pool:
         return list(pool.map(rank, range(size)))
@@ -46,7 +62,7 @@ def simulate(size: int, overrides: list[str]) -> list[tuple[Any, Any]]:
             optimizer.train_on(batch)
             model.restore_frozen_rows()
             optimizer.merger.merge(done + 1, ends_epoch=(done + 1) % data.steps_per_epoch == 0)
-        optimizer.merger.finish()
+        optimizer.merger.merge_all()
         return model, optimizer
 
     return on_ranks(size, train)

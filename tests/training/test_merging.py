@@ -82,8 +82,9 @@ def test_the_bytes_follow_the_updates_and_not_the_tables():
         updates[:10] = 1
         updates[0] = 4 * merging.ROWS_PER_STEP  # beside which the other nine rows can wait
         merger.schedule([updates, updates.clone()], 0.1)
+        group.reduced_bytes = 0
         merger.merge(1, ends_epoch=False)
-        return merger.merged_bytes
+        return group.reduced_bytes
 
     sent = on_ranks(2, lambda group: [bytes_of_a_step(group, size) for size in (10, 10_000)])
     assert sent == [[2 * 16] * 2] * 2

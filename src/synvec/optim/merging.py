@@ -46,8 +46,6 @@ class Merger:
         self._subword_table = subword_table
         self.group: Any = dist.group.WORLD if world_size() > 1 else None
         self.is_synchronized = True  # whether all ranks hold the same tables
-        self.merged_bytes = 0  # of rows
-        self.reduced_bytes = 0  # of everything that was all-reduced
         self._row_groups: list[_RowGroup] = []
         self._curvatures: list[Curvature] = []
         self._estimated_at = 0
@@ -127,7 +125,6 @@ class Merger:
                 merged = self._combine(change, rule, rows, chunk).add_(before)
                 tensor.index_copy_(0, chunk, merged)
                 last_merged.index_copy_(0, chunk, merged)
-                self.merged_bytes += merged.nbytes
         rows.updates.index_fill_(0, due, 0)
 
     def _combine(self, change: Tensor, rule: str, rows: _RowGroup, chunk: Tensor) -> Tensor:
@@ -174,5 +171,4 @@ class Merger:
 
     def _all_reduce(self, tensor: Tensor) -> Tensor:
         self.group.allreduce([tensor]).wait()
-        self.reduced_bytes += tensor.nbytes
         return tensor
