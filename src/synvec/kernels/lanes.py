@@ -13,10 +13,11 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import config, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 8
 WIDE_LANES = 16 if binding.get_host_cpu_features().get("avx512f") else LANES
@@ -217,6 +218,14 @@ def prefetch(_: Any, row: Any, column: Any) -> Any:
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_writing, keep_close, is_data)
 
     return types.void(row, column), lower
+
+
+@register_jitable(forceinline=True)
+def aligned_rows(n_rows: int, width: int) -> np.ndarray:
+    """Return zeros that start on a cache line. Outside a kernel, NumPy puts them on huge pages."""
+    buffer = np.zeros(n_rows * width + CACHE_LINE, np.float32)
+    start = -np.int64(buffer.ctypes.data) // 4 % CACHE_LINE
+    return buffer[start : start + n_rows * width].reshape(n_rows, width)
 
 
 @inlined

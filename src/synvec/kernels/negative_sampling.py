@@ -17,6 +17,7 @@ from synvec.kernels.lanes import (
     LANES,
     WIDE_LANES,
     absolute,
+    aligned_rows,
     as_row_list,
     at_most,
     choose,
@@ -51,17 +52,10 @@ def _row(table: Table, index: int) -> Any:
     return choose(index < len(private), row_of(private, index), row_of(shared, index))
 
 
-@inlined
-def _aligned_rows(n_rows: int, width: int) -> ndarray:
-    buffer = np.zeros(n_rows * width + CACHE_LINE, np.float32)
-    start = -np.int64(buffer.ctypes.data) // 4 % CACHE_LINE
-    return buffer[start : start + n_rows * width].reshape(n_rows, width)
-
-
 @kernel
 def copy_rows(table: ndarray, n_rows: int) -> tuple[ndarray, ndarray]:
     """Return two copies of the first rows: one to train, and one to tell how they changed."""
-    private = _aligned_rows(min(n_rows, len(table)), table.shape[1])
+    private = aligned_rows(min(n_rows, len(table)), table.shape[1])
     for row in range(len(private)):
         for at in range(0, table.shape[1], WIDE_LANES):
             store(row_of(private, row), at, wide_load(row_of(table, row), at))
@@ -204,7 +198,7 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
     ) -> float:  # fmt: skip
         signs = _label_signs(n_targets)
         steps = np.zeros_like(signs)
-        scratch = _aligned_rows(1, inputs[1].shape[1])
+        scratch = aligned_rows(1, inputs[1].shape[1])
         sums = line_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
         space = np.empty(_TILE, np.intp)

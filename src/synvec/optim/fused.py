@@ -12,9 +12,9 @@ import torch
 from pytorch_lightning.utilities import move_data_to_device
 from torch import Tensor
 
-from synvec.kernels.lanes import CACHE_LINE
+from synvec.kernels.lanes import CACHE_LINE, aligned_rows
 from synvec.optim.merging import Merger
-from synvec.optim.subwords import DeviceTable, LocalTable, SubwordTable, aligned_zeros
+from synvec.optim.subwords import DeviceTable, LocalTable, SubwordTable
 
 _SEGMENTS_PER_THREAD = 16  # so that a thread that falls behind leaves its work to the others
 # With subwords, up to this many threads divide `segment_tokens` among them. On still shorter
@@ -258,7 +258,7 @@ class FusedOptimizer(torch.optim.Optimizer, ABC):
 def _padded(parameter: Tensor) -> Tensor:
     """Return a copy whose rows fill whole cache lines, and make the parameter a view of it."""
     rows, dim = parameter.shape
-    table = aligned_zeros(rows, dim + -dim % CACHE_LINE).to(parameter.device)
+    table = torch.from_numpy(aligned_rows(rows, dim + -dim % CACHE_LINE)).to(parameter.device)
     parameter.data = table[:, :dim].copy_(parameter.detach())
     return table
 

@@ -10,8 +10,8 @@ from torch import Tensor
 from synvec.contexts.representations import pack
 from synvec.data.batches import Cooccurrences
 from synvec.kernels import glove
+from synvec.kernels.lanes import aligned_rows
 from synvec.optim.fused import FusedOptimizer, check_ids, require
-from synvec.optim.subwords import aligned_zeros
 
 
 class FusedGloVe(FusedOptimizer):
@@ -24,7 +24,7 @@ class FusedGloVe(FusedOptimizer):
         self._weighting = float(x_max), float(alpha)
         sizes = 2 * self.id_counts()  # n-grams have no AdaGrad sums of their own
         for parameter, table, rows in zip(tables, self.tables, sizes, strict=True):
-            squares = aligned_zeros(rows, table.shape[1]).add_(1)
+            squares = torch.from_numpy(aligned_rows(rows, table.shape[1])).add_(1)
             self.state[parameter]["squares"] = squares.to(table.device)
 
     def _check_batch(self, batch: Cooccurrences) -> None:

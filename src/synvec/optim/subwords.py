@@ -19,6 +19,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from synvec.kernels import subwords
+from synvec.kernels.lanes import aligned_rows
 
 
 class SubwordTable(NamedTuple):
@@ -55,9 +56,9 @@ class LocalTable:
         self._table, self._offsets, self._subword_rows = (x.detach().numpy() for x in subword_table)
         self._max_words_per_row = max_words_per_row
         size = min(max_ids, subword_table.n_words) + 1
-        self.rows = aligned_zeros(size, self._table.shape[1]).numpy()
+        self.rows = aligned_rows(size, self._table.shape[1])
         # The rest is scratch space for the kernels.
-        self._before = aligned_zeros(*self.rows.shape).numpy()
+        self._before = aligned_rows(*self.rows.shape)
         self._words = np.zeros(size, np.int32)
         self._slots = np.zeros(subword_table.n_words, np.int32)
         self._words_per_row = np.zeros(len(self._table), np.int32)
@@ -105,10 +106,3 @@ class DeviceTable:
             gpu.launch("gather", last - first, *arguments, first, width=width)
             yield
             gpu.launch("scatter", last - first, *arguments, max_words_per_row, first, width=width)
-
-
-def aligned_zeros(rows: int, width: int) -> Tensor:
-    """Return a matrix that starts on a cache line. NumPy allocates it, as it uses huge pages."""
-    buffer = np.zeros(rows * width + 16, np.float32)
-    start = -buffer.ctypes.data % 64 // 4
-    return torch.from_numpy(buffer[start : start + rows * width].reshape(rows, width))
