@@ -47,7 +47,9 @@ class Dependency(ContextType):
         visible: np.ndarray,
         shrink: np.random.Generator | None = None,
     ) -> ContextBags:
-        heads = _absolute_heads(block.heads, block.offsets)
+        assert block.heads is not None
+        starts = block.offsets[:-1].repeat(np.diff(block.offsets))
+        heads = np.where(block.heads == NO_HEAD, NO_HEAD, starts + block.heads)
         types = np.array(block.relations)
         if self.collapse_prepositions:
             roles = np.array([_role(name) for name in corpus.relation_names or []], np.int8)
@@ -65,15 +67,6 @@ class Dependency(ContextType):
 def _role(relation: str) -> int:
     relation = relation.lower()
     return _ROLES.get(relation, _ROLES.get(relation.partition(":")[0], _OTHER))
-
-
-@kernel
-def _absolute_heads(heads: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    absolute = np.empty(len(heads), np.int64)
-    for sentence in range(len(bounds) - 1):
-        for i in range(bounds[sentence], bounds[sentence + 1]):
-            absolute[i] = NO_HEAD if heads[i] == NO_HEAD else bounds[sentence] + heads[i]
-    return absolute
 
 
 @kernel

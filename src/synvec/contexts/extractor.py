@@ -124,7 +124,7 @@ class Extractor:
         keys, counts = np.hstack([np.empty((2, 0), np.int64), *map(np.array, counter.drain())])
         order = np.lexsort((keys, -counts))
         np.savez(folder / "counts.npz", words=word_counts, keys=keys[order], contexts=counts[order])
-        return {"pairs": int(word_counts.sum())}
+        return {}
 
     def _neighbors_and_keys(self, start: int, stop: int) -> tuple[ContextBags, np.ndarray]:
         block = self.corpus.block(start, stop)
