@@ -15,16 +15,17 @@ from omegaconf import DictConfig
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from synvec.config.composing import (
-    CONF,
     Invocation,
     compose,
     extend_import_path,
     invoke,
+    options_of,
     output_dir,
     search_path,
 )
 from synvec.config.multiruns import MultirunPlan, jobs_of
 from synvec.config.quoting import keep_as_typed, literal
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.runs.printing import show_messages
 
@@ -50,7 +51,7 @@ def train(
     `sentences` is a corpus in memory: lists of tokens, strings of prose, or records (such as the
     rows of a pandas table) that hold either under `corpus.field`, beside their metadata.
     """
-    return run("train", *_prepared(overrides, config_dir, sentences), callbacks=callbacks)
+    return run("train", *overrides, config_dir=config_dir, sentences=sentences, callbacks=callbacks)
 
 
 def grid(
@@ -82,7 +83,7 @@ def tune(
     *overrides: str, sentences: Iterable[Any] | None = None, config_dir: Folder = None
 ) -> "Run":
     """Run `synvec tune`, as in `tune("task=[men]", "minutes=5")`. Returns the winner."""
-    return run("tune", *_prepared(overrides, config_dir, sentences))
+    return run("tune", *overrides, config_dir=config_dir, sentences=sentences)
 
 
 def evaluate(*overrides: str, vectors: Any = None, config_dir: Folder = None) -> "Run":
@@ -91,50 +92,45 @@ def evaluate(*overrides: str, vectors: Any = None, config_dir: Folder = None) ->
     `vectors` is an object in place of a path: `WordVectors`, gensim's vectors, or spaCy's.
     """
     if isinstance(vectors, str | PathLike):
-        return run(
-            "evaluate", f"vectors={literal(fspath(vectors))}", *_prepared(overrides, config_dir)
-        )
+        return evaluate(f"vectors={literal(fspath(vectors))}", *overrides, config_dir=config_dir)
     name = [] if vectors is None else [f"vectors={type(vectors).__name__}"]
-    return run("evaluate", *name, *_prepared(overrides, config_dir), vectors=vectors)
+    return run("evaluate", *name, *overrides, config_dir=config_dir, vectors=vectors)
 
 
 def combine(*overrides: str, config_dir: Folder = None) -> "Run":
     """Run `synvec combine`, as in `combine("vectors=[best:men,glove.txt]", "weights=[1,2]")`."""
-    return run("combine", *_prepared(overrides, config_dir))
+    return run("combine", *overrides, config_dir=config_dir)
 
 
 def results(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """Return the table of `synvec runs`, as in `results("sort=men", "top=5")`."""
-    from synvec.commands import runs
-
-    with _readable_errors("runs"):
-        return runs.results(compose("runs", _prepared(overrides, config_dir)))
+    return _answer("runs", overrides, config_dir)
 
 
 def shift(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """Run `synvec shift`, as in `shift("vectors=RUN", "by=party")`."""
-    return _answer("shift", _prepared(overrides, config_dir))
+    return _answer("shift", overrides, config_dir)
 
 
 def axis(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """Run `synvec axis`, as in `axis("vectors=RUN", "poles=[he:she]", "words=[nurse]")`."""
-    return _answer("axis", _prepared(overrides, config_dir))
+    return _answer("axis", overrides, config_dir)
 
 
 def passages(*overrides: str, config_dir: Folder = None) -> "DataFrame":
     """Run `synvec passages`, as in `passages("vectors=RUN", "words=[security]")`."""
-    return _answer("passages", _prepared(overrides, config_dir))
+    return _answer("passages", overrides, config_dir)
 
 
-def _answer(command: str, overrides: Sequence[str]) -> "DataFrame":
+def _answer(command: str, overrides: Sequence[str], config_dir: Folder) -> "DataFrame":
     from pandas import DataFrame
 
-    return DataFrame(run(command, *overrides, prints=False))
+    return DataFrame(run(command, *overrides, config_dir=config_dir, prints=False))
 
 
 def compare(*overrides: str, config_dir: Folder = None) -> Path:
     """Run `synvec compare`, as in `compare("out=report")`. Returns the report's folder."""
-    return run("compare", *_prepared(overrides, config_dir))
+    return run("compare", *overrides, config_dir=config_dir)
 
 
 def build(
@@ -169,9 +165,16 @@ def task(name: str, vectors: Any, *overrides: str, config_dir: Folder = None) ->
     return next(iter(tasks.values())).bind(as_word_vectors(vectors))
 
 
-def run(command: str, /, *given: str, **objects: Any) -> Any:
+def run(
+    command: str,
+    /,
+    *given: str,
+    config_dir: Folder = None,
+    sentences: Iterable[Any] | None = None,
+    **objects: Any,
+) -> Any:
     """Compose a command's config from overrides, and run the command."""
-    overrides = _prepared(given)
+    overrides = _prepared(given, config_dir, sentences)
     with _readable_errors(command, overrides):
         config, invocation = invoke(command, overrides)
     return execute(command, config, invocation, **objects)
@@ -188,10 +191,10 @@ def execute(command: str, config: DictConfig, invocation: Invocation, **objects:
 
 
 def _prepared(
-    overrides: Sequence[object], config_dir: Folder = None, sentences: Iterable[Any] | None = None
+    overrides: Sequence[object], config_dir: Folder, sentences: Iterable[Any] | None = None
 ) -> list[str]:
     """Return the overrides as Hydra needs them, with those for `config_dir` and `sentences`."""
-    folders = [] if config_dir is None else [Path(config_dir).expanduser().absolute()]
+    folders = [] if config_dir is None else [as_path(config_dir).absolute()]
     if folders and not folders[0].is_dir():
         raise SynvecError(f"config_dir must be a folder; there is none at {folders[0]}.")
     for override in overrides:
@@ -248,7 +251,7 @@ def _suggestion(command: str, cause: str, overrides: Sequence[str]) -> str:
         return "Say what the file holds, as in corpus=text or corpus=table. "
     if key.startswith("task/"):
         key = key.removeprefix("task/")
-        known = [file.stem for file in CONF.glob("task/*.yaml")]
+        known = options_of("task")
     else:
         known = MultirunPlan(command, overrides).known_keys()
     elsewhere = [own for own in known if own.endswith("." + key.rpartition(".")[2])]

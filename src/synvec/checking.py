@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import ModelCheckpoint
 
 from synvec import api
-from synvec.config.quoting import key_of, literal
+from synvec.config.quoting import each_key_once, literal
 from synvec.errors import SynvecError, place_of
 from synvec.tasks.quiet import quiet_lightning
-from synvec.vectors.word_vectors import WordVectors
+from synvec.vectors.word_vectors import digest_vectors
 
 _SMALL_JOB = [
     "corpus=toy",
@@ -40,12 +41,12 @@ def check(*overrides: str, config_dir: api.Folder = None) -> None:
     """
     with tempfile.TemporaryDirectory() as folder, quiet_lightning():
         warnings.filterwarnings("ignore", module="pytorch_lightning")
-        given = [*_SMALL_JOB, *overrides, f"output_dir={literal(folder)}"]
-        job = list({key_of(override): override for override in given}.values())
-        model, data = api.build(*job, config_dir=config_dir)
+        job = each_key_once([*_SMALL_JOB, *overrides, f"output_dir={literal(folder)}"])
+        build = partial(api.build, *job, config_dir=config_dir)
+        model, data = build()
         if data is not None:
             _check_gradients(model, data)
-            _check_resuming(lambda: api.build(*job, config_dir=config_dir), Path(folder))
+            _check_resuming(build, Path(folder))
         with redirect_stdout(None):
             run = api.train(*job, config_dir=config_dir)
         matrix = run.vectors.matrix
@@ -76,17 +77,14 @@ def _check_resuming(build: Any, folder: Path) -> None:
     trainer = Trainer(callbacks=[halfway], enable_model_summary=False, **_QUIET)
     trainer.fit(whole, data)
     trainer.save_checkpoint(saved / "last.ckpt")
+    unbroken = digest_vectors(whole.word_vectors())
     further = Trainer(enable_checkpointing=False, enable_model_summary=False, **_QUIET)
     further.fit(resumed, same_data, ckpt_path=saved / f"step={steps}.ckpt")
-    if not _are_equal(whole.word_vectors(), resumed.word_vectors()):
+    if digest_vectors(resumed.word_vectors()) != unbroken:
         raise SynvecError(
             "A resumed run ends with other vectors than an unbroken one. Keep what changes in "
             "training in parameters or buffers, and draw random numbers from torch alone."
         )
     loaded = type(whole).load_from_checkpoint(saved / "last.ckpt")
-    if not _are_equal(whole.word_vectors(), loaded.word_vectors()):
+    if digest_vectors(loaded.word_vectors()) != unbroken:
         raise SynvecError("The model exports other vectors once it is loaded from its checkpoint.")
-
-
-def _are_equal(first: WordVectors, second: WordVectors) -> bool:
-    return first.words == second.words and np.array_equal(first.matrix, second.matrix)

@@ -138,7 +138,7 @@ class _Job:
         if "trainer" in config and not sys.stderr.isatty():
             config.trainer.enable_progress_bar = False  # in a log, each state of it would stay
         try:
-            with muted("runs", "tasks", "jobs.scoring", below=logging.WARNING):
+            with muted("synvec.runs", "synvec.tasks", "synvec.jobs.scoring", below=logging.WARNING):
                 outcome = execute(self._command, config, invocation)
             objective = _objective(outcome, config)
         except Exception as error:
@@ -180,11 +180,9 @@ def _objective(run: Any, config: DictConfig) -> float | None:
 def _print_error(command: str, error: Exception, overrides: Sequence[str] = ()) -> None:
     if isinstance(error, HydraException | OmegaConfBaseException):
         error = config_error(command, error, overrides)
-    if isinstance(error, SynvecError | PermissionError | NotADirectoryError):
-        print(printable(f"error: {error}", keep="\n"), file=sys.stderr, flush=True)
-    else:
+    if not isinstance(error, SynvecError | PermissionError | NotADirectoryError):
         traceback.print_exception(error)
-        print(printable(f"error: {described(error)}", keep="\n"), file=sys.stderr, flush=True)
+    print(printable(f"error: {described(error)}", keep="\n"), file=sys.stderr, flush=True)
 
 
 def _discard_output() -> None:

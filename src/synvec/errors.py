@@ -1,5 +1,6 @@
 """The one error type that users are meant to read, and the checks that raise it."""
 
+import json
 import math
 import site
 import sysconfig
@@ -41,7 +42,7 @@ def check_number(key: str, value: object, *, positive: bool = False) -> None:
 
 def check_choice(key: str, value: object, choices: Collection[object]) -> None:
     if not any(value == choice and type(value) is type(choice) for choice in choices):
-        listed = ", ".join(_as_typed(choice) for choice in choices)
+        listed = ", ".join(map(as_typed, choices))
         raise SynvecError(f"{key} must be one of {listed}; got {value!r}.")
 
 
@@ -49,11 +50,9 @@ def check_flag(key: str, value: object) -> None:
     check_choice(key, value, (True, False))
 
 
-def _as_typed(choice: object) -> str:
+def as_typed(value: object) -> str:
     """Write a value as it is typed on the command line."""
-    if choice is None:
-        return "null"
-    return str(choice).lower() if isinstance(choice, bool) else str(choice)
+    return json.dumps(value) if isinstance(value, bool | None) else str(value)
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,10 +9,7 @@ import pytest
 
 from benchmarks.imitations import imitate_search
 from synvec import Run, SynvecError
-from synvec.api import run
-from synvec.commands.runs import results
-from synvec.config.composing import compose
-from synvec.config.quoting import keep_as_typed
+from synvec.api import results, run
 from synvec.runs.best import resolve_run
 from synvec.runs.listing import runs_where
 from synvec.runs.sweep import Multirun
@@ -25,7 +22,7 @@ def search(gsg):
 
 
 def frame(*overrides):
-    return results(compose("runs", keep_as_typed(overrides)))
+    return results(*overrides)
 
 
 def test_runs_are_ranked_with_the_settings_that_differ(search, capsys):

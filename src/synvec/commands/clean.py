@@ -22,9 +22,7 @@ _WHAT_IS_LOST = (
 def run(config: DictConfig) -> list[Path]:
     """Return the checkpoints that were deleted, or would be."""
     check_flag("delete", config.delete)
-    runs = [
-        Run(folder) for folder in run_folders(Path(p).expanduser() for p in as_texts(config.runs))
-    ]
+    runs = list(map(Run, run_folders(as_texts(config.runs))))
     needed = _runs_built_on(runs) | dict.fromkeys(_kept(config), "keep names it")
     sizes = {run: size for run in runs if (size := _megabytes(run)) is not None}
     reasons = {run: _reason_to_keep(run, needed) for run in sizes}
@@ -38,11 +36,12 @@ def run(config: DictConfig) -> list[Path]:
     print(aligned([["megabytes", "checkpoint", ""], *lines]), _WHAT_IS_LOST, sep="\n\n")
     spare = [run for run, reason in reasons.items() if not reason]
     if config.delete:
-        freed = {run: sizes[run] for run in spare if _delete(run)}
-        print(f"Deleted {counted(len(freed), 'checkpoint')}: {sum(freed.values()):,.1f} MB.")
-        return [run.checkpoint for run in freed]
+        spare = list(filter(_delete, spare))
     total = f"{counted(len(spare), 'checkpoint')}, {sum(sizes[run] for run in spare):,.1f} MB"
-    print(f"Nothing was deleted. Add delete=true to delete {total}.")
+    if config.delete:
+        print(f"Deleted {total}.")
+    else:
+        print(f"Nothing was deleted. Add delete=true to delete {total}.")
     return [run.checkpoint for run in spare]
 
 

@@ -7,7 +7,7 @@ from omegaconf import DictConfig
 
 from synvec.config.building import build
 from synvec.config.composing import as_texts
-from synvec.disk.files import read_json, replacing, write_json
+from synvec.disk.files import as_path, read_json, replacing, write_json
 from synvec.errors import check_number
 from synvec.report.charts import write_figure
 from synvec.report.comparison import Comparison
@@ -38,7 +38,7 @@ def run(config: DictConfig) -> Path:
     check_number("margin", config.margin)
     # Only W&B takes the tables, and building a logger imports Lightning.
     logger = build(config.logger) if "wandb" in config.logger._target_ else None
-    out = Path(str(config.out)).expanduser()
+    out = as_path(config.out)
     refuse_overwriting(out)
     paths = [resolve_run(text, config.output_dir) for text in as_texts(config.runs)]
     comparison = Comparison.of(paths, config.margin, as_texts(config.where), out.resolve())

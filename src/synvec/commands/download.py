@@ -1,10 +1,10 @@
 """Fetch the data of the chosen tasks into `data_dir`, and say under what terms it may be used."""
 
 import logging
-from pathlib import Path
 
 from omegaconf import DictConfig
 
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.catalogue import dataset_named
 from synvec.tasks.datasets.download import describe, obtain
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def run(config: DictConfig) -> None:
-    data_dir = Path(str(config.data_dir)).expanduser()
+    data_dir = as_path(config.data_dir)
     names = dict.fromkeys(task.get("dataset") for task in (config.get("task") or {}).values())
     datasets = [dataset_named(name) for name in names if name is not None]
     if not datasets:

@@ -9,6 +9,8 @@ from omegaconf import OmegaConf
 
 from synvec.errors import SynvecError, described
 
+_HYDRAS_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_")
+
 
 def settings(node: Any) -> Any:
     """Return a node as plain data, less the `_shared_` keys that its `_target_` does not take."""
@@ -28,7 +30,7 @@ def build(node: Any, **extra: Any) -> Any:
     Hydra's `instantiate` would resolve the values again, and so a `${x}` in a file's name.
     """
     given = settings(node)
-    keywords = {key: _built(value) for key, value in given.items() if not _is_hydras(key)}
+    keywords = {key: _built(value) for key, value in given.items() if key not in _HYDRAS_KEYS}
     construct = partial(target_of(given), *_built(given.get("_args_", [])), **keywords | extra)
     try:
         return construct if given.get("_partial_") else construct()
@@ -82,7 +84,3 @@ def _built(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return build(value) if "_target_" in value else {k: _built(x) for k, x in value.items()}
-
-
-def _is_hydras(key: str) -> bool:
-    return key in ("_target_", "_args_", "_partial_", "_convert_", "_recursive_")

@@ -1,9 +1,9 @@
 """Compose a command's config, and read the keys that all commands share."""
 
-import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +13,14 @@ from hydra._internal.utils import create_config_search_path
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
+from joblib import effective_n_jobs
 from omegaconf import DictConfig, ListConfig, OmegaConf, open_dict, read_write
 from platformdirs import user_cache_dir
 
-from synvec.config.quoting import escaped, literal
-from synvec.disk.files import remove_abandoned
+from synvec.config.quoting import literal
+from synvec.disk.files import as_path, remove_abandoned
 from synvec.disk.store import Store
-from synvec.errors import check_integer
+from synvec.errors import as_typed, check_integer
 from synvec.gpus import visible_gpus
 from synvec.threads import usable_cores
 
@@ -119,33 +120,26 @@ def search_path(folders: Sequence[str]) -> list[str]:
     return [f"hydra.searchpath={literal(sources)}"] if sources else []
 
 
+@cache
+def options_of(group: str) -> list[str]:
+    """Return the package's own options of a config group."""
+    return sorted(file.stem for file in CONF.glob(f"{group}/[a-z]*.yaml"))
+
+
 def resolved(config: DictConfig) -> Any:
     """Return the config as plain data, in which a `${x}` is only text."""
     return OmegaConf.to_container(config, resolve=True)
 
 
-def as_config(plain: dict[str, Any]) -> DictConfig:
-    """Turn plain data into a config, in which a `${x}` stays text."""
-
-    def escape(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: escape(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [escape(item) for item in value]
-        return escaped(value) if isinstance(value, str) else value
-
-    return DictConfig(escape(plain))
-
-
 def extend_import_path(config: DictConfig) -> None:
-    folders = (str(Path(folder).expanduser().absolute()) for folder in as_texts(config.import_path))
+    folders = (str(as_path(folder).absolute()) for folder in as_texts(config.import_path))
     sys.path[:0] = [folder for folder in folders if folder not in sys.path]
 
 
 def as_texts(value: Any) -> list[str]:
     """Return one item or a list as a list of texts, even where Hydra read true, false or null."""
     items = value if isinstance(value, list | ListConfig) else [value]
-    return [json.dumps(x) if x is None or isinstance(x, bool) else str(x) for x in items]
+    return list(map(as_typed, items))
 
 
 def thread_count(config: DictConfig, processes: int = 1) -> int:
@@ -153,7 +147,8 @@ def thread_count(config: DictConfig, processes: int = 1) -> int:
     if config.threads is not None:
         check_integer("threads", config.threads)
         return config.threads
-    return max(1, usable_cores() // (_parallel_jobs() * processes))
+    jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
+    return max(1, usable_cores() // (effective_n_jobs(jobs) * processes))
 
 
 def open_store(config: DictConfig) -> Store:
@@ -163,16 +158,10 @@ def open_store(config: DictConfig) -> Store:
 
 
 def output_dir(config: DictConfig) -> Path:
-    return Path(str(config.output_dir)).expanduser()
-
-
-def _parallel_jobs() -> int:
-    """Count the jobs that the joblib launcher runs at once; -1 is one a core, -2 one fewer."""
-    jobs = HydraConfig.get().launcher.get("n_jobs", 1) if HydraConfig.initialized() else 1
-    return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
+    return as_path(config.output_dir)
 
 
 def _located(name: str) -> str:
     """Make a name absolute if it is a path, so that it means the same in any folder."""
-    path = Path(name).expanduser()
+    path = as_path(name)
     return str(path.absolute()) if path.exists() else name

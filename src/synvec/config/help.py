@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import yaml
 
-from synvec.config.composing import CONF
+from synvec.config.composing import CONF, options_of
 
 Entry = tuple[str, str, str]  # a key or a group, its default, and what is said about it
 _WIDTH = 100
@@ -51,7 +51,7 @@ def _entries(name: str) -> Iterator[Entry]:
 
 def _group(name: str, default: str | list[str] | None) -> Iterator[Entry]:
     name = name.removeprefix("optional ")
-    if options := sorted(file.stem for file in CONF.glob(f"{name}/[a-z]*.yaml")):
+    if options := options_of(name):
         shown = f"[{','.join(default)}]" if isinstance(default, list) else default or "null"
         yield name, shown, f"choose from {', '.join(options)}"
 

@@ -3,7 +3,6 @@
 Without quotes, Hydra refuses `year>=1946` and letters outside ASCII, and reads 2024_06 as a number.
 """
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -13,7 +12,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString
 from hydra.errors import HydraException
 
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, as_typed
 
 # The keys whose values are text, even if they look like numbers.
 _WORDS = r"words|text|poles|groups|(corpus\.)?where"
@@ -42,22 +41,29 @@ def literal(value: Any) -> str:
         return f"[{','.join(map(literal, value))}]"
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{literal(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, bool | None):
-        return json.dumps(value)
     if not isinstance(value, str):
-        return str(value)
+        return as_typed(value)
     if re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.ASCII) and _is_read_as_typed("name", value):
         return value
     return _quoted(value)
 
 
-def escaped(text: str) -> str:
-    """Escape each `${x}`, so that OmegaConf reads it as text."""
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+def escaped(value: Any) -> Any:
+    """Escape each `${x}` in plain data, so that OmegaConf reads it as text."""
+    if isinstance(value, dict):
+        return {key: escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(escaped, value))
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
 
 
 def key_of(override: str) -> str:
     return override.partition("=")[0].lstrip("+~")
+
+
+def each_key_once(overrides: Iterable[str]) -> list[str]:
+    """Keep only the last override of each key."""
+    return list({key_of(override): override for override in overrides}.values())
 
 
 def is_path_key(key: str) -> bool:

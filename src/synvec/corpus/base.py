@@ -17,6 +17,7 @@ from synvec.corpus.flaws import Flaws, warn
 from synvec.corpus.steps.phrases import found_phrases, given_phrases, listed_phrases, with_inherited
 from synvec.corpus.steps.selection import Selection
 from synvec.disk.code_digest import code_digest
+from synvec.disk.files import as_path
 from synvec.disk.store import CacheEntry, Store, digest, stamp_files
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
 from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
@@ -231,7 +232,7 @@ class Corpus(ABC):
             return None
         if phrases == "auto":
             return found_phrases(self.rules.normalization, self.rules.min_count, threshold)
-        file = Path(str(phrases)).expanduser()
+        file = as_path(phrases)
         if not file.is_file():
             raise SynvecError(f"corpus.phrases must be auto or a file; there is no file {phrases}.")
         language = None if self.comes_tokenized else self.language

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +13,7 @@ from filelock import FileLock
 
 from synvec.corpus.tokenize.words import UNSPACED
 from synvec.disk.cells import join_saved_list, scalars
-from synvec.disk.files import scratch
+from synvec.disk.files import flush, scratch
 from synvec.errors import SynvecError
 
 log = logging.getLogger(__name__)
@@ -122,8 +121,7 @@ def _save(records: Iterable[Record], folder: Path) -> Path:
                 line = text.encode(errors="backslashreplace")
                 content.update(line)
                 stream.write(line)
-            stream.flush()
-            os.fsync(stream.fileno())
+        flush(draft)
         path = folder / f"sentences-{content.hexdigest()[:16]}" / "sentences.jsonl"
         with FileLock(folder / f".{path.parent.name}.lock"):
             if not path.exists():  # or else another job may be reading it

@@ -1,11 +1,12 @@
 """The cells of a table or a record as text, also where they are nested or hold lists."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from numbers import Number
 from typing import Any
+
+from synvec.errors import as_typed
 
 # `float` would also take the words `nan` and `inf` for numbers.
 NUMBER = re.compile(r"[-+−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
@@ -34,7 +35,7 @@ def scalars(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, 
         if isinstance(value, Mapping):
             yield from scalars(value, f"{prefix}{name}.")
         elif isinstance(value, str | Number | date):
-            yield f"{prefix}{name}", json.dumps(value) if isinstance(value, bool) else str(value)
+            yield f"{prefix}{name}", as_typed(value)
 
 
 def as_text(value: Any, encoding: str | None = None) -> str:

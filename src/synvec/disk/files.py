@@ -28,6 +28,11 @@ _WRITE_REMEDIES = {
 }
 
 
+def as_path(typed: object) -> Path:
+    """Return the path that a user typed, which may begin with `~` or have been read as a number."""
+    return Path(str(typed)).expanduser()
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Turn a missing or unreadable file into an error for the user."""
@@ -74,7 +79,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     with scratch(path) as draft:
         yield draft
-        _flush(draft)
+        flush(draft)
         draft.replace(path)
 
 
@@ -116,7 +121,7 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
     return content
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     """Write the content to the disk now, or a power cut could leave a renamed but empty file."""
     for file in path.rglob("*") if path.is_dir() else [path]:
         if file.is_file():

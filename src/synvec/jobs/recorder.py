@@ -12,6 +12,7 @@ from synvec.config.building import build, flattened, parameters_of, settings, ta
 from synvec.config.composing import Invocation
 from synvec.config.quoting import is_path_key, key_of
 from synvec.disk.code_digest import code_digest, import_folder
+from synvec.disk.files import as_path
 from synvec.runs.record import Flat
 from synvec.vectors.reference import Reference
 
@@ -66,8 +67,9 @@ class Recorder:
         if isinstance(value, dict):
             if "_target_" in value:
                 self._note_class(key, value)
-            for name in [name for name in value if name not in ("_target_", "_partial_")]:
-                self.note(f"{key}.{name}", value[name])
+            for name, item in value.items():
+                if name not in ("_target_", "_partial_"):
+                    self.note(f"{key}.{name}", item)
         elif reference := self.references.get(key):
             self.settings[key] = reference.asked if reference.is_prerequisite else str(reference)
         elif key != "seed":  # which stands apart, since runs that differ by it form a group
@@ -101,7 +103,7 @@ def _normalized(key: str, value: Any) -> Any:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, str) and key.startswith(_DATA_KEYS) and is_path_key(key):
-        path = Path(value).expanduser()
+        path = as_path(value)
         if path.exists() or key == "data_dir":
             return str(path.absolute())
         if key == "corpus.path":  # a glob

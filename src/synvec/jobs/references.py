@@ -9,8 +9,9 @@ from typing import Any
 from omegaconf import DictConfig, open_dict
 
 from synvec.config.building import flattened, settings, target_of
-from synvec.config.composing import Invocation, as_config, invoke, output_dir, search_path
-from synvec.config.quoting import key_of
+from synvec.config.composing import Invocation, invoke, output_dir, search_path
+from synvec.config.quoting import escaped, key_of
+from synvec.disk.files import as_path
 from synvec.jobs.recorder import takes_reference
 from synvec.runs.best import BEST, reference_to, resolve_run
 from synvec.runs.directory import Run
@@ -22,7 +23,8 @@ log = logging.getLogger(__name__)
 Train = Callable[[DictConfig, Invocation], Run]
 # These keys say where and how a job works, and not which vectors it makes.
 _CIRCUMSTANCES = ("logger", "output_dir", "data_dir", "threads", "checkpoint_seconds")
-_INHERITED_BY_PREREQUISITES = ("corpus", "parser", "seed", "encoding", "lenient", *_CIRCUMSTANCES)
+# A prerequisite run takes these keys from the job that builds on it.
+_INHERITED = ("corpus", "parser", "seed", "encoding", "lenient", *_CIRCUMSTANCES)
 
 
 def takes_gradient_steps(config: DictConfig) -> bool:
@@ -79,7 +81,7 @@ def _resolve_best_once(key: str, text: str, config: DictConfig, invocation: Invo
     command = _training_overrides(invocation.overrides, without=key)
     corpus = config.corpus.get("path")
     if corpus is not None:
-        corpus = str(Path(str(corpus)).expanduser().absolute())
+        corpus = str(as_path(corpus).absolute())
     descendants = []
     for run, record in stored_records(output_dir(config) / "runs"):
         if record.starts.get(key) != text or record.settings.get("corpus.path") != corpus:
@@ -112,13 +114,12 @@ def _prerequisite(
     own, own_invocation = invoke("train", ["task=[]", *search_path(invocation.folders), *overrides])
     if "model.dim" not in map(key_of, overrides):
         own.model.dim = config.model.dim
-    inherited = as_config({key: settings(config[key]) for key in _INHERITED_BY_PREREQUISITES})
     with open_dict(own):
-        for key in inherited:
-            own[key] = inherited._get_node(key)  # unresolved, so that a `${x}` stays text
+        for key in _INHERITED:
+            own[key] = escaped(settings(config[key]))
         for key in ("accelerator", "devices", "num_nodes", "enable_progress_bar"):
             own.trainer[key] = config.trainer[key]
-    choices = {group: x for group, x in invocation.choices.items() if group in inherited}
+    choices = {group: x for group, x in invocation.choices.items() if group in _INHERITED}
     return own, replace(
         own_invocation,
         choices=own_invocation.choices | choices,

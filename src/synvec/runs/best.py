@@ -6,6 +6,7 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.runs.finding import FoundRun, find_runs
 from synvec.runs.listing import Listing
@@ -26,8 +27,8 @@ def resolve_run(
 ) -> Path:
     """Return the eligible run that `best:TASK` names. Any other text is a path."""
     if not text.startswith(BEST):
-        return Path(text).expanduser()
-    runs = find_runs([Path(output_dir).expanduser()])
+        return as_path(text)
+    runs = find_runs([output_dir])
     listing = Listing(list(filter(is_eligible, runs)))  # with the trials, as `synvec runs` has it
     listing.keep([found for found in listing.runs if found.is_candidate])
     task = text.removeprefix(BEST).removesuffix("/score")

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
@@ -20,7 +20,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from synvec import migration
-from synvec.disk.files import read_json, remove_abandoned, replacing, write_json, writing_to
+from synvec.disk.files import read_json, replacing, write_json, writing_to
 from synvec.errors import OutOfTime, SynvecError, described
 from synvec.runs.record import Record
 from synvec.runs.state import State
@@ -126,8 +126,6 @@ class Run:
     def writing(self, record: Record, config: dict[str, Any], wait: bool) -> Iterator[None]:
         """Be the run's only writer, and record how the work ends."""
         with self.lock(wait):
-            for folder in (self.path, self.checkpoint.parent):
-                remove_abandoned(folder)
             for task in config.get("task", ()):
                 result = self.path / "results" / f"{task}.json"
                 _set_aside_if_damaged(result, partial(read_json, result, RESULT_FORMAT_VERSION))
@@ -180,7 +178,6 @@ class Run:
         """Hold the run's lock. If another process has it, wait for it or else refuse."""
         lock = FileLock(self.path / ".lock")
         with writing_to(self.path):
-            self.path.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
@@ -224,7 +221,7 @@ def refuse_overwriting(out: Path) -> None:
 
 
 def _content(record: Record, state: State) -> dict[str, Any]:
-    return {"format_version": FORMAT_VERSION} | state.to_json() | record.to_json()
+    return {"format_version": FORMAT_VERSION} | state.to_json() | asdict(record)
 
 
 def _set_aside_if_damaged(file: Path, read: Callable[[], object]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from synvec import migration
+from synvec.disk.files import as_path
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.runs.directory import Run
@@ -83,10 +84,10 @@ class FoundRun:
         return self.state.status
 
 
-def run_folders(paths: Iterable[Path]) -> list[Path]:
+def run_folders(paths: Iterable[str | Path]) -> list[Path]:
     """List the runs under each path, which is a run, a folder of runs or an `output_dir`."""
     folders: dict[Path, Path] = {}
-    for path in paths:
+    for path in map(as_path, paths):
         files = [f for p in ("run.json", "*/run.json", "runs/*/run.json") for f in path.glob(p)]
         if not files:
             raise SynvecError(f"There is no run in {path}. Train first, or set runs=[FOLDER,...].")
@@ -102,7 +103,7 @@ def stored_records(runs: Path) -> Iterator[tuple[Run, Record]]:
             yield (run := Run(file.parent)), run.read()[0]
 
 
-def find_runs(paths: Iterable[Path]) -> list[FoundRun]:
+def find_runs(paths: Iterable[str | Path]) -> list[FoundRun]:
     """Open the runs in these folders. A damaged file is left out with a warning."""
     folders = run_folders(paths)
     if len(folders) > _MOST_RUNS:

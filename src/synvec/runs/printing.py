@@ -25,9 +25,9 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def brief(value: Any, digits: int = 6) -> str:
+def brief(value: Any) -> str:
     """Write a setting's value like `shown`, but round a float."""
-    return f"{value:.{digits}g}" if isinstance(value, float) else shown(value)
+    return f"{value:.6g}" if isinstance(value, float) else shown(value)
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -61,10 +61,9 @@ def _no_formula(value: Any) -> Any:
 
 @contextmanager
 def muted(*modules: str, below: int) -> Iterator[None]:
-    """Hide the messages of some of the package's modules that are `below` a level."""
-    loggers = [logging.getLogger(f"synvec.{module}") for module in modules]
-    levels = {logger: logger.level for logger in loggers}
-    for logger in loggers:
+    """Hide the messages of some modules that are `below` a level."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, modules)}
+    for logger in levels:
         logger.setLevel(below)
     try:
         yield

@@ -36,9 +36,6 @@ class Record:
     def from_json(cls, content: dict[str, Any]) -> Self:
         return cls(**{each.name: content[each.name] for each in fields(cls)})
 
-    def to_json(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
-
     @cached_property
     def identity(self) -> str:
         """Digest the method and the inputs. No file's name or class's module enters it."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from synvec.config.building import flattened
-from synvec.config.composing import CONF, GROUPS, invoke, resolved, search_path
+from synvec.config.composing import GROUPS, invoke, options_of, resolved, search_path
 from synvec.config.quoting import key_of, literal
 from synvec.runs.record import Flat, Record
 
@@ -87,7 +87,7 @@ def corpus_overrides(record: Record) -> list[str]:
     They are safe to apply, since they hold only plain values of the package's own keys.
     """
     options = {group: record.choices.get(group) for group in ("corpus", "parser")}
-    if options["corpus"] not in _our_options("corpus"):
+    if options["corpus"] not in options_of("corpus"):
         return []
     defaults = _defaults("train", options)
     overrides = [f"{group}={defaults[group]}" for group in options]
@@ -100,8 +100,8 @@ def corpus_overrides(record: Record) -> list[str]:
 
 def _defaults(command: str, options: Flat) -> Flat:
     """Return each key's value, and each group's option, under those `options` that are ours."""
-    own = {group: option for group, option in options.items() if option in _our_options(group)}
-    own["task"] = [task for task in options.get("task", []) if task in _our_options("task")]
+    own = {group: option for group, option in options.items() if option in options_of(group)}
+    own["task"] = [task for task in options.get("task", []) if task in options_of("task")]
     return _composed(command, *(f"{group}={literal(option)}" for group, option in own.items()))
 
 
@@ -109,11 +109,6 @@ def _defaults(command: str, options: Flat) -> Flat:
 def _composed(command: str, *overrides: str) -> Flat:
     config, invocation = invoke(command, overrides)
     return flattened(resolved(config)) | invocation.choices
-
-
-@cache
-def _our_options(group: str) -> list[str]:
-    return [file.stem for file in (CONF / group).glob("[a-z]*.yaml")]
 
 
 def _is_same(key: str, value: Any, default: Any) -> bool:

@@ -1,7 +1,7 @@
 """How far a run has come, and what was measured. `run.json` holds it beside the record."""
 
 import uuid
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, Self, TypedDict
 
 from synvec.vectors.provenance import TeacherSource
@@ -58,8 +58,7 @@ class State:
 
     def to_json(self) -> dict[str, Any]:
         """Return the fields as `run.json` has them: one without a value is left out."""
-        values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {"error": None} | {key: value for key, value in values.items() if value is not None}
+        return {"error": None} | {key: x for key, x in asdict(self).items() if x is not None}
 
     @property
     def training_seconds(self) -> float | None:

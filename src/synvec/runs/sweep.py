@@ -58,7 +58,7 @@ class Multirun:
         from synvec.runs.listing import Listing
 
         jobs = {job["run"]: job for job in reversed(outcomes) if job["run"]}
-        runs = find_runs(Path(run) for run in jobs if Path(run, "run.json").exists())
+        runs = find_runs(run for run in jobs if Path(run, "run.json").exists())
         if not runs:
             return
         listing = Listing(runs)

@@ -13,7 +13,7 @@ import torch
 from lightning_utilities.core.apply_func import apply_to_collection
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import Checkpoint
-from pytorch_lightning.plugins.io import CheckpointIO
+from pytorch_lightning.plugins import TorchCheckpointIO
 
 from synvec.disk.files import replacing
 from synvec.errors import SynvecError
@@ -40,7 +40,7 @@ class Stopped(SystemExit):
         )
 
 
-class AtomicCheckpoints(CheckpointIO):
+class AtomicCheckpoints(TorchCheckpointIO):
     """Replaces a checkpoint in one step. Lightning's writer may overwrite it in place."""
 
     def save_checkpoint(
@@ -54,9 +54,6 @@ class AtomicCheckpoints(CheckpointIO):
 
     def load_checkpoint(self, path: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return read_checkpoint(Path(path))
-
-    def remove_checkpoint(self, path: Any) -> None:
-        Path(path).unlink(missing_ok=True)
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import torch.distributed as dist
 from torch.distributed.elastic.multiprocessing import DefaultLogsSpecs, PContext, start_processes
 
 from synvec.errors import SynvecError
+from synvec.runs.printing import muted
 from synvec.training.checkpoints import stop_signals
 from synvec.training.cluster import MET_BY_ALL_RANKS, RESUMING
 
@@ -39,7 +40,11 @@ def run_on_ranks(count: int, work: Callable[[], object]) -> None:
                 envs={rank: _variables(rank, count, store.port) for rank in range(count)},
                 logs_specs=DefaultLogsSpecs(log_dir=name),
             )
-        with _forwarding_signals(ranks) as received, _without_launchers_log():
+        # torch would log process ids and exit codes, which the error says more plainly.
+        with (
+            _forwarding_signals(ranks) as received,
+            muted(PContext.__module__, below=logging.CRITICAL),
+        ):
             try:
                 result = ranks.wait(period=_POLL_SECONDS)
             finally:
@@ -82,17 +87,6 @@ def _failure_message(exit_codes: dict[int, int], errors: list[BaseException]) ->
     ]
     lines += dict.fromkeys(map(str, errors)) or [f"The ranks ended early. {RESUMING}"]
     return "\n".join(lines)
-
-
-@contextmanager
-def _without_launchers_log() -> Iterator[None]:
-    """Hide torch's lines on process ids and exit codes, which the error says more plainly."""
-    logger = logging.getLogger(PContext.__module__)
-    logger.disabled = True
-    try:
-        yield
-    finally:
-        logger.disabled = False
 
 
 @contextmanager

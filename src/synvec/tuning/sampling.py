@@ -13,7 +13,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from synvec.config.quoting import key_of, parsed
+from synvec.config.quoting import each_key_once, parsed
 from synvec.errors import SynvecError
 
 Ranges = dict[str, BaseDistribution]
@@ -35,11 +35,6 @@ def ask(
         seed = hash((seed, len(study.get_trials(deepcopy=False)))) % 2**32
     study.sampler = sampler(seed=seed)
     return study.ask(ranges)
-
-
-def each_key_once(overrides: Iterable[str]) -> list[str]:
-    """Keep only the last override of each key."""
-    return list({key_of(override): override for override in overrides}.values())
 
 
 def split_ranges(overrides: Iterable[str]) -> tuple[Ranges, list[str]]:

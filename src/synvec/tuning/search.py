@@ -7,7 +7,7 @@ from omegaconf import DictConfig
 
 from synvec.config.building import target_of
 from synvec.config.composing import Invocation
-from synvec.config.quoting import key_of
+from synvec.config.quoting import each_key_once, key_of
 from synvec.disk.files import writing_to
 from synvec.disk.store import digest
 from synvec.errors import SynvecError, check_integer, check_number
@@ -17,7 +17,6 @@ from synvec.runs.directory import Run
 from synvec.tuning import halving, messages
 from synvec.tuning.halving import Contender, SearchPlan, Trial
 from synvec.tuning.objective import Objective
-from synvec.tuning.sampling import each_key_once
 from synvec.tuning.space import RECIPE, Setting, Space, search_space
 from synvec.tuning.study import Study
 from synvec.tuning.trials import Command, TrialRunner
@@ -169,7 +168,6 @@ def _plan(config: DictConfig) -> SearchPlan:
     check_number("minutes", config.minutes, positive=True)
     check_integer("finalists", config.finalists)
     check_integer("seeds", config.seeds)
-    check_integer("seed", config.seed, 0)
     if config.trials is not None:
         check_integer("trials", config.trials)
     seeds = range(config.seed, config.seed + config.seeds)

@@ -12,6 +12,7 @@ from optuna.distributions import CategoricalDistribution
 
 from synvec.config.composing import CONF
 from synvec.config.quoting import keep_as_typed, key_of, literal
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.tuning.sampling import Ranges, split_ranges
 
@@ -83,7 +84,7 @@ class Space:
 def search_space(file: str | None, typed_keys: set[str], compose: Compose) -> Space:
     """Read the user's space, or else the default one, without the keys that the user has typed."""
     if file is not None:
-        space = _read(Path(file).expanduser(), is_strict=True).without(typed_keys)
+        space = _read(as_path(file), is_strict=True).without(typed_keys)
         _check(space, compose)
         return space
     space = _read(CONF / "space.yaml", is_strict=False).without(typed_keys)

@@ -60,7 +60,6 @@ class Study:
         self._started = started
         self._process = uuid.uuid4().hex  # the key under which this process's time is stored
         self._locks = folder / "locks"
-        self._locks.mkdir(parents=True, exist_ok=True)
         self.lock = FileLock(self._locks / "deciding")  # held while a process decides what is next
         journal_lock: Any = FileLock(self._locks / "journal")  # Optuna's own would outlive a kill
         file = folder / "journal.log"

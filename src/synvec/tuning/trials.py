@@ -10,7 +10,7 @@ from functools import cache
 from omegaconf import DictConfig, open_dict
 
 from synvec.config.composing import Invocation, invoke, search_path
-from synvec.config.quoting import key_of
+from synvec.config.quoting import each_key_once, key_of
 from synvec.errors import Diverged, OutOfTime, SynvecError, described
 from synvec.jobs import pipeline
 from synvec.jobs.job import Job
@@ -18,10 +18,17 @@ from synvec.runs.directory import Run
 from synvec.runs.printing import muted
 from synvec.tuning.halving import REDUCTION, Trial
 from synvec.tuning.objective import Objective
-from synvec.tuning.sampling import each_key_once
 from synvec.tuning.space import Setting
 
 _TUNE_KEYS = ("minutes", "space", "trials", "finalists", "seeds", "worker")
+_MUTED = (
+    "synvec.jobs",
+    "synvec.corpus",
+    "synvec.runs",
+    "synvec.tasks",
+    "synvec.models",
+    "synvec.training",
+)
 
 
 class Command:
@@ -59,9 +66,7 @@ class TrialRunner:
         """Train within `seconds`, score on the dev splits, and note the outcome in the trial."""
         started = time.monotonic()
         try:
-            with muted(
-                "jobs", "corpus", "runs", "tasks", "models", "training", below=logging.ERROR
-            ):
+            with muted(*_MUTED, below=logging.ERROR):
                 run = self._train(trial, None if seconds is None else started + seconds)
                 trial.run = run.path.name
                 trial.score = self._objective.of(run)

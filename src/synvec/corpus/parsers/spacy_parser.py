@@ -6,6 +6,7 @@ from typing import Any
 
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.parsers.pipeline import Tokens, Tree, Word
+from synvec.disk.files import as_path
 from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
 
@@ -21,7 +22,7 @@ class SpacyParser(TreeParser):
 
     def model_settings(self) -> dict[str, Any]:
         is_name = self.model.isidentifier()
-        return {"model": self.model if is_name else str(Path(self.model).expanduser().resolve())}
+        return {"model": self.model if is_name else str(as_path(self.model).resolve())}
 
     def load(self) -> "SpacyPipeline":
         try:
@@ -47,7 +48,7 @@ class SpacyParser(TreeParser):
 
     def _name_or_folder(self) -> str | Path:
         """Return what spaCy is to load. An unpacked model package keeps that one folder down."""
-        folder = Path(self.model).expanduser()
+        folder = as_path(self.model)
         configs = [*folder.glob("config.cfg"), *sorted(folder.glob("*/config.cfg"))]
         return configs[0].parent if configs else self.model
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.parsers.pipeline import Tokens, Tree, Word
+from synvec.disk.files import as_path
 from synvec.disk.store import digest_files
 from synvec.errors import SynvecError, check_flag
 
@@ -51,7 +52,7 @@ class StanzaParser(TreeParser):
 
     @property
     def _chosen_dir(self) -> str | None:
-        return str(Path(str(self.model_dir)).expanduser().resolve()) if self.model_dir else None
+        return str(as_path(self.model_dir).resolve()) if self.model_dir else None
 
     @property
     def _dir(self) -> str:
