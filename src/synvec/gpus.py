@@ -25,7 +25,8 @@ def check_gpus(*indices: int) -> None:
     A short-lived process does it, since whoever has used a GPU keeps some of its memory.
     """
     with process_pool(1) as pool:
-        list(pool.map(check_gpu, indices))
+        for index in indices:  # on an error, `map` cancels calls, which breaks loky's shutdown
+            pool.submit(check_gpu, index).result()
 
 
 def check_gpu(index: int) -> None:
