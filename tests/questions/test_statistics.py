@@ -54,7 +54,7 @@ def test_the_contrast_is_the_plain_one():
     shares /= shares.sum(axis=0)
     squares = np.square(sums.totals - shares @ sums.totals).sum(1) / (1 - shares.diagonal() + 1e-9)
     for number, labels in enumerate(groupings._labels[:, groups.part_units[sums.slots]]):
-        plain = sums.totals - sums.counts[:, None] * groupings._styles[number, labels]
+        plain = sums.totals - sums.counts[:, None] * groupings.styles[number, labels]
         for group in range(3):
             weights = (labels == group) - (labels == group) @ shares
             terms = weights**2 * squares

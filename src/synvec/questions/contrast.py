@@ -47,8 +47,8 @@ class Groupings:
         self._groups = groups
         self._labels = labels
         self._all_words = all_words
-        self._styles = np.zeros((len(labels), len(groups.names), all_words.totals.shape[1]), "f4")
-        self._styles += self.contrast(all_words).deviations
+        self.styles = np.zeros((len(labels), len(groups.names), all_words.totals.shape[1]), "f4")
+        self.styles += self.contrast(all_words).deviations
 
     def contrast(self, sums: Sums) -> Contrast:
         strata = self._groups.part_strata[sums.slots]  # which are in order
@@ -59,16 +59,16 @@ class Groupings:
         squares = np.square(residuals).sum(axis=1) / (1 - shares + 1e-9)
         tallies = np.column_stack([sums.counts, squares, squares**2])
         labels = self._labels.take(self._groups.part_units[sums.slots], axis=1)
-        excess = np.zeros_like(self._styles)
+        excess = np.zeros_like(self.styles)
         moments = np.zeros((4, *excess.shape[:2]))
         bounds = np.append(starts, len(strata))
-        _add_strata(labels, bounds, tallies, residuals.astype("f4"), self._styles, excess, moments)
+        _add_strata(labels, bounds, tallies, residuals.astype("f4"), self.styles, excess, moments)
         weight, reach, chance, fourth = moments
         return Contrast(excess, reach / (weight**2 + 1e-30), chance, abs(chance**2 - fourth) ** 0.5)
 
     def centre(self, sums: Sums) -> np.ndarray:
         """Return the mean of all of a word's uses, less their styles under the real grouping."""
-        styles = self._styles[0, self._groups.of_part[sums.slots]]
+        styles = self.styles[0, self._groups.of_part[sums.slots]]
         return sums.mean - self._all_words.mean - np.average(styles, 0, sums.counts)
 
 

@@ -50,6 +50,10 @@ class Permutations:
         A word leaves once enough permutations have matched it. Its p stays valid, since a word that
         goes on had fewer matches than any that left (Besag and Clifford 1991).
         """
+
+        def distances_of(row: int) -> np.ndarray:
+            return groupings.contrast(sums_of(row)).distances()
+
         matches, tried = np.ones((2, len(rows)))  # the real grouping counts as one
         enough = max(_ENOUGH_AS_LARGE, LEVEL * (most or 0))
         size = len(self._groups.of_unit) + _BYTES_A_GROUP * len(self._groups.names)
@@ -59,10 +63,9 @@ class Permutations:
             count = min(wanted, max(3 * (done + 1), _FIRST_ROUND), _BYTES_AT_ONCE // size + 1)
             if count <= 0:
                 break
-            sums = map(sums_of, rows[open_words])
-            contrasts = map_ahead(self.draw(count).contrast, sums, threads)
-            for word, contrast in zip(open_words, contrasts, strict=True):
-                distances = contrast.distances()
+            groupings = self.draw(count)
+            found = map_ahead(distances_of, rows[open_words], threads)
+            for word, distances in zip(open_words, found, strict=True):
                 others = distances[1:][~np.isnan(distances[1:])]
                 tried[word] += len(others)
                 matches[word] += np.sum(~(others < distances[0] - _ROUNDING * abs(distances[0])))

@@ -20,7 +20,8 @@ def angles(real: Groupings, sums: Sums, members: np.ndarray) -> np.ndarray:
 
     # The variance of each group's mean, from how its own units differ.
     counts = members * sums.counts
-    inside = real.contrast(Sums(sums.slots, sums.counts, sums.totals - counts.T @ deviations))
+    levelled = sums.totals - counts.T @ (deviations + real.styles[0])
+    inside = real.contrast(Sums(sums.slots, sums.counts, levelled))
     uses = counts.sum(axis=1, keepdims=True) + 1e-12
     noise = (inside.chance * inside.scale**2).T / (1 - uses / uses.sum())
 
