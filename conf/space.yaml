@@ -20,6 +20,8 @@ params:
   model.subsample: tag(log, interval(2e-5, 2e-3))
   model.auto_epochs: tag(log, interval(7, 40))
   model.power: interval(0, 1)
+  model.temperature: tag(log, interval(0.05, 0.4))
+  model.cloze_weight: tag(log, interval(0.2, 5))
   model.weights.semantic: interval(0, 1.2)
   model.weights.syntactic: interval(0, 1.2)
   optimizer.lr: tag(log, interval(0.02, 0.12))

@@ -203,11 +203,16 @@ def test_the_lines_of_a_file_can_be_one_document(tmp_path):
 
 @pytest.mark.parametrize(
     "override",
-    ["corpus.resample=true", "model.subwords=true", "model.temperature=0", "corpus.document=row"],
+    ["corpus.resample=true", "model.temperature=0", "corpus.document=row"],
 )
 def test_a_setting_that_cannot_work_is_named(tmp_path, override):
     with pytest.raises(SynvecError, match=override.partition("=")[0]):
         train(tmp_path, *job(tmp_path, TEXTS, ALONE, override))
+
+
+def test_subwords_are_ignored_so_that_a_sweep_or_a_search_may_vary_them(tmp_path):
+    quick = job(tmp_path, TEXTS, ALONE, "model.epochs=1")
+    assert train(tmp_path, *quick, "model.subwords=true").path == train(tmp_path, *quick).path
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from dataclasses import replace
 from omegaconf import DictConfig, open_dict
 from pytorch_lightning import Callback
 
-from synvec.config.building import settings, target_of
+from synvec.config.building import parameters_of, settings, target_of
 from synvec.config.composing import Invocation, compose
 from synvec.corpus.base import Corpus
 from synvec.disk.code_digest import object_digest
@@ -44,7 +44,7 @@ def gradient_training(
             "as in +callbacks.NAME._target_=CLASS."
         )
     extra = {"update_rule": recorder.build("optimizer")}
-    if recorder.take("model.subwords"):
+    if "ngrams" in parameters_of(target_of(config.model)) and recorder.take("model.subwords"):
         extra["ngrams"] = [recorder.take(f"model.{key}") for key in ("min_n", "max_n", "buckets")]
     model = recorder.build("model", **extra)
     data = recorder.build("data", **model.data_needs())

@@ -1,7 +1,6 @@
 """Word vectors whose sum stands for a whole text."""
 
 import math
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,18 +10,26 @@ from synvec.data.batches import TextBatch
 from synvec.data.texts import TextData
 from synvec.errors import SynvecError, check_number
 from synvec.models.base import EmbeddingModel
+from synvec.optim.update_rules import UpdateRule
 from synvec.vectors.combining import frequency_lengths
 
 
 class TextModel(EmbeddingModel):
     """One table. A text's vector is the sum of its words' rows, so a row's length is a weight."""
 
-    def __init__(self, *, temperature: float, cloze_weight: float, **settings: Any) -> None:
-        super().__init__(**settings)
+    def __init__(
+        self,
+        *,
+        temperature: float,
+        cloze_weight: float,
+        dim: int,
+        update_rule: UpdateRule | None = None,
+    ) -> None:
+        super().__init__(dim=dim, update_rule=update_rule)
         check_number("model.temperature", temperature, positive=True)
         check_number("model.cloze_weight", cloze_weight, positive=True)
-        if self.ngrams or self.update_rule.path == "fused":
-            raise SynvecError("model=texts needs model.subwords=false, and has no fused optimizer.")
+        if self.update_rule.path == "fused":
+            raise SynvecError("model=texts has no fused optimizer. Set optimizer=smorms3.")
         self.temperature = temperature
         self.cloze_weight = cloze_weight
 
