@@ -42,12 +42,17 @@ def test_its_command_and_its_printed_command_find_a_run(key, tmp_path, monkeypat
     assert synvec.train(*printed).path == path and matrices() == before
 
 
-def test_a_combination_and_an_evaluation_are_found():
+def test_an_evaluation_is_found():
     before = matrices()
-    synvec.combine(*commands.overrides(commands.COMBINATION.format(**NAMES)), "output_dir=finished")
     scored = commands.overrides(f"vectors={stored('svd').path}", commands.SIMILARITY)
     synvec.evaluate(*scored, "output_dir=finished")
     assert matrices() == before
+
+
+def test_a_combination_whose_rows_had_equal_lengths_is_made_anew_and_stays():
+    before = matrices()
+    synvec.combine(*commands.overrides(commands.COMBINATION.format(**NAMES)), "output_dir=finished")
+    assert before.items() < matrices().items()
 
 
 @pytest.mark.parametrize("key", ["subwords", "svd", "random", "frozen"])
