@@ -10,9 +10,7 @@ where: [] # conditions that the documents must meet, such as [year>=1933]
 by: null # a column whose values make the groups, in sorted order; at most 200
 groups: [] # or two conditions or more, such as [year<=1900,1950<=year<1960]
 within: null # a column to control for: groups are compared and permuted only inside its values
-# A width, whose multiples are the edges, or the edges, such as [1900,1950,2000]. It cuts the numbers
-# or dates (in years) of by or within. A bin has its lower edge, and not its upper one.
-bins: null
+bins: null # a width, or edges such as [1900,1950,2000], to cut by or within; dates are cut in years
 unit: null # the column whose values vary independently, or sentence; null is the document
 window: 5 # words on each side of a use
 format: table # or csv

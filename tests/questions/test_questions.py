@@ -156,6 +156,22 @@ def _swapped(match):
     return "farma" if match[0].lower() == "lawa" else "lawa"
 
 
+def test_under_a_control_a_word_needs_uses_that_meet_and_its_neighbours_ignore_the_period(
+    keys, tmp_path
+):
+    table = speeches(keys)
+    table["party"] = np.where((table.year < 1950) == (table.year % 5 > 0), "x", "y")
+    is_rarer = (table.era == "early") == (table.party == "y")
+    table.loc[is_rarer, "text"] = table.text.str.replace("arma", "armb")
+    asked = *keys, *corpus(table, tmp_path), "by=party"
+    plain = synvec.shift(*asked).set_index("word")
+    controlled = synvec.shift(*asked, "within=era").set_index("word")
+    assert "farma" in plain.index and "farma" not in controlled.index
+    assert "law" not in plain.neighbors_a["bank"] and "sea" not in plain.neighbors_b["bank"]
+    first, second = controlled.loc["bank", ["neighbors_a", "neighbors_b"]]
+    assert set(first.split()) & set(second.split())
+
+
 def test_copies_count_once_and_documents_without_a_value_are_counted(keys, tmp_path, caplog):
     table = speeches(keys)
     undated = table[:3].assign(era=None)
@@ -304,7 +320,7 @@ def test_a_question_reads_the_runs_corpus_from_any_folder_with_typed_changes(tmp
         ("by=era where=[year>1947,year<1953]", r"too few.*early \(units: 2\), late \(units: 3"),
         ("by=term unit=term", "too few units"),
         ("by=era words=[zebra]", "does not have: zebra"),
-        ("by=era min_count=9999", "the most is"),
+        ("by=era min_count=9999", "uses to compare in each"),
         ("by=era out=a.jpg", ".pdf, .svg, .png"),
         ("count=3", "needs two groups"),
     ],

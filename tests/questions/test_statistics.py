@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from synvec.questions.groups import Groups
 from synvec.questions.permutations import Permutations, smallest_p
-from synvec.questions.shift import angles
+from synvec.questions.shift import means_and_angles
 from synvec.questions.uses import Sums, unit_rows
 
 DIM = 12
@@ -78,7 +78,9 @@ def test_chance_is_the_mean_angle_of_permuted_groups(sizes):
 
     pair, rest = np.split(labels, [sizes[0] + sizes[1]])
     by_chance = np.mean([plain(np.append(random.permutation(pair), rest)) for _ in range(500)])
-    excess = angles(dealer(groups_of(labels)).draw(0), sums, np.eye(len(sizes))[labels].T)
+    _, excess = means_and_angles(
+        dealer(groups_of(labels)).draw(0), sums, np.eye(len(sizes))[labels].T
+    )
     assert excess[0, 1] == pytest.approx(plain(labels) - by_chance, abs=0.12 * by_chance)
 
 

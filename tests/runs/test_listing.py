@@ -96,12 +96,13 @@ def test_best_names_the_top_run_and_other_text_is_a_path(search):
         resolve_run("best:men", search)
 
 
-def test_best_is_not_led_astray_by_one_runs_score_on_another_split(search):
+def test_best_is_not_led_astray_by_one_runs_score_on_another_split(search, caplog):
     best = resolve_run("best:similarity", search)
     file = next(path for path in search.glob("runs/*") if path != best) / "results/similarity.json"
     other = {"score": 2.0, "dataset_digest": "other", "protocol": {"split": "test"}}
     file.write_text(json.dumps(json.loads(file.read_text()) | other))
     assert resolve_run("best:similarity", search) == best
+    assert "not compared with the runs that have similarity (plain)" in caplog.text
 
 
 def test_a_run_lists_no_key_that_its_model_ignores(released):

@@ -6,7 +6,7 @@ import signal
 import time
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from types import SimpleNamespace
 
 import pytest
@@ -111,6 +111,14 @@ def test_a_search_with_no_time_gives_the_recipe_that_suits_its_task(tmp_path):
     )
     winner = synvec.tune(*toy_overrides(tmp_path, *task, "minutes=1e-6"))
     assert winner.record["labels"]["model"] == "syntactic" and len(runs_in(tmp_path)) == 1
+
+
+def test_a_search_for_whole_texts_names_the_recipe_that_it_leaves_out(tmp_path, caplog):
+    rows = [f"the {a} runs,the {b} runs,{len(a + b)}" for a, b in combinations(chain(*KINDS), 2)]
+    (tmp_path / "pairs.csv").write_text("\n".join(rows))
+    task = "task=[sentence_pairs]", f"task.sentence_pairs.path={tmp_path / 'pairs.csv'}"
+    synvec.tune(*toy_overrides(tmp_path, *task, "minutes=0.0001", "model.epochs=1"))
+    assert "Add experiment=texts" in caplog.text
 
 
 def test_only_runs_that_the_search_would_make_take_part(tmp_path, search):

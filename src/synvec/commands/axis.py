@@ -33,7 +33,7 @@ def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Line
     if any(line["count"] and math.isnan(line["low"]) for line in lines):
         log.warning("A word that only one unit of a group uses gets no interval there.")
     points = [line | {"y": line["score"]} for line in lines]
-    return question.answer(lines, lines, question.chart(points, f"from {low} to {high}"), prints)
+    return question.answer(lines, lines, question.chart(points, f"{low} (−) to {high} (+)"), prints)
 
 
 def _placements(

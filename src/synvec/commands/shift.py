@@ -12,7 +12,7 @@ from synvec.commands._question import Lines, Question
 from synvec.config.composing import Invocation, as_texts
 from synvec.errors import SynvecError, check_integer
 from synvec.questions.permutations import LEVEL, Permutations, smallest_p, too_few_units
-from synvec.questions.shift import angles
+from synvec.questions.shift import means_and_angles
 from synvec.questions.uses import unit_rows
 from synvec.report import charts
 
@@ -57,8 +57,7 @@ def run(config: DictConfig, invocation: Invocation, prints: bool = True) -> Line
 def _word_lines(question: Question, config: DictConfig) -> Iterator[Lines]:
     """Test the words, and yield each one's lines: one for two groups, or else one for each."""
     uses, groups = question.uses, question.groups
-    all_words = uses.sums(None, groups.part_of)
-    permutations = Permutations(groups, all_words, config.seed)
+    permutations = Permutations(groups, uses.sums(None, groups.part_of), config.seed)
     rows, candidates = _words(question, config)
     p_values = permutations.p_values(question.sums, rows, config.permutations, question.threads)
     q_values = false_discovery_control(p_values)  # Benjamini and Hochberg's
@@ -70,13 +69,13 @@ def _word_lines(question: Question, config: DictConfig) -> Iterator[Lines]:
         sums = question.sums(row)
         members = np.equal.outer(range(len(groups.names)), groups.of_part[sums.slots])
         weights = members @ sums.counts
-        excess = angles(real, sums, members)
+        means, excess = means_and_angles(real, sums, members)
         # Each pair of groups counts as far as both use the word.
         shift = np.average(excess, weights=np.triu(np.outer(weights, weights), 1))
         test = {"shift": shift, "p": p, "q": q}
 
         # A group keeps its style here. Without it, a use would lean towards the others' words.
-        contexts = members @ sums.totals - np.outer(weights, all_words.mean)
+        contexts = means + real.styles[0]
         nearest = np.argpartition(-contexts.astype("f4") @ directions.T, ranks)[:, ranks]
         near = [
             " ".join(uses.vectors.words[other] for other in own[own != row][:n_neighbors])
@@ -103,14 +102,26 @@ def _words(question: Question, config: DictConfig) -> tuple[np.ndarray, np.ndarr
     """Return the rows of the words to test, and of those that may be their neighbours."""
     has_letters = [any(map(str.isalpha, word)) for word in question.vectors.words]
     counts = question.counts * has_letters  # punctuation and numbers are tested only on request
-    second_most = np.sort(counts, axis=0)[-2]
     if words := as_texts(config.words):
         rows = question.used_rows(words, least_groups=2)
     else:
-        rows = np.flatnonzero(second_most >= config.min_count)
+        rows = np.flatnonzero(counts.sum(axis=0) >= 2 * config.min_count)
+        rows = rows[[_comparable_uses(question, row) >= config.min_count for row in rows]]
     if not len(rows):
         raise SynvecError(
-            f"No word has min_count={config.min_count} uses in each of two groups; the most is "
-            f"{second_most.max()}. Lower it."
+            f"No word has min_count={config.min_count} uses to compare in each of two groups. "
+            "Lower it."
         )
     return rows, np.union1d(np.flatnonzero(counts.sum(axis=0) >= config.min_count), rows)
+
+
+def _comparable_uses(question: Question, row: int) -> int:
+    """Count the uses that at least two groups have, each matched by another's in its stratum."""
+    uses, groups = question.uses, question.groups
+    places, _ = uses.find(row)
+    parts = groups.part_of[uses.sentence_of[places]]
+    parts = parts[parts >= 0]
+    counts = np.zeros((len(groups.names), groups.part_strata.max() + 1), int)
+    np.add.at(counts, (groups.of_part[parts], groups.part_strata[parts]), 1)
+    matched = np.minimum(counts, counts.sum(axis=0) - counts).sum(axis=1)
+    return sorted(matched)[-2]

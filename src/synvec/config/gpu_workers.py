@@ -50,7 +50,7 @@ def _check_trainer(config: DictConfig) -> None:
     if "trainer" in config and (config.trainer.accelerator, config.trainer.devices) != ("gpu", 1):
         raise SynvecError(
             "hydra/launcher=gpus gives each job one GPU. Set trainer=gpu, and choose the GPUs with "
-            f"{VISIBLE}, not with trainer.devices."
+            f"{VISIBLE}, not with trainer.devices. On CPUs, use -cn parallel."
         )
 
 

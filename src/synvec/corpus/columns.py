@@ -29,7 +29,7 @@ _ISO_DATE = re.compile(
     r"(?:[T ](\d\d?):(\d\d)(?::(\d\d)[.\d]*)? ?(?:Z|UTC|[-+][\d:]+)?)?)?)?"
 )
 _OTHER_DATE = re.compile(r"(\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)(,? \d\d?:.*)?")
-_DATE_ADVICE = "set corpus.date_format as for strptime, such as %d/%m/%Y or %m/%d/%Y"
+_DATE_ADVICE = "set a corpus.date_format that fits them all, such as %d/%m/%Y or %m/%d/%Y"
 
 log = logging.getLogger(__name__)
 

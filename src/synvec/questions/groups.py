@@ -85,8 +85,8 @@ def divide(
     matched = table[n_groups > bool(by or conditions)]
     if matched.empty:
         raise SynvecError(
-            f"The groups never meet within one value of {within}, so the question cannot be "
-            "answered from this corpus. Wider bins may let them meet."
+            f"The groups never meet within one value or bin of {within}, so the question cannot be "
+            "answered from this corpus. For years or dates, set bins or widen them."
             if within
             else f"Too few documents have a value of {unit}. Set another unit."
         )
@@ -95,7 +95,8 @@ def divide(
     documents.report(np.isin(range(len(documents)), matched.index), keys)
     log.info(f"{copies.sum():,} were copies of another document in their group, and left out.")
     if within:
-        log.info(f"{len(table) - len(matched):,} shared their {within} with no other group.")
+        alone = len(table) - len(matched)
+        log.info(f"{alone:,} were left out, since their value or bin of {within} has one group.")
     sentences = matched.reindex(np.arange(len(documents)).repeat(documents.sizes))
     if is_by_sentence:
         sentences["unit"] = range(len(sentences))

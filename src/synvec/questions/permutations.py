@@ -86,9 +86,9 @@ def too_few_units(groups: Groups) -> str | None:
     if round(smallest_p(groups), 9) < LEVEL:
         return None
     return (
-        f"There are too few units for any p to fall below {LEVEL}: {groups}. Each group needs "
-        "about four, which under within must share strata with other groups. Choose wider bins or "
-        "a smaller unit; with one file for each group, unit=sentence."
+        f"There are too few units for any p to fall below {LEVEL}. Each group needs about four, "
+        "which under within must share strata with other groups. Set bins or widen them, or choose "
+        f"a smaller unit; with one file for each group, unit=sentence. The groups are {groups}."
     )
 
 

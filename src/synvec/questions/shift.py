@@ -6,8 +6,10 @@ from synvec.questions.contrast import Groupings
 from synvec.questions.uses import Sums, unit_rows
 
 
-def angles(real: Groupings, sums: Sums, members: np.ndarray) -> np.ndarray:
-    """Return the degrees between each two groups' mean uses, in excess of chance.
+def means_and_angles(
+    real: Groupings, sums: Sums, members: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the groups' mean uses, and the degrees between each two, in excess of chance.
 
     A distance would also grow with how specific the word's contexts are, and an angle does not.
     Chance is the angle that dealing the two groups' units at random would give on average, which
@@ -33,4 +35,4 @@ def angles(real: Groupings, sums: Sums, members: np.ndarray) -> np.ndarray:
     turns = np.arctan2(shares * np.sqrt(noise + noise.T), middles)  # of a mean from the middle
     excess = np.degrees(observed - turns - turns.T)
     np.fill_diagonal(excess, 0)
-    return excess
+    return means, excess

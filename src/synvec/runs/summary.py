@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from synvec.runs.directory import Run
@@ -75,7 +75,7 @@ def _score_cells(result: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _table(columns: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
-    table = Table(*columns)
+    table = Table(*(Column(name, overflow="fold") for name in columns))
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table

@@ -72,3 +72,10 @@ def print_winner(run: Run, study: Study) -> None:
 
 def _clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60))
+
+
+def suggest_recipes(objective: Objective, searched: list[list[str]]) -> None:
+    """Name a recipe that suits the tasks but that the search leaves out, as it has a teacher."""
+    for recipe in objective.suitable_recipes:
+        if recipe not in searched:
+            log.warning(f"Add {recipe[0]}, which suits this task far better and has a teacher.")

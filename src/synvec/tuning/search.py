@@ -32,6 +32,8 @@ class Search:
         self._plan = _plan(config)
         self._objective = Objective(config, command.config, command.keys)
         space = search_space(config.space, command.keys, command.config)
+        if config.space is None and not command.keys & {"model", "experiment"}:
+            messages.suggest_recipes(self._objective, space.recipes)
         first = _first_job(space, command)
         first.read_corpus()
         self._objective.check(first)
