@@ -35,10 +35,10 @@ model:
   max_n: 6 # characters in the longest n-gram
   buckets: 2000000 # that n-grams are hashed to; only those in use take memory
   init_from: null # a run, a fastText .bin or a vector file to go on from
+  freeze: false # true holds the vectors of its words still
   teacher: sentence-transformers/all-MiniLM-L6-v2 # for texts, distilled and combined; or a folder
   snippets: 2 # of the corpus, at least, in which the teacher reads each word
   teacher_words: 32000 # the whole words among so many of its first tokens are kept too; 0 for none
-  freeze: false # true holds the vectors of its words still
   negatives: 5 # noise words for each true one
   independent_negatives: false # true draws them for each pair, not once for a word's bag
   negative_span: 1 # the bags in a row that have the same negatives; more is faster

@@ -68,7 +68,8 @@ def _checked_records(sentences: Iterable[Any], field: str) -> Iterator[Record]:
                     f"Record {number} has no {field!r}; its keys are {list(item)!r:.200}. Set "
                     "corpus.field to the one that holds the text."
                 )
-            metadata = dict(scalars(item))
+            # A missing value stays as null, or tokens without any would join the last document.
+            metadata = dict.fromkeys(map(str, item)) | dict(scalars(item))
             metadata.pop(field, None)
             item = item[field]
         if isinstance(item, str):

@@ -46,7 +46,7 @@ class TokenLists(RunningText):
                     except (ValueError, TypeError, KeyError, RecursionError):
                         flaws.malformed("line", place, "the line is not a JSON array of strings")
                         continue
-                    if metadata:
+                    if metadata is not None:
                         documents.append((len(sentences), metadata | file))
                     sentences += _sentences(tokens, place, flaws)
                 yield replace(SentenceSpans.of(sentences), documents=documents)
@@ -65,9 +65,9 @@ def _sentences(tokens: list[str], place: str, flaws: Flaws) -> list[list[str]]:
     return [tokens[start : start + MAX_SENTENCE_TOKENS] for start in starts]
 
 
-def _tokens_and_metadata(line: str) -> tuple[list[str], Metadata]:
+def _tokens_and_metadata(line: str) -> tuple[list[str], Metadata | None]:
     array = json.loads(line.lstrip("\ufeff").strip() or "[]")
-    metadata = {}
+    metadata = None
     if isinstance(array, dict):
         metadata = dict(scalars(array))
         array = array["text"]
