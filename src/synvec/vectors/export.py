@@ -70,7 +70,7 @@ def export(
         if format == "hub":
             from synvec.vectors.formats.hub import write_hub  # which imports slowly
 
-            write_hub(folder, vectors.contents, vectors.provenance, dtype, card)
+            write_hub(folder, vectors.contents, dtype, card)
             return [_NO_SUBWORDS] if vectors.subwords else []
         if format == "projector":
             notes = _write_projector(vectors, folder)

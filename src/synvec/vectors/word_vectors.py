@@ -204,11 +204,11 @@ class WordVectors:
 
     def save(self, folder: str | Path) -> None:
         """Write the native format to a folder that does not exist yet."""
-        write_native(Path(folder), self.contents, self.provenance, self.tokens)
+        write_native(Path(folder), self.contents)
 
     @property
     def contents(self) -> Contents:
-        return Contents(self.vocabulary, self.matrix, self.normalization, self.notes, self.subwords)
+        return Contents._make(getattr(self, name) for name in Contents._fields)
 
     @classmethod
     def load(
@@ -227,11 +227,9 @@ class WordVectors:
         if (path / "modules.json").exists() or (path / "model.safetensors").exists():
             from synvec.vectors.formats.hub import read_hub
 
-            contents, provenance, tokens = read_hub(path)
-            vectors = cls(*contents, provenance, tokens)
+            vectors = cls(*read_hub(path))
         elif path.is_dir():
-            contents, provenance, tokens = read_native(path)
-            return cls(*contents, provenance, tokens)
+            return cls(*read_native(path))
         elif header := fasttext.read_header(path):
             vectors = cls(*fasttext.read_fasttext(path, header, encoding, lenient))
         else:

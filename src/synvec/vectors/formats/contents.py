@@ -12,7 +12,9 @@ import numpy as np
 
 from synvec.errors import SynvecError
 from synvec.normalize import Normalization
+from synvec.vectors.provenance import Provenance
 from synvec.vectors.subwords import Subwords
+from synvec.vectors.tokens import Tokens
 from synvec.vocabulary import Vocabulary
 
 MAX_DIM = 65_536
@@ -29,8 +31,10 @@ class Contents(NamedTuple):
     vocabulary: Vocabulary
     matrix: np.ndarray
     normalization: Normalization
-    notes: tuple[str, ...]
-    subwords: Subwords | None
+    notes: tuple[str, ...] = ()
+    subwords: Subwords | None = None
+    provenance: Provenance = Provenance()
+    tokens: Tokens | None = None
 
 
 def infer_contents(

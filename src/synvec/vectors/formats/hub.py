@@ -30,9 +30,7 @@ _MAX_LENGTH = 512  # model2vec's, unless config.json has another
 _WORD_END = "\t"
 
 
-def write_hub(
-    folder: Path, contents: Contents, provenance: Provenance, dtype: str, card: str
-) -> None:
+def write_hub(folder: Path, contents: Contents, dtype: str, card: str) -> None:
     """Write the vectors, the tokenizer that `embed` uses, and the model card."""
     words = contents.vocabulary.words
     splitter = Splitter(words, contents.normalization)
@@ -56,7 +54,7 @@ def write_hub(
         "format_version": FORMAT_VERSION,
         "normalization": replace(contents.normalization, phrases=tuple(phrases)).to_json(),
         "words": {token: word for token, word in zip(tokens, words, strict=True) if token != word},
-        "provenance": provenance.without_folders().to_json(),
+        "provenance": contents.provenance.without_folders().to_json(),
     }
     config = {
         "model_type": "model2vec",
@@ -86,7 +84,7 @@ def _tensors(matrix: np.ndarray, dtype: str) -> dict[str, np.ndarray]:
     return tensors
 
 
-def read_hub(folder: Path) -> tuple[Contents, Provenance, Tokens | None]:
+def read_hub(folder: Path) -> Contents:
     """Read a static model. Ours gives the vectors that were exported, and another's its tokens."""
     try:
         modules = _read_json(folder / "modules.json", [_MODULE])
@@ -107,13 +105,12 @@ def read_hub(folder: Path) -> tuple[Contents, Provenance, Tokens | None]:
         # A folder of another version has another rule, which only its own tokenizer holds.
         is_ours = ours.get("format_version") == FORMAT_VERSION
         contents = _our_words(tokens, ours) if is_ours else _whole_words(tokens)
-        provenance = Provenance.from_json(ours.get("provenance", {}))
+        return contents._replace(provenance=Provenance.from_json(ours.get("provenance", {})))
     except Exception as error:  # tokenizers and safetensors raise nothing narrower
         raise SynvecError(
             f"{folder} is damaged, or is no static model ({error}). Give a folder of format=hub, "
             "of model2vec or of a StaticEmbedding. A transformer can only be a model.teacher."
         ) from error
-    return contents, provenance, None if is_ours else tokens
 
 
 def _read_json(path: Path, default: Any) -> Any:
@@ -134,7 +131,7 @@ def _read_matrix(path: Path) -> np.ndarray:
 def _our_words(tokens: Tokens, ours: dict[str, Any]) -> Contents:
     spellings = map(tokens.tokenizer.id_to_token, range(len(tokens.matrix)))
     vocabulary = Vocabulary([ours["words"].get(spelling, spelling) for spelling in spellings])
-    return Contents(vocabulary, tokens.matrix, Normalization(**ours["normalization"]), (), None)
+    return Contents(vocabulary, tokens.matrix, Normalization(**ours["normalization"]))
 
 
 def _whole_words(tokens: Tokens) -> Contents:
@@ -148,6 +145,5 @@ def _whole_words(tokens: Tokens) -> Contents:
         f"Texts are embedded by the folder's own tokenizer, with max_length={tokens.max_length}. "
         "Only a native export keeps it; any other, or a combination, has whole words only."
     )
-    return infer_contents(
-        Vocabulary([texts[row] for row in rows]), tokens.matrix[rows], notes=[note]
-    )
+    words = Vocabulary([texts[row] for row in rows])
+    return infer_contents(words, tokens.matrix[rows], notes=[note])._replace(tokens=tokens)

@@ -41,30 +41,27 @@ def new_folder(path: Path) -> Iterator[Path]:
             raise
 
 
-def write_native(
-    path: Path, contents: Contents, provenance: Provenance, tokens: Tokens | None
-) -> None:
+def write_native(path: Path, contents: Contents) -> None:
     header: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "normalization": contents.normalization.to_json(),
         "notes": contents.notes,
-        "provenance": provenance.to_json(),
+        "provenance": contents.provenance.to_json(),
     }
-    subwords = contents.subwords
     with new_folder(path) as folder:
         np.save(folder / "matrix.npy", contents.matrix)
-        if subwords is not None:
+        if subwords := contents.subwords:
             np.save(folder / "buckets.npy", subwords.buckets)
             np.save(folder / "subwords.npy", subwords.matrix)
             header["subwords"] = {"ngrams": asdict(subwords.ngrams), "as_spelt": subwords.as_spelt}
-        if tokens is not None:
+        if tokens := contents.tokens:
             np.save(folder / "tokens.npy", tokens.matrix)
             header["tokens"] = tokens.settings
         contents.vocabulary.save(folder / "vocabulary.json")
         write_json(folder / "vectors.json", header)
 
 
-def read_native(path: Path) -> tuple[Contents, Provenance, Tokens | None]:
+def read_native(path: Path) -> Contents:
     """Read a native folder, or the one in a run directory."""
     folder = _find_folder(path)
     header = read_json(folder / "vectors.json", FORMAT_VERSION)
@@ -84,10 +81,12 @@ def read_native(path: Path) -> tuple[Contents, Provenance, Tokens | None]:
         if settings := header.get("tokens"):
             tokens = Tokens(_read_array(folder / "tokens.npy"), **settings)
         normalization = Normalization(**header["normalization"])
-        contents = Contents(vocabulary, matrix, normalization, tuple(header["notes"]), subwords)
-        if "provenance" not in header:
-            return contents, Provenance.of_earlier_release(folder), tokens
-        return contents, Provenance.from_json(header["provenance"]), tokens
+        if "provenance" in header:
+            provenance = Provenance.from_json(header["provenance"])
+        else:
+            provenance = Provenance.of_earlier_release(folder)
+        notes = tuple(header["notes"])
+        return Contents(vocabulary, matrix, normalization, notes, subwords, provenance, tokens)
     except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise SynvecError(
             f"The vectors in {folder} are damaged ({error}). Copy them again, or make them again."
