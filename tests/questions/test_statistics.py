@@ -10,7 +10,8 @@ from scipy.stats import false_discovery_control
 from synvec.questions.groups import Groups
 from synvec.questions.permutations import Permutations, smallest_p
 from synvec.questions.shift import means_and_angles
-from synvec.questions.uses import Sums, unit_rows
+from synvec.questions.uses import Sums
+from synvec.vectors.pooling import unit_rows
 
 DIM = 12
 

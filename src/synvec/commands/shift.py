@@ -13,8 +13,8 @@ from synvec.config.composing import Invocation, as_texts
 from synvec.errors import SynvecError, check_integer
 from synvec.questions.permutations import LEVEL, Permutations, smallest_p, too_few_units
 from synvec.questions.shift import means_and_angles
-from synvec.questions.uses import unit_rows
 from synvec.report import charts
+from synvec.vectors.pooling import unit_rows
 
 log = logging.getLogger(__name__)
 _TWO_GROUPS = "count_a", "count_b", "neighbors_a", "neighbors_b"

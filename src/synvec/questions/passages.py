@@ -7,7 +7,8 @@ import numpy as np
 
 from synvec.corpus.documents import Documents
 from synvec.questions.groups import Groups
-from synvec.questions.uses import Uses, unit_rows
+from synvec.questions.uses import Uses
+from synvec.vectors.pooling import unit_rows
 
 _REACH = 40  # tokens on each side of the word, in a very long sentence
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from synvec.questions.contrast import Groupings
-from synvec.questions.uses import Sums, unit_rows
+from synvec.questions.uses import Sums
+from synvec.vectors.pooling import unit_rows
 
 
 def means_and_angles(

@@ -42,11 +42,6 @@ class Sums:
         return Sums(self.slots, self.counts * weights, self.totals * weights[:, None])
 
 
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """Scale each row to length one."""
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
-
-
 class Uses:
     """Finds and sums the uses of a text's words."""
 

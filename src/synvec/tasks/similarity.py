@@ -13,6 +13,7 @@ from synvec.tasks.datasets.columns import Column
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.datasets.ratings import PairTable, members_of, pairs_in_split
 from synvec.tasks.result import Scores
+from synvec.vectors.pooling import unit_rows
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 
@@ -87,7 +88,5 @@ def correlation(cosines: np.ndarray, ratings: np.ndarray, skipped: Any = False) 
 
 def cosines_of(rows: np.ndarray) -> np.ndarray:
     """Return the cosine of each two rows in turn, rounded so that equal ones tie. Zeros give 0."""
-    first = rows[::2].astype(np.float64)
-    second = rows[1::2].astype(np.float64)
-    lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
-    return ((first * second).sum(axis=1) / np.where(lengths > 0, lengths, 1)).round(12)
+    unit = unit_rows(rows.astype(np.float64))
+    return (unit[::2] * unit[1::2]).sum(axis=1).round(12)

@@ -7,6 +7,7 @@ import numpy as np
 
 from synvec.errors import SynvecError, check_number, counted
 from synvec.normalize import Normalization
+from synvec.vectors.pooling import unit_rows
 from synvec.vectors.postprocessing import top_components
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN, Vocabulary
@@ -53,7 +54,7 @@ def combined(
     mean = joined.mean(axis=0, dtype=np.float64)
     components = top_components(joined, mean, dim).astype(np.float32)
     joined -= mean
-    matrix = _unit(joined @ components)
+    matrix = unit_rows(joined @ components)
     if by_frequency:
         lengths = [
             np.where(own == UNKNOWN, 1, frequency_lengths(part.vocabulary.counts)[own])
@@ -91,10 +92,10 @@ def _fill_block(
     spellings = {normalization(word): word for word in reversed(part.words)}
     words = [word if word in part else spellings.get(word, word) for word in vocabulary.words]
     ids = part.ids(words)
-    block[:] = _unit(part.matrix[ids])
+    block[:] = unit_rows(part.matrix[ids])
     block[ids == UNKNOWN] = 0  # the other parts predict these better than its own n-grams would
     has_vector = block.any(axis=1)
-    block[has_vector] = _unit(block[has_vector] - block[has_vector].mean(axis=0))
+    block[has_vector] = unit_rows(block[has_vector] - block[has_vector].mean(axis=0))
     return ids
 
 
@@ -118,8 +119,3 @@ def _predict_missing(block: np.ndarray, joined: np.ndarray) -> np.ndarray:
     gram = known.T @ known + _RIDGE_PENALTY * np.eye(known.shape[1])
     mapping = np.linalg.solve(gram, known.T @ block[~lacking]).astype(np.float32)
     return joined[np.ix_(lacking, informative)] @ mapping
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)

@@ -46,6 +46,12 @@ def means(counts: Any, rows: np.ndarray, has_vector: np.ndarray) -> np.ndarray:
     return sums
 
 
+def unit_rows(rows: np.ndarray) -> np.ndarray:
+    """Scale each row to length one. A row of zeros stays zeros."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
+
+
 def without_surrogates(texts: list[str]) -> list[str]:
     """Put `?` for each half of a character, as where a post was cut, which Rust cannot read."""
     return [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from synvec.vectors.pooling import count_items, means, without_surrogates
+from synvec.vectors.pooling import count_items, means, unit_rows, without_surrogates
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +47,7 @@ class Tokens:
 
     def embed(self, texts: list[str]) -> np.ndarray:
         vectors = self.compose(texts)
-        if self.normalize:
-            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-            vectors /= np.where(lengths > 0, lengths, 1)
-        return vectors
+        return unit_rows(vectors) if self.normalize else vectors
 
     @cached_property
     def _max_characters(self) -> int | None:
