@@ -17,7 +17,7 @@ from synvec.tasks.datasets.text_table import TextTable
 from synvec.tasks.datasets.texts import read_texts
 from synvec.tasks.fitting import convergence_notes, fit_classifier
 from synvec.tasks.lexical import tfidf
-from synvec.tasks.result import Category, Scores, ratio_summary
+from synvec.tasks.result import Scores, accuracy_by_label, ratio_summary
 from synvec.tasks.text_task import TextSource, TextTask
 from synvec.vectors.word_vectors import WordVectors
 
@@ -123,11 +123,11 @@ class Classification(TextTask):
         )
         right, converged = self._test(model, self.embedded(vectors).astype(np.float64))
         covered = self._covered(vectors)
-        right &= covered  # a lucky guess for a text with no known word is no hit
+        hits = right[self.tested] & covered  # a lucky guess for a text with no known word is no hit
         return Scores(
-            **ratio_summary(right[self.tested], np.ones(self.tested.sum()), "text"),
+            **ratio_summary(hits, np.ones_like(hits), "text"),
             metrics=self._token_shares(vectors),
-            categories=self._scores_by_class(right, covered),
+            categories=accuracy_by_label(self.labels[self.tested], hits, covered),
             notes=convergence_notes(converged, self.key),
         )
 
@@ -180,7 +180,8 @@ class Classification(TextTask):
         return np.argsort(order) % self.folds
 
     def _covered(self, vectors: WordVectors) -> np.ndarray:
-        return self.embedded(vectors).any(axis=1) & self.tested
+        """Return which of the tested texts have a known word."""
+        return self.embedded(vectors).any(axis=1)[self.tested]
 
     def _token_shares(self, vectors: WordVectors) -> dict[str, float]:
         """Return the shares of tokens that have a vector, in an even sample of the texts."""
@@ -195,11 +196,3 @@ class Classification(TextTask):
             is_composed = has_vector & [token not in vectors for token in counts]
             shares["composed_token_share"] = float(weights @ is_composed)
         return shares
-
-    def _scores_by_class(self, right: np.ndarray, covered: np.ndarray) -> dict[str, Category]:
-        scores = {}
-        for label in np.unique(self.labels[self.tested]).tolist():
-            members = (self.labels == label) & self.tested
-            accuracy = float(right[members].mean())
-            scores[label] = Category(accuracy, int(covered[members].sum()), int(members.sum()))
-        return scores

@@ -96,6 +96,18 @@ def ratio_summary(
     return {"score": ratio(hits, trials), "interval": ratio_interval(hits, trials), "items": items}
 
 
+def accuracy_by_label(
+    labels: np.ndarray, right: np.ndarray, covered: np.ndarray
+) -> dict[str, Category]:
+    """Return a category for each label, given which items are right and which are covered."""
+    categories = {}
+    for label in np.unique(labels).tolist():
+        own = labels == label
+        accuracy = float(right[own].mean())
+        categories[label] = Category(accuracy, int(covered[own].sum()), int(own.sum()))
+    return categories
+
+
 def ratio(hits: ArrayLike, trials: ArrayLike) -> float | None:
     """Return the sum of the hits over the sum of the trials, or None if there are no trials."""
     return float(np.sum(hits) / np.sum(trials)) if np.any(trials) else None

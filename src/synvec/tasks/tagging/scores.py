@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synvec.tasks.result import Category, Scores, ratio, ratio_summary, without_none
+from synvec.tasks.result import (
+    Category,
+    Scores,
+    accuracy_by_label,
+    ratio,
+    ratio_summary,
+    without_none,
+)
 
 Tags = list[list[str]]  # one list a sentence
 SPAN_TAG = re.compile(r"O|[BIESLU](-.+)?", re.IGNORECASE)
@@ -44,11 +51,7 @@ def token_scores(gold: Tags, predicted: Tags, known: np.ndarray, composed: np.nd
     right = tags == np.concatenate(predicted)
     lengths = np.array([len(sentence) for sentence in gold])
     hits = np.add.reduceat(right, lengths.cumsum() - lengths, dtype=np.int64)
-    categories = {}
-    for tag in np.unique(tags).tolist():
-        has_tag = tags == tag
-        accuracy = float(right[has_tag].mean())
-        categories[tag] = Category(accuracy, int(known[has_tag].sum()), int(has_tag.sum()))
+    categories = accuracy_by_label(tags, right, known)
     kinds = {"known": known & ~composed, "composed": composed, "unknown": ~known}
     metrics = without_none({f"{k}_accuracy": ratio(right[mask], mask) for k, mask in kinds.items()})
     return Scores(
