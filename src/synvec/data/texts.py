@@ -47,11 +47,11 @@ class TextData(TrainingData):
         self.dim = dim
         self.teacher = teacher
         if teacher:
-            self.provenance = teacher.provenance
+            self.provenance = teacher.encoder.provenance
 
     def resolve_settings(self, n_tokens: int, auto_epochs: float) -> dict[str, Any]:
         settings = super().resolve_settings(n_tokens, auto_epochs)
-        return settings | self.teacher.settings if self.teacher else settings
+        return settings | self.teacher.encoder.settings if self.teacher else settings
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int, world_size: int) -> None:
         super().prepare(corpus, store, threads, world_size)

@@ -12,7 +12,6 @@ from synvec.sources.precision import precision_on
 from synvec.sources.snippets import choose_snippets
 from synvec.sources.teacher import as_texts, find_teacher, teacher_device
 from synvec.vectors.combining import combined
-from synvec.vectors.provenance import Provenance
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
@@ -36,19 +35,15 @@ class Distilled(VectorSource):
         accelerator: str,
         devices: Any,
     ) -> None:
-        found = find_teacher(str(teacher), revision)
-        self.teacher = found
-        self.provenance = Provenance(
-            {found.name: {"revision": found.revision, "licence": found.licence}}
-        )
+        self.teacher = find_teacher(str(teacher), revision)
+        self.provenance = self.teacher.provenance
         self.snippets = snippets
         self.teacher_words = teacher_words
         self.dim = dim
         self.device = teacher_device(accelerator, devices)
 
     def resolve_settings(self, corpus: EncodedCorpus) -> dict[str, Any]:
-        dim = min(self.dim, self.teacher.width or self.dim)
-        return {"teacher": self.teacher.name, "revision": self.teacher.revision, "dim": dim}
+        return self.teacher.settings | {"dim": min(self.dim, self.teacher.width or self.dim)}
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         super().prepare(corpus, store, threads)

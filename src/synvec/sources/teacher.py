@@ -19,6 +19,7 @@ from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
 from synvec.sources.precision import precision_on, reduced
 from synvec.sources.snippets import token_batches
+from synvec.vectors.provenance import Provenance
 from synvec.vocabulary import UNKNOWN
 
 _SAMPLE = "In 1905 the old harbour froze, and fishermen hauled their unsold herring over the ice."
@@ -40,6 +41,15 @@ class Teacher:
     revision: str  # the Hub's commit, or a digest of the folder's files
     width: int | None  # of its tokens' states; a text's vector may have another
     licence: str | None
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance({self.name: {"revision": self.revision, "licence": self.licence}})
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Return the values of `model.teacher` and `model.revision`, for a run's record."""
+        return {"teacher": self.name, "revision": self.revision}
 
     @cached_property
     def tokenizer(self) -> Any:

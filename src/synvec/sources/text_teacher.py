@@ -14,7 +14,6 @@ from synvec.errors import SynvecError
 from synvec.sources.precision import precision_on
 from synvec.sources.teacher import Teacher, as_texts, find_teacher, teacher_device
 from synvec.vectors.postprocessing import top_components
-from synvec.vectors.provenance import Provenance
 from synvec.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1  # of the teacher's output in the store
@@ -23,20 +22,9 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TextTeacher:
-    teacher: Teacher
+    encoder: Teacher
     dim: int
     device: str
-
-    @property
-    def provenance(self) -> Provenance:
-        teacher = self.teacher
-        return Provenance(
-            {teacher.name: {"revision": teacher.revision, "licence": teacher.licence}}
-        )
-
-    @property
-    def settings(self) -> dict[str, str]:
-        return {"teacher": self.teacher.name, "revision": self.teacher.revision}
 
     def read(
         self, corpus: EncodedCorpus, sentences: list[np.ndarray], store: Store, threads: int
@@ -51,10 +39,10 @@ class TextTeacher:
         texts = [" ".join(spellings[word] for word in sentence) for sentence in sentences]
 
         def encode(texts: list[str], file: Path) -> None:
-            np.save(file, self.teacher.encode_texts(texts, self.device, threads))
+            np.save(file, self.encoder.encode_texts(texts, self.device, threads))
 
         def read_corpus(folder: Path) -> dict[str, Any]:
-            np.save(folder / "is_spelt.npy", self.teacher.can_spell(spellings))
+            np.save(folder / "is_spelt.npy", self.encoder.can_spell(spellings))
             log.info(f"The teacher reads {len(own):,} words and {len(texts):,} sentences.")
             encode(spellings, folder / "words.npy")
             encode(texts, folder / "sentences.npy")
@@ -62,13 +50,13 @@ class TextTeacher:
 
         def read_own_words(folder: Path) -> dict[str, Any]:
             words: dict[str, str] = {}
-            for spelling in self.teacher.whole_words():  # of `The` and `the`, the commoner is first
+            for spelling in self.encoder.whole_words():  # of `The` and `the`, the commoner is first
                 words.setdefault(corpus.normalization(spelling), spelling)
             log.info(f"The teacher reads {len(words):,} words of its own.")
             encode(list(words.values()), folder / "words.npy")
             return {"words": list(words)}
 
-        version = {"version": FORMAT_VERSION, "revision": self.teacher.revision}
+        version = {"version": FORMAT_VERSION, "revision": self.encoder.revision}
         version["precision"] = precision_on(self.device)
         of_corpus = store.get("teacher", version | {"of": digest([spellings, texts])}, read_corpus)
         whole = store.get("teacher", version | corpus.normalization.settings(), read_own_words)
@@ -82,14 +70,12 @@ class TextTeacher:
         targets -= targets.mean(axis=0)
         # The sentences count as much as the words, so a narrow model keeps the corpus's topics.
         balance = math.sqrt(len(words) / len(targets))
-        basis = self._principal_components(np.vstack([words, balance * targets]))
-        return vocabulary, words @ basis, targets @ basis
-
-    def _principal_components(self, centred: np.ndarray) -> np.ndarray:
-        width = centred.shape[1]
+        width = words.shape[1]
         if self.dim > width:
             raise SynvecError(f"With this teacher, model.dim can be at most {width}.")
-        return top_components(centred, np.zeros(width), self.dim).astype(np.float32)
+        both = np.vstack([words, balance * targets])
+        basis = top_components(both, np.zeros(width), self.dim).astype(np.float32)
+        return vocabulary, words @ basis, targets @ basis
 
 
 def text_teacher(
