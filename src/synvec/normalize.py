@@ -22,6 +22,12 @@ def language_of(code: str) -> str | None:
     return language if _LANGUAGE_CODE.fullmatch(language) else None
 
 
+def checked_language(key: str, code: object) -> str:
+    if language := language_of(str(code or "")):
+        return language
+    raise SynvecError(f"{key} must be a code such as de or zh; got {code!r}.")
+
+
 def has_own_case_rule(language: str) -> bool:
     return language in ("tr", "az")  # which have a dotless i
 

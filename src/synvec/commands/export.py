@@ -1,10 +1,10 @@
 """Write vectors in a format that other tools read."""
 
 import logging
-from pathlib import Path
 
 from omegaconf import DictConfig
 
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.runs.best import reference_to
 from synvec.runs.directory import refuse_overwriting
@@ -19,7 +19,7 @@ def run(config: DictConfig) -> None:
     check_postprocessing(**config.postprocess)  # before a large file is read
     reference = reference_to(str(config.vectors), config)
     source = reference.path
-    out = Path(str(config.out)).expanduser()
+    out = as_path(config.out)
     refuse_overwriting(out)
     # A run may take an export beside its vectors, which refuse_overwriting protects.
     is_source = out.exists() and out.resolve().is_relative_to(source.resolve())

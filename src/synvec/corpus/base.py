@@ -20,7 +20,12 @@ from synvec.disk.code_digest import code_digest
 from synvec.disk.files import as_path
 from synvec.disk.store import CacheEntry, Store, digest, stamp_files
 from synvec.errors import SynvecError, check_choice, check_flag, check_integer, check_number
-from synvec.normalize import ENGLISH, Normalization, has_own_case_rule, language_of
+from synvec.normalize import (
+    ENGLISH,
+    Normalization,
+    checked_language,
+    has_own_case_rule,
+)
 from synvec.threads import map_ahead
 
 if TYPE_CHECKING:
@@ -80,7 +85,7 @@ class Corpus(ABC):
         self.skip_malformed = skip_malformed
         self.form = form
         self.date_format = date_format
-        self.language = _checked_language(language)
+        self.language = checked_language("corpus.language", language)
 
         # Only a language that changes the words may change the digests of a corpus and its runs.
         matters = self.is_prose or (lowercase and has_own_case_rule(self.language))
@@ -253,13 +258,6 @@ class Corpus(ABC):
                 f"{self.origin} changed while it was read, so nothing was kept. Repeat the "
                 "command once no program writes to it."
             )
-
-
-def _checked_language(code: object) -> str:
-    language = language_of(code) if code and isinstance(code, str) else None
-    if language is None:
-        raise SynvecError(f"corpus.language must be a code such as de or zh; got {code!r}.")
-    return language
 
 
 def _read_ahead(batches: Iterator[SentenceSpans]) -> Iterator[Any]:

@@ -19,7 +19,7 @@ import vl_convert
 import yaml
 
 from synvec.conditions import sortable
-from synvec.disk.files import replacing
+from synvec.disk.files import as_path, replacing
 from synvec.errors import check_choice
 from synvec.runs.directory import refuse_overwriting
 from synvec.runs.printing import is_number, printable
@@ -48,7 +48,7 @@ def as_svg(chart: Chart) -> str:
 
 def figure_path(out: Any) -> Path:
     """Return `out` as a path, if a figure may be written there."""
-    path = Path(str(out)).expanduser()
+    path = as_path(out)
     refuse_overwriting(path)
     check_choice("The suffix of out", path.suffix.lower(), (".pdf", ".svg", ".png"))
     return path

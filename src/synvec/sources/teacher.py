@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from synvec.disk.files import as_path
 from synvec.disk.store import digest_files
 from synvec.errors import SynvecError
 from synvec.sources.precision import precision_on, reduced
@@ -173,7 +174,7 @@ def find_teacher(name: str, revision: str | None) -> Teacher:
         raise SynvecError(
             "A teacher needs more libraries. In synvec's folder, run: pip install '.[distill]'"
         )
-    folder = Path(name).expanduser()
+    folder = as_path(name)
     if not folder.is_dir():
         return replace(_on_hub(name, revision))  # a copy, so that the cache holds no weights
     files = [*folder.glob("*"), *folder.glob("[0-9]*/*")]  # pooling is in a folder like 1_Pooling

@@ -13,6 +13,7 @@ from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import Logger
 
 from synvec.disk.code_digest import code_digest
+from synvec.disk.files import as_path
 from synvec.disk.store import digest
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.catalogue import Dataset, dataset_named
@@ -58,9 +59,9 @@ class Task(LightningModule, ABC):
         super().__init__()
         self.key = f"task.{name}"
         self.dataset = dataset_named(dataset) if dataset is not None and path is None else None
-        self.path = None if path is None else Path(str(path)).expanduser()
+        self.path = None if path is None else as_path(path)
         self.encoding = Encoding(encoding, f"{self.key}.encoding")
-        self.data_dir = Path(str(data_dir)).expanduser()
+        self.data_dir = as_path(data_dir)
         self._logged_as = type(self).__name__.lower() if name == "<name>" else name
         self._bound: tuple[WordVectors, Collection[str] | None] | None = None
         self._dataset_digest: str | None = None

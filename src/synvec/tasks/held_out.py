@@ -11,6 +11,7 @@ from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.transcript import Types
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.steps.selection import held_out_share
+from synvec.disk.files import as_path
 from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError, check_choice
 from synvec.tasks.base import Task, TaskSource, rows_of
@@ -72,7 +73,7 @@ class HeldOut(Task):
         self._corpus = corpus
         self._parser = parser if corpus.needs_parser("words") else None
         self.split = split
-        self._store = Store(Path(output_dir).expanduser() / "prepared")
+        self._store = Store(as_path(output_dir) / "prepared")
 
     def locate(self) -> Path:
         return self._store.root

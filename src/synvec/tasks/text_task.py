@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 
 from synvec.corpus.tokenize.version import RULES_VERSION
-from synvec.errors import SynvecError, check_choice
-from synvec.normalize import language_of
+from synvec.errors import check_choice
+from synvec.normalize import checked_language
 from synvec.tasks.base import Task, TaskSource
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.result import Result, without_none
@@ -35,9 +35,8 @@ class TextTask(Task):
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, SPLITS)
         self.split = split
-        self.language = None if language is None else language_of(str(language))
-        if language is not None and self.language is None:
-            raise SynvecError(f"{self.key}.language must be a code such as de; got {language!r}.")
+        key = f"{self.key}.language"
+        self.language = None if language is None else checked_language(key, language)
         self._embedded: dict[WordVectors, np.ndarray] = {}
 
     @abstractmethod

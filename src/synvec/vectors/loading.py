@@ -1,9 +1,9 @@
 """Read vectors from wherever a user has them: a path, or another library's object."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
+from synvec.disk.files import as_path
 from synvec.errors import SynvecError
 from synvec.vectors.formats.native import is_spacy_pipeline
 from synvec.vectors.interop import open_spacy
@@ -15,7 +15,7 @@ def as_word_vectors(source: Any, **reading: Any) -> WordVectors:
     if isinstance(source, WordVectors):
         return source
     if isinstance(source, str | PathLike):
-        path = Path(source).expanduser()
+        path = as_path(source)
         if not is_spacy_pipeline(path):
             return WordVectors.load(path, **reading)
         source = open_spacy(path)

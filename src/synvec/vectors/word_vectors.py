@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from synvec.disk.files import as_path
 from synvec.disk.store import digest
 from synvec.disk.text import check_encoding
 from synvec.errors import SynvecError, check_flag, check_integer
@@ -221,7 +222,7 @@ class WordVectors:
         """
         check_flag("lenient", lenient)
         check_encoding("encoding", encoding)
-        path = Path(path).expanduser()
+        path = as_path(path)
         if not path.exists():
             raise SynvecError(f"{path} does not exist. Give a finished run or a vector file.")
         if (path / "modules.json").exists() or (path / "model.safetensors").exists():

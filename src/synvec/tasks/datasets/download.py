@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 from requests import RequestException
 
-from synvec.disk.files import replacing
+from synvec.disk.files import as_path, replacing
 from synvec.errors import SynvecError
 from synvec.tasks.datasets.catalogue import DataFile, Dataset, dataset_named, stored_copy
 
@@ -50,7 +50,7 @@ def obtain(dataset: Dataset, data_dir: Path) -> Path:
 
 def obtain_file(dataset: str, name: str, data_dir: str) -> str:
     """Return the path of one file of a data set, for a config that uses it as a corpus."""
-    folder = obtain(dataset_named(dataset), Path(data_dir).expanduser())
+    folder = obtain(dataset_named(dataset), as_path(data_dir))
     return str(stored_copy(folder / name))
 
 

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
+from synvec.disk.files import as_path
 from synvec.disk.text import open_binary
 from synvec.errors import SynvecError
 from synvec.vectors.formats.contents import Contents, RowCollector, read_until
@@ -92,7 +93,7 @@ def read_fasttext(path: Path, header: Header, encoding: str | None, lenient: boo
 
 def read_output_matrix(path: str | Path, encoding: str | None = None) -> np.ndarray | None:
     """Return the context vector of each word that `WordVectors.load` gives, if the file has any."""
-    path = Path(path).expanduser()
+    path = as_path(path)
     header = read_header(path) if path.is_file() else None
     if header is None or header.loss == _HIERARCHICAL_SOFTMAX:  # whose rows are a tree's nodes
         return None
