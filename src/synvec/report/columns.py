@@ -13,6 +13,8 @@ from synvec.runs.finding import FoundRun, Result, Test, skips_items, titled_test
 from synvec.runs.summary import baseline_of
 from synvec.tasks.bootstrap import RESAMPLES, can_resample, resampled_scores
 
+_VERDICTS = {"close": "nearly as good", "unsure": "may be as good", "": "no verdict"}
+
 
 @dataclass
 class Standing:
@@ -28,6 +30,10 @@ class Standing:
     verdict: str = ""
     mark: str = ""  # "best", "tied" if it cannot be told from the best, or ""
     behind_at_most: float | None = None
+
+    @property
+    def verdict_text(self) -> str:
+        return _VERDICTS.get(self.verdict, self.verdict)
 
     @property
     def margin(self) -> str:

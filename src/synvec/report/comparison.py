@@ -26,12 +26,6 @@ from synvec.runs.listing import Line, runs_where, shown_figures
 from synvec.runs.replay import overrides_for
 
 MARGIN = 0.02
-_VERDICTS = {
-    "best": "best",
-    "close": "nearly as good",
-    "unsure": "may be as good",
-    "worse": "worse",
-}
 
 
 class Cell(NamedTuple):
@@ -229,7 +223,7 @@ def _score_cell(row: Row, column: Column) -> Cell:
     if len(standing.runs) < len(row.trained):
         details.append(counted(len(standing.runs), "run"))
     if len(column.standings) > 1:
-        details.append(_VERDICTS.get(standing.verdict, "no verdict"))
+        details.append(standing.verdict_text)
     mean = standing.mean.value
     sign = "≈" if standing.verdict == "close" else ""
     return Cell(f"{sign}{mean:.3f}", _listed(*details), standing.verdict)

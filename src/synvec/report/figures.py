@@ -23,7 +23,6 @@ _MOST_VALUES = 8  # a number with more gets an axis of numbers
 _MOST_CURVES = 5  # of one model
 _CURVE_POINTS = 50
 _LONGEST_NAME = 90  # four lines of a label
-_VERDICTS = {"close": "nearly as good", "unsure": "may be as good", "": "no verdict"}
 
 
 class Figure(NamedTuple):
@@ -45,7 +44,7 @@ def task_figures(comparison: Comparison, column: Column) -> Iterator[Figure]:
         point = _labels(row, comparison.numbers[row])
         point["y"] = standing.mean.value
         point["about"] += f"\n{standing.mean.value:.3f} {standing.margin}"
-        verdict = _VERDICTS.get(standing.verdict, standing.verdict)
+        verdict = standing.verdict_text
         kind = {"group": row.settings["model"]}
         if row.is_short_trial:
             verdict = kind["group"] = "short trial"

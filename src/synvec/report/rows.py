@@ -44,7 +44,7 @@ class Row:
         self.trained = [found for found in runs if found.run.has_vectors]
         self.path = relative_to(folder, str(self.first.run.path.absolute()))
         self.has_seeds = self.first.record.seed is not None
-        self.has_teacher = bool(self.first.teachers)
+        self.has_teacher = bool(self.first.state.teachers)
         errors = dict.fromkeys(found.state.error for found in runs)
         self.error = relative_to(folder, " ".join(filter(None, errors)))
         self.seconds = median_seconds(runs)

@@ -69,10 +69,6 @@ class FoundRun:
         return self.run.has_vectors and self.search in (None, "winner")
 
     @property
-    def teachers(self) -> dict[str, Any]:
-        return self.state.teachers
-
-    @property
     def size(self) -> dict[str, int | None]:
         return {key: self.state.data.get(key) for key in ("tokens", "words")}
 
