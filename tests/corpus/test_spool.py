@@ -1,3 +1,5 @@
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,6 +9,7 @@ from synvec.config.building import build
 from synvec.config.composing import compose
 from synvec.config.quoting import literal
 from synvec.corpus.spool import spool
+from synvec.disk.store import Store
 from synvec.errors import SynvecError
 from tests.corpus.making import corpus, written
 
@@ -85,3 +88,11 @@ def test_a_wrong_type_is_named_and_leaves_nothing(tmp_path, sentences, message):
 def test_a_line_that_is_no_list_of_tokens_is_malformed(tmp_path, line):
     with pytest.raises(SynvecError, match="line 2: the line is not a JSON array of strings"):
         list(corpus("tokens", written(tmp_path, f'["a"]\n{line}\n')).sentences())
+
+
+@pytest.mark.parametrize("text", ["the owl sleeps", ["the", "owl", "sleeps"]])
+def test_a_record_without_any_value_is_a_document_of_its_own(tmp_path, text):
+    kind, path = spool([{"text": text, "year": year} for year in (1950, None, 1960)], tmp_path)
+    config = compose("train", [f"corpus={kind}", f"corpus.path={literal(str(path))}"])
+    documents = build(config.corpus).documents(Store(tmp_path / "store"), threads=1)
+    assert list(compress(documents.column("year").values, documents.sizes)) == [1950, None, 1960]

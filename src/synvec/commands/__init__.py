@@ -1,1 +1,1 @@
-"""One module for each command, with a `run(config)`; and what a further rank runs."""
+"""One module for each command, with a `run(config)`."""

@@ -92,7 +92,7 @@ class SVD(VectorSource):
     def ppmi(self, folder: Path) -> csr_array:
         """Return the [words, contexts] matrix, in files in `folder` so that it needs no memory."""
         shape = self.shape
-        totals = self._totals(shape)
+        totals = self._totals()
         sizes = sum(np.bincount(w, minlength=shape[0]) for w, _, _ in self._positive(*totals))
         starts = np.append(0, np.cumsum(sizes))
         if starts[-1] == 0:
@@ -110,13 +110,12 @@ class SVD(VectorSource):
             free += counts
         return csr_array((entries, columns, starts.astype(index)), shape)
 
-    def _totals(self, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    def _totals(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each word's count, and each context's smoothed share."""
-        of_words = np.zeros(shape[0])
-        of_contexts = np.zeros(shape[1])
+        of_words, of_contexts = map(np.zeros, self.shape)
         for words, contexts, counts in self._pieces():
-            of_words += np.bincount(words, counts, shape[0])
-            of_contexts += np.bincount(contexts, counts, shape[1])
+            of_words += np.bincount(words, counts, len(of_words))
+            of_contexts += np.bincount(contexts, counts, len(of_contexts))
         smoothed = np.where(of_contexts > 0, of_contexts**self.smoothing, 0)
         return of_words, smoothed / smoothed.sum()
 

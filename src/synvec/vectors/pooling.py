@@ -48,7 +48,7 @@ def means(counts: Any, rows: np.ndarray, has_vector: np.ndarray) -> np.ndarray:
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     """Scale each row to length one. A row of zeros stays zeros."""
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]  # which needs no copy
     return rows / np.where(lengths > 0, lengths, 1)
 
 

@@ -21,7 +21,7 @@ from synvec.vectors.formats import fasttext
 from synvec.vectors.formats.contents import Contents
 from synvec.vectors.formats.native import read_native, write_native
 from synvec.vectors.formats.word2vec import read_word2vec
-from synvec.vectors.pooling import Text, count_items, in_batches, means
+from synvec.vectors.pooling import Text, count_items, in_batches, means, unit_rows
 from synvec.vectors.postprocessing import (
     check_postprocessing,
     fit_subwords,
@@ -78,8 +78,7 @@ class WordVectors:
     @cached_property
     def unit_matrix(self) -> np.ndarray:
         """Return the rows scaled to length one. A row of zeros stays zeros."""
-        norms = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))[:, None]
-        unit = self.matrix / np.where(norms > 0, norms, 1)
+        unit = unit_rows(self.matrix)
         unit.flags.writeable = False
         return unit
 
