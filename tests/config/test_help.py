@@ -35,6 +35,6 @@ def test_export_lists_its_formats_and_nothing_of_training():
 
 
 def test_a_commands_own_default_replaces_a_shared_one():
-    assert re.findall(r"postprocess.center=(\w+) +(\w+ \w+)", help_of("combine")) == [
-        ("true", "true subtracts")
+    assert re.findall(r"postprocess.subwords=(\w+) +(\w+ \w+)", help_of("combine")) == [
+        ("true", "true fits")
     ]

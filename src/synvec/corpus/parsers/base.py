@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from synvec.corpus.base import Corpus
 from synvec.corpus.parsers.pipeline import Pipeline, as_conllu, parse_in_batches
-from synvec.corpus.parsers.shards import FORMAT_VERSION, Counts, Plan, ShardFolder
+from synvec.corpus.parsers.shards import FORMAT_VERSION, Counts, Passage, Plan, ShardFolder
 from synvec.disk.files import writing_to
 from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError, check_flag, check_integer
@@ -86,12 +86,15 @@ class TreeParser(ABC):
         share: slice,
     ) -> None:
         """Parse the missing shards in this job's share of the folder."""
+
+        def passages() -> Iterator[Passage]:  # lazily, since a resumed parse has its text already
+            yield from corpus.paragraphs() if self.tokenize else corpus.sentences(threads)
+
         count = folder.planned_shards(settings)
         if count is None or folder.missing(count, share):
             pipeline = self.load()  # first, so that missing models are named before any reading
             plan = Plan(settings, pipeline.model_digest, shards=None)
-            passages = corpus.paragraphs() if self.tokenize else corpus.sentences(threads)
-            count = folder.prepare(plan, passages, self.shard_words)
+            count = folder.prepare(plan, passages(), self.shard_words)
             todo = folder.missing(count, share)
             log.info("Shards to parse: %d. If this is interrupted, repeat it to go on.", len(todo))
             processes = min(self.workers, threads, len(todo))
