@@ -25,6 +25,7 @@ from pathlib import Path
 from measuring import measured, print_table
 
 import synvec
+from synvec import api
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -108,7 +109,7 @@ class Benchmark:
         texts = self.scorer["corpus"](name)
         run, *costs = self.train(folder, texts, f"experiment={recipe}", *overrides)
         out = folder / f"hub-{run.name}"
-        synvec.api.run("export", f"vectors='{run}'", "format=hub", f"dtype={dtype}", f"out='{out}'")
+        api.run("export", f"vectors='{run}'", "format=hub", f"dtype={dtype}", f"out='{out}'")
         return [label, name, *self.static_scores(name, out), *costs]
 
     def static_scores(self, name: str, folder: Path) -> Row:
