@@ -69,17 +69,14 @@ class Benchmark:
         """Each copy lacks a random tenth of the words, since equal sentences would count once."""
         chance = random.Random(0)
         texts = self.scorer["corpus"]("cranfield")
-        for copies in 1, 10:
+        for copies, teacher in (1, "null"), (10, "null"), (10, TEACHER):
             grown = [
                 " ".join(word for word in text.split() if word == "." or chance.random() > 0.1)
                 for text in texts * copies
             ]
-            for teacher in TEACHER, "null":
-                folder = self.work / f"scale-{copies}-{Path(teacher).name}"
-                _, *costs = self.train(
-                    folder, grown, "experiment=texts", f"model.teacher={teacher}"
-                )
-                yield [f"model.teacher={teacher}", f"cranfield x {copies}", "", "", *costs]
+            folder = self.work / f"scale-{copies}-{Path(teacher).name}"
+            _, *costs = self.train(folder, grown, "experiment=texts", f"model.teacher={teacher}")
+            yield [f"model.teacher={teacher}", f"cranfield x {copies}", "", "", *costs]
 
     def train(self, folder: Path, texts: list[str], *overrides: str) -> tuple[Path, str, str]:
         """The run that a whole command makes, its seconds and its peak MiB."""
