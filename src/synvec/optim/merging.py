@@ -15,7 +15,8 @@ from synvec.optim.gradients import world_size
 from synvec.optim.subwords import SubwordTable
 
 # A row is merged once it has had 1 / ROWS_PER_STEP of a step's updates, or at the next full
-# merge. So on average a step merges no more than this many rows of a table.
+# merge. So on average a step merges no more than this many rows of a table. A quarter as many
+# lose about .01 on MEN and save a fifth of the traffic, since full merges and counts make the rest.
 ROWS_PER_STEP = 16384
 FULL_MERGE_STEPS = 50  # on a GPU, these are the steps at which checkpoints can be saved
 _SAMPLED_ROWS = 2048  # from which the curvature is estimated

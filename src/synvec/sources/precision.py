@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-# The share of the states' variance that rounding may change. The default teacher stays below it in
-# int8, and loses about .005 on word similarity.
-_MOST_ERROR = 0.1
+# The share of the states' variance that rounding may change. The default teacher has 0.04 in int8,
+# and loses less than .005 on word similarity.
+_MOST_ERROR = 0.05
 
 
 def precision_on(device: str) -> str:
@@ -28,7 +28,12 @@ def reduced(encoder: Any, precision: str, sample: torch.Tensor) -> Any:
     if precision == "int8":
         from torch.ao import quantization
 
-        layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+        # A layer that narrows reads an activation's output, whose few large values round badly.
+        layers = {
+            name: quantization.per_channel_dynamic_qconfig
+            for name, layer in encoder.named_modules()
+            if isinstance(layer, torch.nn.Linear) and layer.in_features <= layer.out_features
+        }
         with warnings.catch_warnings(action="ignore"):  # deprecated, as pyproject.toml notes
             quick = quantization.quantize_dynamic(encoder, layers)
     else:
