@@ -106,7 +106,7 @@ def _words(question: Question, config: DictConfig) -> tuple[np.ndarray, np.ndarr
         rows = question.used_rows(words, least_groups=2)
     else:
         rows = np.flatnonzero(counts.sum(axis=0) >= 2 * config.min_count)
-        rows = rows[[_comparable_uses(question, row) >= config.min_count for row in rows]]
+        rows = rows[[_comparable_uses(question, row) >= config.min_count for row in rows.tolist()]]
     if not len(rows):
         raise SynvecError(
             f"No word has min_count={config.min_count} uses to compare in each of two groups. "

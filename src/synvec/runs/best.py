@@ -41,7 +41,7 @@ def resolve_run(
     listing.sort(task)
     best = listing.lines[0]
     log.info(f"{text} is {best['run']}, with {best[task]:.3f} on {listing.titles[task]}.")
-    others = [line for line in listing.lines if line.get(task) is None]
-    if unranked := {name for line in others for name in line if name.startswith(f"{task} (")}:
-        log.warning(f"It was not compared with the runs that have {', '.join(sorted(unranked))}.")
+    unranked = [line for line in listing.lines if line.get(task) is None]
+    if tests := {name for line in unranked for name in line if name.startswith(f"{task} (")}:
+        log.warning(f"It was not compared with the runs that have {', '.join(sorted(tests))}.")
     return Path(best["run"])

@@ -181,7 +181,7 @@ class Classification(TextTask):
 
     def _covered(self, vectors: WordVectors) -> np.ndarray:
         """Return which of the tested texts have a known word."""
-        return self.embedded(vectors).any(axis=1)[self.tested]
+        return np.count_nonzero(self.embedded(vectors), axis=1)[self.tested] > 0
 
     def _token_shares(self, vectors: WordVectors) -> dict[str, float]:
         """Return the shares of tokens that have a vector, in an even sample of the texts."""
