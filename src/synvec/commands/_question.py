@@ -61,7 +61,8 @@ class Question:
         config = compose(invocation.config_name, overrides)
         corpus = build(config.corpus)
         store = open_store(config)
-        self.threads = threads = thread_count(config)
+        threads = thread_count(config)
+        self.threads = threads
         if recorded and "corpus.path" not in typed:
             _check_unchanged(corpus, store, vectors.provenance)
         if corpus.needs_parser("words"):
@@ -74,7 +75,8 @@ class Question:
             corpus = corpus.parsed(store, build(config.parser), threads)
         text = corpus.transcript(store, threads)
         self.documents = corpus.documents(store, threads)
-        self.uses = uses = Uses(text, vectors, config.window)
+        uses = Uses(text, vectors, config.window)
+        self.uses = uses
         self.vectors = uses.vectors
 
         texts = np.split(uses.tokens, uses.offsets[self.documents.bounds[1:-1]])

@@ -43,7 +43,8 @@ from synvec.kernels.lanes import (
 Kernel = Callable[..., float]
 Table = tuple[ndarray, ndarray]  # the thread's private copy of the first rows, and all rows
 _TILE = 32  # contexts scored at once; a larger bag takes several steps
-_BAGS_AHEAD = 3  # to prefetch, where a bag may be one pair, which is trained sooner than fetched
+# How far CWindow prefetches. Its bag may be one pair, which trains faster than its rows arrive.
+_BAGS_AHEAD = 3
 
 
 @inlined
@@ -201,16 +202,16 @@ def bag_of_words(n_targets: int, average: bool, divide_gradient: bool) -> Kernel
         scratch = aligned_rows(1, inputs[1].shape[1])
         sums = line_registers(n_targets)
         rows, upcoming = row_registers(n_targets), row_registers(n_upcoming)
-        space = np.empty(_TILE, np.intp)
+        addresses = np.empty(_TILE, np.intp)
         loss = 0.0
         for bag in range(start, stop):
             size = offsets[bag + 1] - offsets[bag]
             following = min(bag + 1, stop - 1)
             if size == 0:
                 continue
-            if size > len(space):
-                space = np.empty(size, np.intp)
-            context_rows = as_row_list(space)
+            if size > len(addresses):
+                addresses = np.empty(size, np.intp)
+            context_rows = as_row_list(addresses)
             for j in range(size):
                 context_rows[j] = _row(inputs, contexts[offsets[bag] + j])
             for k in range(n_targets):

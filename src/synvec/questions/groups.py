@@ -82,7 +82,8 @@ def divide(
     copies = table.duplicated(["group", "text"])
     table = table[~copies]
     n_groups = table.groupby("stratum", observed=True).group.transform("nunique")
-    matched = table[n_groups > bool(by or conditions)]
+    least_groups = 2 if by or conditions else 1
+    matched = table[n_groups >= least_groups]
     if matched.empty:
         raise SynvecError(
             f"The groups never meet within one value or bin of {within}, so the question cannot be "

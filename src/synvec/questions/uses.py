@@ -48,7 +48,8 @@ class Uses:
     def __init__(self, text: CacheEntry, vectors: WordVectors, window: int) -> None:
         phrases = {vectors.id(own): own.split() for own in vectors.normalization.phrases}
         phrases.pop(UNKNOWN, None)
-        self.vectors = vectors = _with_words_of(phrases, vectors)
+        vectors = _with_words_of(phrases, vectors)
+        self.vectors = vectors
         self._phrases = {row: vectors.ids(words) for row, words in phrases.items()}
         self.spellings = Types.load(text.path).spellings
         self.tokens = np.fromfile(text.path / "tokens.bin", "<i4")
@@ -132,6 +133,8 @@ def _add_uses(
                 size += 1
                 for column in range(len(context)):
                     context[column] += table[row, column]
+        if size == 0:
+            continue
         slot = slots[use]
-        for column in range(len(context) if size else 0):
+        for column in range(len(context)):
             totals[slot, column] += context[column] / np.float32(size)

@@ -10,7 +10,7 @@ from synvec.disk.store import Store
 from synvec.sources.base import VectorSource
 from synvec.sources.precision import precision_on
 from synvec.sources.snippets import choose_snippets
-from synvec.sources.teacher import as_texts, find_teacher, teacher_device
+from synvec.sources.teacher import find_teacher, teacher_device, with_spaces
 from synvec.vectors.combining import combined
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
@@ -47,7 +47,7 @@ class Distilled(VectorSource):
 
     def prepare(self, corpus: EncodedCorpus, store: Store, threads: int) -> None:
         super().prepare(corpus, store, threads)
-        self.spelt = np.flatnonzero(self.teacher.can_spell(as_texts(corpus.vocabulary.words)))
+        self.spelt = np.flatnonzero(self.teacher.can_spell(with_spaces(corpus.vocabulary.words)))
 
     def word_vectors(self) -> WordVectors:
         settings = [FORMAT_VERSION, self.teacher.revision, precision_on(self.device)]
@@ -64,7 +64,7 @@ class Distilled(VectorSource):
         words = list(dict.fromkeys([*vocabulary.words, *whole]))
         own = np.arange(len(vocabulary), len(words))
         snippets = [*choose_snippets(self.corpus, self.snippets), *own[:, None]]
-        outputs = self.teacher.encode(as_texts(words), snippets, self.device, self.threads)
+        outputs = self.teacher.encode(with_spaces(words), snippets, self.device, self.threads)
         kept = np.append(self.spelt, own)
         counted = Vocabulary(words, np.pad(vocabulary.counts, (0, len(own))))
         WordVectors(counted.select(kept), outputs[kept], normalization).save(folder / "outputs")

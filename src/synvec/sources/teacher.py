@@ -191,7 +191,7 @@ def teacher_device(accelerator: str, devices: Any) -> str:
     return f"cuda:{gpu}" if accelerator == "gpu" else "cpu"
 
 
-def as_texts(words: list[str]) -> list[str]:
+def with_spaces(words: list[str]) -> list[str]:
     """Write each phrase with spaces, as a teacher knows it."""
     return [word.replace("_", " ").strip() or word for word in words]
 

@@ -12,7 +12,7 @@ from synvec.corpus.encoded import EncodedCorpus
 from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError
 from synvec.sources.precision import precision_on
-from synvec.sources.teacher import Teacher, as_texts, find_teacher, teacher_device
+from synvec.sources.teacher import Teacher, find_teacher, teacher_device, with_spaces
 from synvec.vectors.postprocessing import top_components
 from synvec.vocabulary import Vocabulary
 
@@ -35,7 +35,7 @@ class TextTeacher:
         teacher cannot spell has zeros.
         """
         own = corpus.vocabulary
-        spellings = as_texts(own.words)
+        spellings = with_spaces(own.words)
         texts = [" ".join(spellings[word] for word in sentence) for sentence in sentences]
 
         def encode(texts: list[str], file: Path) -> None:
