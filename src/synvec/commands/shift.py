@@ -12,9 +12,8 @@ from synvec.commands._question import Lines, Question
 from synvec.config.composing import Invocation, as_texts
 from synvec.errors import SynvecError, check_integer
 from synvec.questions.permutations import LEVEL, Permutations, smallest_p, too_few_units
-from synvec.questions.shift import means_and_angles
+from synvec.questions.shift import Neighbors, word_shift
 from synvec.report import charts
-from synvec.vectors.pooling import unit_rows
 
 log = logging.getLogger(__name__)
 _TWO_GROUPS = "count_a", "count_b", "neighbors_a", "neighbors_b"
@@ -62,40 +61,35 @@ def _word_lines(question: Question, config: DictConfig) -> Iterator[Lines]:
     p_values = permutations.p_values(question.sums, rows, config.permutations, question.threads)
     q_values = false_discovery_control(p_values)  # Benjamini and Hochberg's
     real = permutations.draw(0)
-    directions = unit_rows(uses.centred[candidates])
-    n_neighbors, min_count = config.count, config.min_count  # a config is slow to read
-    ranks = range(min(n_neighbors + 1, len(candidates)))
+    neighbors = Neighbors(uses, candidates, config.count)
+    min_count = config.min_count  # a config is slow to read
     for row, p, q in zip(rows, p_values, q_values, strict=True):
-        sums = question.sums(row)
-        members = np.equal.outer(range(len(groups.names)), groups.of_part[sums.slots])
-        weights = members @ sums.counts
-        means, excess = means_and_angles(real, sums, members)
-        # Each pair of groups counts as far as both use the word.
-        shift = np.average(excess, weights=np.triu(np.outer(weights, weights), 1))
-        test = {"shift": shift, "p": p, "q": q}
-
+        shift, angles, means = word_shift(real, groups, question.sums(row))
         # A group keeps its style here. Without it, a use would lean towards the others' words.
-        contexts = means + real.styles[0]
-        nearest = np.argpartition(-contexts.astype("f4") @ directions.T, ranks)[:, ranks]
-        near = [
-            " ".join(uses.vectors.words[other] for other in own[own != row][:n_neighbors])
-            for own in candidates[nearest]
-        ]
+        near = neighbors.of(means + real.styles[0], without=row)
         counts = question.counts[:, row].tolist()
         word = {"word": uses.vectors.words[row]}
+        test = {"shift": shift, "p": p, "q": q}
         if len(counts) == 2:
-            yield [word | test | dict(zip(_TWO_GROUPS, [*counts, *near], strict=True))]
-            continue
-        # A mean of a few uses has little direction, but a word always gets its two best groups.
-        is_shown = np.array(counts) >= min(min_count, sorted(counts)[-2])
-        drifts = np.where(is_shown, excess[is_shown.argmax()], np.nan)
-        columns = zip(
-            groups.names, counts, drifts, np.where(is_shown, near, "").tolist(), strict=True
-        )
-        yield [
-            word | {"group": name, "count": count, "drift": drift} | test | {"neighbors": own}
-            for name, count, drift, own in columns
-        ]
+            yield [word | test | dict(zip(_TWO_GROUPS, counts + near, strict=True))]
+        else:
+            drifts, near = _course(counts, angles, near, min_count)
+            yield [
+                word | {"group": name, "count": count, "drift": drift} | test | {"neighbors": own}
+                for name, count, drift, own in zip(groups.names, counts, drifts, near, strict=True)
+            ]
+
+
+def _course(
+    counts: list[int], angles: np.ndarray, near: list[str], min_count: int
+) -> tuple[np.ndarray, list[str]]:
+    """Return each group's drift from the first and its neighbours, unless it has too few uses.
+
+    A mean of a few uses has little direction, but a word always gets its two best groups.
+    """
+    is_shown = np.array(counts) >= min(min_count, sorted(counts)[-2])
+    drifts = np.where(is_shown, angles[is_shown.argmax()], np.nan)
+    return drifts, np.where(is_shown, near, "").tolist()
 
 
 def _words(question: Question, config: DictConfig) -> tuple[np.ndarray, np.ndarray]:

@@ -60,9 +60,36 @@ def divide(
     bins: Any,
 ) -> Groups:
     """Choose and divide the documents by a question's keys. `texts` has each one's tokens."""
-    chosen = documents.meeting(where)
     is_by_sentence = unit == "sentence" and unit not in documents.columns
     names = {"group": by, "stratum": within, "unit": None if is_by_sentence else unit}
+    table = _assigned(documents, documents.meeting(where), names, conditions, bins)
+    table["text"] = pd.Series(hashlib.sha1(text.data).digest() for text in texts)
+    complete = table.dropna()
+    distinct = complete.drop_duplicates(["group", "text"])
+    matched = _matched(distinct, 2 if by or conditions else 1, within, unit)
+
+    keys = [*(condition.key for condition in where + conditions), *filter(None, names.values())]
+    documents.report(np.isin(range(len(documents)), matched.index), keys)
+    copies = len(complete) - len(distinct)
+    log.info(f"{copies:,} were copies of another document in their group, and left out.")
+    if within:
+        alone = len(distinct) - len(matched)
+        log.info(f"{alone:,} were left out, since their value or bin of {within} has one group.")
+
+    sentences = matched.reindex(np.arange(len(documents)).repeat(documents.sizes))
+    if is_by_sentence:
+        sentences["unit"] = range(len(sentences))
+    return Groups(sentences, by)
+
+
+def _assigned(
+    documents: Documents,
+    chosen: np.ndarray,
+    names: dict[str, str | None],
+    conditions: list[Condition],
+    bins: Any,
+) -> pd.DataFrame:
+    """Return each chosen document's group, stratum and unit, from the columns in `names`."""
     columns = {role: documents.column(name) for role, name in names.items() if name}
     table = pd.DataFrame({"group": "all", "stratum": 0, "unit": range(len(documents))})
     for role, column in columns.items():
@@ -72,17 +99,18 @@ def divide(
         role = _role_to_cut(columns)
         columns[role].check_has_order()
         table[role] = binned(table[role], bins)
-    if by:
+    if by := names["group"]:
         _check_sizes(table.group.value_counts(), by, documents.listing(by, chosen))
     if conditions:
         table["group"] = _meeting(documents, conditions, chosen)
+    return table
 
-    table["text"] = pd.Series(hashlib.sha1(text.data).digest() for text in texts)
-    table = table.dropna()
-    copies = table.duplicated(["group", "text"])
-    table = table[~copies]
+
+def _matched(
+    table: pd.DataFrame, least_groups: int, within: str | None, unit: str | None
+) -> pd.DataFrame:
+    """Return the documents of the strata that have at least so many groups."""
     n_groups = table.groupby("stratum", observed=True).group.transform("nunique")
-    least_groups = 2 if by or conditions else 1
     matched = table[n_groups >= least_groups]
     if matched.empty:
         raise SynvecError(
@@ -91,17 +119,7 @@ def divide(
             if within
             else f"Too few documents have a value of {unit}. Set another unit."
         )
-
-    keys = [*(condition.key for condition in where + conditions), *filter(None, names.values())]
-    documents.report(np.isin(range(len(documents)), matched.index), keys)
-    log.info(f"{copies.sum():,} were copies of another document in their group, and left out.")
-    if within:
-        alone = len(table) - len(matched)
-        log.info(f"{alone:,} were left out, since their value or bin of {within} has one group.")
-    sentences = matched.reindex(np.arange(len(documents)).repeat(documents.sizes))
-    if is_by_sentence:
-        sentences["unit"] = range(len(sentences))
-    return Groups(sentences, by)
+    return matched
 
 
 def _role_to_cut(columns: dict[str, Column]) -> str:

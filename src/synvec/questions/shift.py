@@ -1,10 +1,38 @@
-"""The angles between the groups' uses of a word."""
+"""The angles between the groups' uses of a word, and the words nearest to those uses."""
 
 import numpy as np
 
 from synvec.questions.contrast import Groupings
-from synvec.questions.uses import Sums
+from synvec.questions.groups import Groups
+from synvec.questions.uses import Sums, Uses
 from synvec.vectors.pooling import unit_rows
+
+
+class Neighbors:
+    """Finds the `count` words that are nearest to a mean use, among the rows in `candidates`."""
+
+    def __init__(self, uses: Uses, candidates: np.ndarray, count: int) -> None:
+        self._words = uses.vectors.words
+        self._candidates = candidates
+        self._directions = unit_rows(uses.centred[candidates])
+        self._count = count
+
+    def of(self, means: np.ndarray, without: int) -> list[str]:
+        """Return each mean's neighbours as one text, without the word of that row."""
+        ranks = range(min(self._count + 1, len(self._candidates)))
+        nearest = np.argpartition(-means.astype("f4") @ self._directions.T, ranks)[:, ranks]
+        return [
+            " ".join(self._words[row] for row in rows[rows != without][: self._count])
+            for rows in self._candidates[nearest]
+        ]
+
+
+def word_shift(real: Groupings, groups: Groups, sums: Sums) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return a word's shift, the angles between groups whose mean it is, and their mean uses."""
+    members = np.equal.outer(range(len(groups.names)), groups.of_part[sums.slots])
+    means, angles = means_and_angles(real, sums, members)
+    weights = members @ sums.counts  # each pair of groups counts as far as both use the word
+    return np.average(angles, weights=np.triu(np.outer(weights, weights), 1)), angles, means
 
 
 def means_and_angles(
