@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, filterfalse
+from itertools import compress, count, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from synvec.corpus.encode.numbering import merge_types
 from synvec.corpus.encode.spans import Spans
 from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
-from synvec.corpus.encoded import Block, read_blocks
+from synvec.corpus.encoded import Block, offsets_of, read_blocks
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.cells import NUMBER
 from synvec.disk.store import CacheEntry, digest
@@ -19,7 +19,6 @@ from synvec.disk.table_reader import Table
 from synvec.disk.text import read_lines
 from synvec.kernels import hashing
 from synvec.kernels.counting import KeyCounter
-from synvec.kernels.lanes import kernel
 from synvec.normalize import Normalization
 from synvec.vocabulary import UNKNOWN, Vocabulary
 
@@ -85,8 +84,7 @@ def _write(
     if scoring:
         phrases += _collocations(*scoring, vocabulary, blocks(), folder)
     spelt = [tuple(words[word] for word in phrase) for phrase in phrases]
-    trie = _trie(phrases, first_id=len(words))
-    joined = (Block(*_join(block.tokens, block.offsets, *trie)) for block in blocks())
+    joined = _joined(blocks(), dict(zip(phrases, count(len(words)))))
     facts = write_transcript(joined, Spans.of([*words, *map("_".join, spelt)]), folder)
 
     used = set(compress(spelt, Types.load(folder).counts[len(words) :]))
@@ -103,8 +101,7 @@ def _collocations(
     """Find pairs of words by the score of Mikolov et al. (2013), as gensim scales it."""
     counter = KeyCounter(folder / "spill", _COUNTING_BYTES)
     for block in blocks:
-        pairs = block.tokens[:-1].astype(np.int64) << 32 | block.tokens[1:]
-        pairs = np.delete(pairs, block.offsets[1:-1] - 1)  # those that span two sentences
+        pairs = np.delete(_pairs(block.tokens), block.offsets[1:-1] - 1)  # none spans two sentences
         counter.add(hashing.scramble(pairs), np.ones(len(pairs), np.int64))
     n_entries = np.count_nonzero(words.counts)  # gensim's vocabulary holds words and pairs
     frequent = [np.empty((2, 0), np.int64)]
@@ -124,51 +121,24 @@ def is_word(token: str) -> bool:
     return any(map(str.isalnum, token)) and " " not in token and not is_clitic
 
 
-def _trie(phrases: list[Phrase], first_id: int) -> tuple[np.ndarray, ...]:
-    """Return a trie's sorted edges, the node that each leads to, and the phrase that it completes.
+def _joined(blocks: Iterable[Block], ids: dict[Phrase, int]) -> Iterator[Block]:
+    """Put each phrase's id in place of its words, from the left and the longest first."""
+    first_pairs = [first << 32 | second for first, second, *_ in ids]
+    longest = max(map(len, ids), default=0)
+    for block in blocks:
+        tokens = block.tokens
+        sentence_ends = block.offsets[1:].repeat(np.diff(block.offsets))
+        is_kept = np.ones(len(tokens), bool)
+        for start in np.flatnonzero(np.isin(_pairs(tokens), first_pairs)).tolist():
+            words = tuple(tokens[start : sentence_ends[start]][:longest].tolist())
+            while words and words not in ids:
+                words = words[:-1]
+            if words and is_kept[start]:
+                tokens[start] = ids[words]
+                is_kept[start + 1 : start + len(words)] = False
+        yield Block(tokens[is_kept], offsets_of(is_kept)[block.offsets])
 
-    An edge is a node and a word in one number. The root is node 0.
-    """
-    children: dict[int, int] = {}
-    completed = {}
-    for phrase_id, phrase in enumerate(phrases, first_id):
-        node = 0
-        for word in phrase:
-            edge = node << 32 | word
-            node = children.setdefault(edge, len(children) + 1)
-        completed[edge] = phrase_id
-    edges = sorted(children)
-    columns = edges, [children[e] for e in edges], [completed.get(e, UNKNOWN) for e in edges]
-    return tuple(np.array(columns, np.int64))
 
-
-@kernel
-def _join(
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    edges: np.ndarray,
-    children: np.ndarray,
-    completed: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the tokens and offsets with phrases joined, from the left and the longest first."""
-    joined = np.empty_like(tokens)
-    new_offsets = np.zeros_like(offsets)
-    size = start = 0
-    for sentence in range(1, len(offsets)):
-        while start < offsets[sentence]:
-            joined[size] = tokens[start]
-            last = start  # of the word or the phrase that begins here
-            node = 0
-            for place in range(start, offsets[sentence]):
-                edge = node << 32 | tokens[place]
-                found = np.searchsorted(edges, edge)
-                if found == len(edges) or edges[found] != edge:
-                    break
-                node = children[found]
-                if completed[found] != UNKNOWN:
-                    joined[size] = completed[found]
-                    last = place
-            size += 1
-            start = last + 1
-        new_offsets[sentence] = size
-    return joined[:size], new_offsets
+def _pairs(tokens: np.ndarray) -> np.ndarray:
+    """Return each token and the next as one number."""
+    return tokens[:-1].astype(np.int64) << 32 | tokens[1:]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -133,10 +134,8 @@ def split_passages(passages: Iterable[str], place: str, flaws: Flaws) -> Iterato
 
 def _extra_breaks(line_ends: np.ndarray, n_words: int) -> np.ndarray:
     """Return where to divide long lines, so that no sentence is of unbounded size."""
-    starts, ends = np.append(0, line_ends), np.append(line_ends, n_words)
-    is_long = ends - starts > MAX_SENTENCE_TOKENS
-    long_lines = zip(starts[is_long], ends[is_long], strict=True)
-    breaks = [at for start, end in long_lines for at in range(start, end, MAX_SENTENCE_TOKENS)[1:]]
+    lines = pairwise([0, *line_ends.tolist(), n_words])
+    breaks = [at for start, end in lines for at in range(start, end, MAX_SENTENCE_TOKENS)[1:]]
     return np.array(breaks, np.int64)
 
 

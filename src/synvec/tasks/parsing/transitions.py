@@ -55,41 +55,28 @@ def legal_moves(joins_words: np.ndarray, joins_root: np.ndarray) -> np.ndarray:
     return np.hstack([situations & CAN_SHIFT > 0, arcs])
 
 
-@kernel
 def describe(
     states: States, sentences: np.ndarray, words: np.ndarray, tags: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each listed sentence's features (18 words, 18 tags, 12 labels) and its situation."""
-    features = np.empty((len(sentences), FEATURES), np.int32)
-    situations = np.empty(len(sentences), np.int64)
-    for row, s in enumerate(sentences):
-        for slot, token in enumerate(_positions(states, s)):
-            features[row, slot] = words[token]
-            features[row, POSITIONS + slot] = tags[token]
-            if slot >= POSITIONS - CHILDREN:
-                features[row, POSITIONS + CHILDREN + slot] = states.labels[token]
-        depth = states.top[s] - states.roots[s]
-        waiting = states.front[s] < states.roots[s + 1]
-        finishing = depth == 1 and not waiting
-        situations[row] = CAN_SHIFT * waiting + CAN_JOIN * (depth > 1) + CAN_FINISH * finishing
-    return features, situations
+    """Return each listed sentence's features (18 words, 18 tags, 12 labels) and its situation.
 
+    The features are of the top three tokens of the stack and of the buffer, and of six descendants
+    of each of the stack's top two.
+    """
+    places = states.top[sentences, None] - range(3)
+    stack = states.stack[places * (places >= states.roots[sentences, None])]
+    buffer = states.front[sentences, None] + range(3)
+    buffer *= buffer < states.roots[sentences + 1, None]
+    children = states.children[stack[:, :2]]  # [sentences, token, side, outermost or second]
+    grandchildren = states.children[children[..., 0], range(2), :1]
+    descendants = np.concatenate([children, grandchildren], axis=3).reshape(-1, CHILDREN)
+    tokens = np.hstack([stack, buffer, descendants])
+    features = np.hstack([words[tokens], tags[tokens], states.labels[descendants]], dtype=np.int32)
 
-@kernel
-def _positions(states: States, s: int) -> np.ndarray:
-    """Return the top three tokens of stack and buffer, and six descendants of the top two each."""
-    tokens = np.zeros(POSITIONS, np.int64)
-    for i in range(3):
-        if states.top[s] - i >= states.roots[s]:
-            tokens[i] = states.stack[states.top[s] - i]
-        if states.front[s] + i < states.roots[s + 1]:
-            tokens[3 + i] = states.front[s] + i
-    for i in range(2):
-        for side in range(2):
-            at = 6 + 6 * i + 3 * side
-            tokens[at : at + 2] = states.children[tokens[i], side]
-            tokens[at + 2] = states.children[tokens[at], side, 0]
-    return tokens
+    depth = states.top[sentences] - states.roots[sentences]
+    waiting = buffer[:, 0] != NOTHING
+    finishing = (depth == 1) & ~waiting
+    return features, CAN_SHIFT * waiting + CAN_JOIN * (depth > 1) + CAN_FINISH * finishing
 
 
 @kernel
