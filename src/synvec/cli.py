@@ -27,8 +27,9 @@ from synvec.config.help import command_help
 from synvec.config.multiruns import MultirunPlan
 from synvec.config.quoting import keep_as_typed
 from synvec.errors import SynvecError, described
+from synvec.muting import muted
 from synvec.runs import sweep
-from synvec.runs.printing import muted, printable
+from synvec.runs.printing import printable
 
 COMMANDS = {
     "train": "train word vectors, and score them",

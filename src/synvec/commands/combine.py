@@ -25,10 +25,9 @@ def _job(config: DictConfig, invocation: Invocation) -> Job:
         raise SynvecError("Give two runs or files at least, as in 'vectors=[RUN,glove.txt]'.")
     weights = [1] * len(parts) if config.weights is None else settings(config.weights)
     check_weights("weights", weights if isinstance(weights, list) else [weights], len(parts))
-    names = [str(number) for number in range(1, len(parts) + 1)]
     source = Combined(
-        parts=dict(zip(names, parts, strict=True)),
-        weights=dict(zip(names, weights, strict=True)),
+        parts=dict(enumerate(parts, 1)),
+        weights=dict(enumerate(weights, 1)),
         dim=config.dim,
         by_frequency=config.by_frequency,
     )

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy.special import betaln, ndtr, ndtri, stdtr, stdtrit  # scipy.stats takes a second to load
+from scipy.special import betaln, ndtri, stdtr, stdtrit  # scipy.stats takes a second to load
 
 ALPHA = 0.05
 _ASSUMED_SEED_NOISE = 2  # with one seed, a difference's seed variance over its item variance
@@ -145,10 +145,9 @@ def holm(p_values: Sequence[float]) -> list[bool]:
 
 def _is_significant(z: float, settings: int) -> bool:
     """Tell whether a gap of `z` standard errors is too wide for the range of equal settings."""
-    lowest, step = np.linspace(-9, 9, 361, retstep=True)
-    density = settings * np.exp(-(lowest**2) / 2) / np.sqrt(2 * np.pi)
-    others_within = (ndtr(lowest + z * 2**0.5) - ndtr(lowest)) ** (settings - 1)
-    return 1 - step * density @ others_within <= _LEVEL
+    from scipy.stats import studentized_range
+
+    return studentized_range.sf(z * 2**0.5, settings, np.inf) <= _LEVEL
 
 
 def _moderated(squares: np.ndarray, freedoms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -57,19 +56,6 @@ def as_csv(records: list[dict[str, Any]], first: Sequence[str] = ()) -> str:
 def _no_formula(value: Any) -> Any:
     """Put a quote before text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-
-
-@contextmanager
-def muted(*modules: str, below: int) -> Iterator[None]:
-    """Hide the messages of some modules that are `below` a level."""
-    levels = {logger: logger.level for logger in map(logging.getLogger, modules)}
-    for logger in levels:
-        logger.setLevel(below)
-    try:
-        yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)
 
 
 class _StandardError(logging.Handler):

@@ -24,8 +24,8 @@ class Combined(VectorSource):
     def __init__(
         self,
         *,
-        parts: dict[str, Reference],
-        weights: dict[str, float],
+        parts: dict[Any, Reference],
+        weights: dict[Any, float],
         dim: int,
         by_frequency: bool,
     ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypedDict
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pytorch_lightning import LightningModule
@@ -23,16 +23,6 @@ from synvec.tasks.quiet import isolated
 from synvec.tasks.result import Result, Scores, scalars
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
-
-
-class TaskSource(TypedDict, total=False):
-    """The keywords of `Task`, which each subclass passes on."""
-
-    name: str
-    dataset: str | None
-    path: str | None
-    encoding: str | None
-    data_dir: str
 
 
 class Task(LightningModule, ABC):

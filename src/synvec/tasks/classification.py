@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from synvec.tasks.datasets.texts import read_texts
 from synvec.tasks.fitting import convergence_notes, fit_classifier
 from synvec.tasks.lexical import tfidf
 from synvec.tasks.result import Scores, accuracy_by_label, ratio_summary
-from synvec.tasks.text_task import TextSource, TextTask
+from synvec.tasks.text_task import TextTask
 from synvec.vectors.word_vectors import WordVectors
 
 _SAMPLE_SIZE = 300  # texts, since splitting all of them a second time would take long
@@ -44,7 +44,7 @@ class Classification(TextTask):
         text: Column = None,
         label: Column = None,
         quoted: bool | str | None = None,
-        **source: Unpack[TextSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         check_flag(f"{self.key}.tokenize", tokenize)

@@ -2,7 +2,7 @@
 
 import zlib
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from synvec.corpus.steps.selection import held_out_share
 from synvec.disk.files import as_path
 from synvec.disk.store import Store, digest
 from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.base import Task, rows_of
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.result import Result, Scores, ratio_summary
 from synvec.threads import usable_cores
@@ -61,7 +61,7 @@ class HeldOut(Task):
         parser: Any,
         output_dir: str,
         split: str = "all",
-        **source: Unpack[TaskSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, SPLITS)

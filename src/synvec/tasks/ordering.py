@@ -5,13 +5,13 @@ from collections.abc import Callable
 from itertools import compress
 from operator import eq
 from pathlib import Path
-from typing import Any, Protocol, Unpack, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from torchmetrics.functional.text import bleu_score
 
 from synvec.errors import SynvecError, check_integer
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task
 from synvec.tasks.result import Scores, ratio_summary
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import EOS
@@ -35,7 +35,7 @@ class WordOrdering(Task):
 
     metric = "accuracy"
 
-    def __init__(self, *, beam: int, **source: Unpack[TaskSource]) -> None:
+    def __init__(self, *, beam: int, **source: Any) -> None:
         super().__init__(**source)
         check_integer(f"{self.key}.beam", beam)
         self.beam = beam

@@ -9,6 +9,8 @@ import torch
 from pytorch_lightning.utilities.seed import isolate_rng
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
+from synvec.muting import muted
+
 _CHATTY_LOGGERS = ("pytorch_lightning.utilities.rank_zero", "lightning_fabric.utilities.rank_zero")
 
 
@@ -36,17 +38,7 @@ def isolated() -> Iterator[None]:
 @contextmanager
 def quiet_lightning() -> Iterator[None]:
     """Hide Lightning's tips and its reports on the hardware."""
-
-    def is_warning(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.WARNING
-
-    for name in _CHATTY_LOGGERS:
-        logging.getLogger(name).addFilter(is_warning)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PossibleUserWarning)
-            warnings.filterwarnings("ignore", ".*LeafSpec")  # Lightning's own use of torch
-            yield
-    finally:
-        for name in _CHATTY_LOGGERS:
-            logging.getLogger(name).removeFilter(is_warning)
+    with muted(*_CHATTY_LOGGERS, below=logging.WARNING), warnings.catch_warnings():
+        warnings.simplefilter("ignore", PossibleUserWarning)
+        warnings.filterwarnings("ignore", ".*LeafSpec")  # Lightning's own use of torch
+        yield

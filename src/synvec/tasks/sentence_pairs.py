@@ -1,7 +1,7 @@
 """Similarity of sentences: Spearman's correlation between their cosines and people's ratings."""
 
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from synvec.tasks.datasets.ratings import PairTable, RatedPair, members_of, pair
 from synvec.tasks.lexical import tfidf
 from synvec.tasks.result import Scores
 from synvec.tasks.similarity import correlation, cosines_of
-from synvec.tasks.text_task import TextSource, TextTask
+from synvec.tasks.text_task import TextTask
 from synvec.vectors.word_vectors import WordVectors
 
 
@@ -28,7 +28,7 @@ class SentencePairs(TextTask):
         *,
         texts: list[Column] | None = None,
         column: Column = None,
-        **source: Unpack[TextSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         self.table = PairTable("text", texts, column, self.key)

@@ -1,23 +1,15 @@
 """What the taggers and the parser share: sentences in three splits, of which one is scored."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar
 
 from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.base import Task, rows_of
 from synvec.tasks.datasets.columns import check_column
 from synvec.tasks.datasets.splits import Sections, SplitReader, with_dev
 from synvec.tasks.datasets.treebanks import Sentence
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
-
-
-class SentenceSource(TaskSource):
-    """The keywords of `SentenceTask`."""
-
-    column: str | int | None
-    sections: Sections | None
-    split: str
 
 
 class SentenceTask(Task):
@@ -33,7 +25,7 @@ class SentenceTask(Task):
         column: str | int | None,
         sections: Sections | None,
         split: str,
-        **source: Unpack[TaskSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, ("test", "dev"))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from synvec.errors import check_choice
-from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.base import Task, rows_of
 from synvec.tasks.bootstrap import spearman, spearman_interval
 from synvec.tasks.datasets.columns import Column
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
@@ -28,7 +28,7 @@ class Similarity(Task):
         column: Column,
         words: Sequence[Column] | None = None,
         split: str = "all",
-        **source: Unpack[TaskSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))

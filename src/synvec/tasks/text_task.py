@@ -3,24 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar
 
 import numpy as np
 
 from synvec.corpus.tokenize.version import RULES_VERSION
 from synvec.errors import check_choice
 from synvec.normalize import checked_language
-from synvec.tasks.base import Task, TaskSource
+from synvec.tasks.base import Task
 from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.result import Result, without_none
 from synvec.vectors.word_vectors import WordVectors
-
-
-class TextSource(TaskSource, total=False):
-    """The keywords of `TextTask`."""
-
-    split: str
-    language: str | None
 
 
 class TextTask(Task):
@@ -29,9 +22,7 @@ class TextTask(Task):
     baseline_method: ClassVar[str] = "TF-IDF"
     texts: list[str]  # set by `read`: those on which the coverage depends
 
-    def __init__(
-        self, *, split: str = "all", language: str | None = None, **source: Unpack[TaskSource]
-    ) -> None:
+    def __init__(self, *, split: str = "all", language: str | None = None, **source: Any) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.split", split, SPLITS)
         self.split = split

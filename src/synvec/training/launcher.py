@@ -15,7 +15,7 @@ import torch.distributed as dist
 from torch.distributed.elastic.multiprocessing import DefaultLogsSpecs, PContext, start_processes
 
 from synvec.errors import SynvecError
-from synvec.runs.printing import muted
+from synvec.muting import muted
 from synvec.training.checkpoints import stop_signals
 from synvec.training.cluster import MET_BY_ALL_RANKS, RESUMING
 

@@ -8,17 +8,17 @@ import pickle
 import signal
 import sys
 import threading
-import time
 import traceback
 from pathlib import Path
 
 from synvec.errors import SynvecError, described
+from synvec.threads import end_with
 
 
 def main(folder: Path) -> int:
     for number in (signal.SIGUSR1, signal.SIGUSR2):
         signal.signal(number, signal.SIG_IGN)  # SLURM warns every process; the launcher acts on it
-    threading.Thread(target=_end_with_launcher, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
     error_file = folder / f"{os.environ['RANK']}.error"
     try:
         work = pickle.loads((folder / "work").read_bytes())
@@ -33,13 +33,6 @@ def main(folder: Path) -> int:
     else:
         return 0
     return 1
-
-
-def _end_with_launcher(launcher: int) -> None:
-    """Exit if the launcher is killed outright, or the rank would keep its run locked."""
-    while os.getppid() == launcher:
-        time.sleep(0.2)
-    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from synvec.config.quoting import each_key_once, key_of
 from synvec.errors import Diverged, OutOfTime, SynvecError, described
 from synvec.jobs import pipeline
 from synvec.jobs.job import Job
+from synvec.muting import muted
 from synvec.runs.directory import Run
-from synvec.runs.printing import muted
 from synvec.tuning.halving import REDUCTION, Trial
 from synvec.tuning.objective import Objective
 from synvec.tuning.space import Setting

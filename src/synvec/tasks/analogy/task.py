@@ -3,14 +3,14 @@
 from collections import defaultdict
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from synvec.errors import check_choice, check_integer
 from synvec.tasks.analogy.lrcos import answer_by_lrcos
 from synvec.tasks.analogy.offsets import answer_by_offset
-from synvec.tasks.base import Task, TaskSource, rows_of
+from synvec.tasks.base import Task, rows_of
 from synvec.tasks.datasets.analogies import Pair, Relation, read_analogies
 from synvec.tasks.datasets.hash_split import SPLITS, in_split, split_protocol
 from synvec.tasks.result import Category, Scores, ratio, ratio_summary, without_none
@@ -41,7 +41,7 @@ class Analogy(Task):
         max_words: int | None,
         seed: int,
         split: str = "all",
-        **source: Unpack[TaskSource],
+        **source: Any,
     ) -> None:
         super().__init__(**source)
         self.method = str(method).lower()

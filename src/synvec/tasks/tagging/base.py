@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from synvec.errors import SynvecError, check_choice, check_integer
 from synvec.tasks.base import rows_of
 from synvec.tasks.datasets.treebanks import Sentence
 from synvec.tasks.result import Scores
-from synvec.tasks.sentence_task import SentenceSource, SentenceTask, words_of
+from synvec.tasks.sentence_task import SentenceTask, words_of
 from synvec.tasks.tagging.scores import SPAN_TAG, span_scores, token_scores
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
@@ -19,19 +19,10 @@ from synvec.vocabulary import UNKNOWN
 _PADDING = -2  # the table's last two rows are for padding and for UNKNOWN
 
 
-class TaggerSettings(SentenceSource):
-    """The keywords of `Tagger`."""
-
-    window: int
-    scoring: str | None
-
-
 class Tagger(SentenceTask):
     """Predicts each token's tag from the vectors of the `window` words on either side."""
 
-    def __init__(
-        self, *, window: int, scoring: str | None, **source: Unpack[SentenceSource]
-    ) -> None:
+    def __init__(self, *, window: int, scoring: str | None, **source: Any) -> None:
         super().__init__(**source)
         check_integer(f"{self.key}.window", window, 0)
         check_choice(f"{self.key}.scoring", scoring, ("accuracy", "conlleval", "iob2", None))

@@ -1,20 +1,18 @@
 """Tagging by logistic regression on a window of concatenated vectors (Li et al., 2017)."""
 
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from synvec.errors import check_integer, check_number
 from synvec.tasks.fitting import convergence_notes, fit_classifier
 from synvec.tasks.result import Scores
-from synvec.tasks.tagging.base import Tagger, TaggerSettings
+from synvec.tasks.tagging.base import Tagger
 from synvec.vectors.word_vectors import WordVectors
 
 
 class LinearTagger(Tagger):
-    def __init__(
-        self, *, c: float, tol: float, max_iter: int, **settings: Unpack[TaggerSettings]
-    ) -> None:
+    def __init__(self, *, c: float, tol: float, max_iter: int, **settings: Any) -> None:
         super().__init__(**settings)
         check_number(f"{self.key}.c", c, positive=True)
         check_number(f"{self.key}.tol", tol, positive=True)

@@ -1,7 +1,7 @@
 """Tagging by a two-layer perceptron on three frozen vectors (Nishida and Nakayama, 2017)."""
 
 import math
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from synvec.errors import check_integer, check_number
 from synvec.optim.smorms3 import SMORMS3
 from synvec.tasks.fitting import Learner, shuffled_batches, to_device_of
 from synvec.tasks.result import Scores
-from synvec.tasks.tagging.base import Tagger, TaggerSettings
+from synvec.tasks.tagging.base import Tagger
 from synvec.vectors.word_vectors import WordVectors
 
 _PREDICTED_AT_ONCE = 8192
@@ -28,7 +28,7 @@ class MLPTagger(Tagger):
         batch_size: int,
         lr: float,
         seed: int,
-        **settings: Unpack[TaggerSettings],
+        **settings: Any,
     ) -> None:
         super().__init__(**settings)
         check_integer(f"{self.key}.hidden", hidden)
