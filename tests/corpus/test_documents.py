@@ -76,7 +76,8 @@ def test_a_missing_value_meets_no_condition(condition):
 
 
 def test_a_missing_value_joins_no_group():
-    assert documents(["10", "", "9", "NA", "9"]).counts("x", np.ones(5, bool)) == {9: 2, 10: 1}
+    listing = documents(["10", "", "9", "NA", "9"]).listing("x", np.ones(5, bool))
+    assert listing.endswith("are: 9 (2), 10 (1).")
 
 
 @pytest.mark.parametrize(

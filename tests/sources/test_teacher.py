@@ -192,6 +192,14 @@ def test_each_precision_has_its_own_output_in_the_store(tiny, tmp_path, monkeypa
     assert len(list(tmp_path.glob("prepared/**/outputs"))) == 2
 
 
+def test_a_runs_identity_has_the_only_key_that_changes_its_teachers_precision(tiny, tmp_path):
+    job = "model=distilled", f"model.teacher={tiny}", "corpus=toy", "task=[]", "logger=csv"
+    run = synvec.train(*job, f"output_dir={tmp_path}/a")
+    assert run.record["settings"]["trainer.accelerator"] == "cpu"
+    mixed = synvec.train(*job, f"output_dir={tmp_path}/b", "trainer.precision=bf16-mixed")
+    assert mixed.state.vectors_digest == run.state.vectors_digest
+
+
 @pytest.mark.parametrize(("devices", "expected"), [([2], "cuda:2"), (1, "cuda:0")])
 def test_a_teacher_uses_the_gpu_of_its_job(tiny, devices, expected):
     keys = {"revision": None, "snippets": 2, "teacher_words": 0, "dim": 8}

@@ -113,15 +113,11 @@ class Documents:
             sentences.append(f"{lacking:,} lacked a value of {name}.")
         log.info(" ".join(sentences))
 
-    def counts(self, name: str, chosen: np.ndarray) -> dict[Any, int]:
-        """Count the chosen documents that have each value, from the lowest value."""
-        found = Counter(compress(self.column(name).values, chosen))
-        del found[None]
-        return dict(sorted(found.items()))
-
     def listing(self, name: str, chosen: np.ndarray) -> str:
         """Describe a column's values in a sentence, for an error message."""
-        values = [f"{value} ({count:,})" for value, count in self.counts(name, chosen).items()]
+        counts = Counter(compress(self.column(name).values, chosen))
+        del counts[None]
+        values = [f"{value} ({counts[value]:,})" for value in sorted(counts)]
         if len(values) > _VALUES_SHOWN:
             values[_VALUES_SHOWN // 2 : -_VALUES_SHOWN // 2] = ["..."]
         listed = ", ".join(values) or "none"

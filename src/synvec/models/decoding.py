@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from synvec.errors import check_integer
+from synvec.vectors.subwords import in_blocks
 
 if TYPE_CHECKING:
     from synvec.models.won import WON
@@ -21,8 +22,8 @@ def order_rows(model: "WON", bags: list[list[int]], beam: int) -> list[list[int]
     orders: list[list[int]] = [[] for _ in bags]
     by_length = np.argsort([len(bag) for bag in bags], kind="stable")
     size = max(1, _HYPOTHESES_AT_ONCE // beam)
-    for first in range(0, len(bags), size):
-        group = by_length[first : first + size]
+    for block in in_blocks(len(bags), size):
+        group = by_length[block]
         tensors = [torch.tensor(bags[index], dtype=torch.long) for index in group]
         words = pad_sequence(tensors, batch_first=True, padding_value=-1).to(model.start.device)
         vectors = model.look_up(words.clamp(min=0).flatten()).unflatten(0, words.shape)

@@ -51,7 +51,7 @@ def _around(uses: Uses, sentence: int, place: int) -> str:
     """Return a sentence's text, cut to the tokens around a use if it is very long."""
     start, end = uses.offsets[sentence : sentence + 2]
     first, last = max(start, place - _REACH), min(end, place + _REACH + 1)
-    words = uses.spellings[uses.tokens[first:last]].strings()
+    words = [uses.spellings[token] for token in uses.tokens[first:last]]
     if first > start:
         words.insert(0, "...")
     if last < end:

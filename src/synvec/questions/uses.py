@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from synvec.corpus.encode.transcript import Types
+from synvec.corpus.encode.transcript import load_types
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError
 from synvec.kernels.lanes import kernel
@@ -51,10 +51,10 @@ class Uses:
         vectors = _with_words_of(phrases, vectors)
         self.vectors = vectors
         self._phrases = {row: vectors.ids(words) for row, words in phrases.items()}
-        self.spellings = Types.load(text.path).spellings
+        self.spellings = load_types(text.path).words
         self.tokens = np.fromfile(text.path / "tokens.bin", "<i4")
         self.offsets = np.fromfile(text.path / "offsets.bin", "<i8")
-        self._rows = vectors.ids(self.spellings.strings()).astype(np.int32)[self.tokens]
+        self._rows = vectors.ids(self.spellings).astype(np.int32)[self.tokens]
         lengths = np.diff(self.offsets)
         self.sentence_of = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
         # The word of row `r` stands at `_places[_firsts[r] : _firsts[r + 1]]` in the text.

@@ -172,10 +172,8 @@ def no_run_meets(conditions: list[str]) -> str:
 
 def bytes_in(folder: Path) -> int:
     total = 0
-    for entry in os.scandir(folder):
-        with suppress(FileNotFoundError):  # a running job's draft
-            if entry.is_dir(follow_symlinks=False):
-                total += bytes_in(Path(entry))
-            else:
-                total += entry.stat(follow_symlinks=False).st_size
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # a running job's draft
+                total += Path(parent, name).lstat().st_size
     return total

@@ -8,6 +8,7 @@ import numpy as np
 
 from synvec.corpus.encoded import EncodedCorpus
 from synvec.kernels.lanes import kernel
+from synvec.vectors.subwords import in_blocks
 from synvec.vocabulary import UNKNOWN
 
 _REACH = 4  # words on each side
@@ -40,8 +41,8 @@ def token_batches(
     words = [word[:_MOST_CHARACTERS_A_WORD] for word in words]
     widths = np.array([len(word) + 1 for word in words])
     options = {"truncation": True, "max_length": _MOST_TOKENS_A_SNIPPET}
-    for first in range(0, len(snippets), _SNIPPETS_AT_ONCE):
-        some = snippets[first : first + _SNIPPETS_AT_ONCE]
+    for block in in_blocks(len(snippets), _SNIPPETS_AT_ONCE):
+        some = snippets[block]
         by_length = defaultdict(list)
         texts = [" ".join(words[word] for word in snippet) for snippet in some]
         found = tokenizer(texts, return_offsets_mapping=True, **options)
@@ -51,9 +52,8 @@ def token_batches(
             by_length[len(ids)].append((ids, np.where(ends > 0, owners, UNKNOWN)))
         by_length.pop(0, None)
         for length, rows in by_length.items():
-            size = _TOKENS_AT_ONCE // length
-            for start in range(0, len(rows), size):
-                yield np.array(rows[start : start + size], np.int64).swapaxes(0, 1)
+            for batch in in_blocks(len(rows), _TOKENS_AT_ONCE // length):
+                yield np.array(rows[batch], np.int64).swapaxes(0, 1)
 
 
 def _around(corpus: EncodedCorpus, place: int) -> np.ndarray:

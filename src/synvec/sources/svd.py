@@ -11,11 +11,12 @@ from synvec.contexts.base import ContextType
 from synvec.contexts.cooccurrences import WEIGHTINGS, CooccurrenceFile
 from synvec.contexts.extractor import Extractor
 from synvec.contexts.representations import Representation
-from synvec.corpus.encoded import EncodedCorpus
+from synvec.corpus.encoded import EncodedCorpus, offsets_of, positions_within
 from synvec.disk.files import scratch
 from synvec.disk.store import Store
 from synvec.errors import SynvecError, check_choice, check_integer, check_number
 from synvec.sources.base import VectorSource
+from synvec.vectors.subwords import in_blocks
 from synvec.vectors.word_vectors import WordVectors
 
 _BYTES_A_CELL = 128  # while a piece of the co-occurrence matrix is worked on
@@ -94,7 +95,7 @@ class SVD(VectorSource):
         shape = self.shape
         totals = self._totals()
         sizes = sum(np.bincount(w, minlength=shape[0]) for w, _, _ in self._positive(*totals))
-        starts = np.append(0, np.cumsum(sizes))
+        starts = offsets_of(np.array(sizes))
         if starts[-1] == 0:
             raise SynvecError("No pair has a positive PMI. Lower model.shift, or use more text.")
         index = np.int32 if starts[-1] < 2**31 else np.int64  # or SciPy would copy the indexes
@@ -104,7 +105,7 @@ class SVD(VectorSource):
         for words, contexts, values in self._positive(*totals):
             order = np.argsort(words, kind="stable")
             counts = np.bincount(words, minlength=shape[0])
-            places = np.repeat(free - counts.cumsum() + counts, counts) + np.arange(len(words))
+            places = free.repeat(counts) + positions_within(counts)
             columns[places] = contexts[order]
             entries[places] = values[order]
             free += counts
@@ -125,15 +126,14 @@ class SVD(VectorSource):
             yield [column[values > 0] for column in (words, contexts, values)]
 
     def _pieces(self) -> Iterator[list[np.ndarray]]:
-        cells = self.cells
         size = max(1, self.memory_bytes // _BYTES_A_CELL)
-        for start in range(0, cells.n_cells, size):
-            yield cells.read(start, min(start + size, cells.n_cells))
+        for block in in_blocks(self.cells.n_cells, size):
+            yield self.cells.read(block.start, block.stop)
 
 
 def _mapped_zeros(path: Path, kind: type, size: int) -> np.ndarray:
     """Map a new file of zeros. Write them first, since a full disk would kill the process."""
     with path.open("wb") as stream:
-        for start in range(0, size, _ZEROS_AT_ONCE):
-            stream.write(np.zeros(min(_ZEROS_AT_ONCE, size - start), kind).data)
+        for block in in_blocks(size, _ZEROS_AT_ONCE):
+            stream.write(np.zeros(block.stop - block.start, kind).data)
     return np.memmap(path, kind, "r+")

@@ -15,7 +15,7 @@ from pytorch_lightning.loggers import Logger
 from synvec.disk.code_digest import code_digest
 from synvec.disk.files import as_path
 from synvec.disk.store import digest
-from synvec.errors import SynvecError
+from synvec.errors import SynvecError, check_choice
 from synvec.tasks.datasets.catalogue import Dataset, dataset_named
 from synvec.tasks.datasets.data_files import Encoding
 from synvec.tasks.datasets.download import obtain
@@ -189,6 +189,19 @@ class Task(LightningModule, ABC):
         words = list(set(self.needed_words()))
         unknown = list(compress(words, rows_of(vectors, words) == UNKNOWN))
         return vectors.extended(unknown) if unknown else vectors
+
+
+class SplitTask(Task):
+    """A task that scores all of its items, or only those of the dev or the test split."""
+
+    def __init__(self, *, split: str = "all", **source: Any) -> None:
+        super().__init__(**source)
+        check_choice(f"{self.key}.split", split, ("all", "dev", "test"))
+        self.split = split
+
+    def protocol(self) -> dict[str, Any]:
+        """Return the split. Stored results on all items have none."""
+        return {} if self.split == "all" else {"split": self.split}
 
 
 def rows_of(vectors: WordVectors, words: Iterable[str]) -> np.ndarray:

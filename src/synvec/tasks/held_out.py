@@ -8,14 +8,13 @@ import numpy as np
 
 from synvec.corpus.base import Corpus
 from synvec.corpus.encode.numbering import merge_types
-from synvec.corpus.encode.transcript import Types
+from synvec.corpus.encode.transcript import load_types
 from synvec.corpus.parsers.base import TreeParser
 from synvec.corpus.steps.selection import held_out_share
 from synvec.disk.files import as_path
 from synvec.disk.store import Store, digest
-from synvec.errors import SynvecError, check_choice
-from synvec.tasks.base import Task, rows_of
-from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
+from synvec.errors import SynvecError
+from synvec.tasks.base import SplitTask, rows_of
 from synvec.tasks.result import Result, Scores, ratio_summary
 from synvec.threads import usable_cores
 from synvec.vectors.provenance import UNRECORDED_TEXT, Provenance, SeenText
@@ -46,7 +45,7 @@ def seen_text(corpus: Corpus, parser: TreeParser | None, store: Store, threads: 
     return SeenText(store.digest_files(files) if files else digest(settings), reading, share)
 
 
-class HeldOut(Task):
+class HeldOut(SplitTask):
     """Scores how often a word is nearer to the mean of its context than a rival is.
 
     An item is one word of a held-out sentence. Its rivals are words of a similar frequency.
@@ -60,11 +59,9 @@ class HeldOut(Task):
         corpus: Any,
         parser: Any,
         output_dir: str,
-        split: str = "all",
         **source: Any,
     ) -> None:
         super().__init__(**source)
-        check_choice(f"{self.key}.split", split, SPLITS)
         if not (isinstance(corpus, Corpus) and corpus.selection.held_out):
             raise SynvecError(
                 "task=[heldout] takes its sentences from the corpus, so only `train` and `tune` "
@@ -72,7 +69,6 @@ class HeldOut(Task):
             )
         self._corpus = corpus
         self._parser = parser if corpus.needs_parser("words") else None
-        self.split = split
         self._store = Store(as_path(output_dir) / "prepared")
 
     def locate(self) -> Path:
@@ -85,7 +81,7 @@ class HeldOut(Task):
             corpus = corpus.parsed(self._store, self._parser, usable_cores())
         text = corpus.transcript(self._store, usable_cores())
         documents = corpus.documents(self._store, usable_cores())
-        words, word_of = merge_types(Types.load(text.path), corpus.rules.normalization)
+        words, word_of = merge_types(load_types(text.path), corpus.rules.normalization)
         chosen = documents.meeting(corpus.selection.where).repeat(documents.sizes)
         counts = np.zeros_like(words.counts)  # in the text that is trained on
         self._sentences = []
@@ -93,7 +89,7 @@ class HeldOut(Task):
             np.add.at(counts, word_of[block.sentences(copies > 0).tokens], 1)
             held = block.sentences(is_held)
             self._sentences += np.split(word_of[held.tokens], held.offsets[1:])[:-1]
-        self._spellings = words.spellings.strings()
+        self._spellings = words.words
         self._shares = counts / counts.sum()
         self._make_items(self._content_words(counts))
         return []
@@ -123,7 +119,7 @@ class HeldOut(Task):
         return [[self._spellings[word] for word in sentence] for sentence in self._sentences]
 
     def protocol(self) -> dict[str, Any]:
-        return {"window": _WINDOW, "rivals": _RIVALS} | split_protocol(self.split)
+        return {"window": _WINDOW, "rivals": _RIVALS} | super().protocol()
 
     def needed_words(self) -> list[str]:
         return [self._spellings[word] for word in self._used]

@@ -11,6 +11,7 @@ from synvec.tasks.datasets.beir import read_collection
 from synvec.tasks.lexical import bm25
 from synvec.tasks.result import Scores, ratio_summary
 from synvec.tasks.text_task import TextTask
+from synvec.vectors.subwords import in_blocks
 from synvec.vectors.word_vectors import WordVectors
 
 _DEPTH = 10
@@ -83,8 +84,7 @@ def _dcg(gains: np.ndarray, ranks: np.ndarray) -> float:
 def _cosines(queries: np.ndarray, documents: np.ndarray) -> Iterator[np.ndarray]:
     """Yield each query's cosine with every document, or -inf where either has no known word."""
     is_known = documents.any(axis=1)
-    for start in range(0, len(queries), _QUERIES_AT_ONCE):
-        block = queries[start : start + _QUERIES_AT_ONCE]
-        for query, cosines in zip(block, block @ documents.T, strict=True):
+    for block in in_blocks(len(queries), _QUERIES_AT_ONCE):
+        for query, cosines in zip(queries[block], queries[block] @ documents.T, strict=True):
             # Rounding lets equal documents tie, although a product's last digit depends on its row.
             yield np.where(is_known & query.any(), cosines.round(6), -np.inf)

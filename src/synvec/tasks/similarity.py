@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from synvec.errors import check_choice
-from synvec.tasks.base import Task, rows_of
+from synvec.tasks.base import SplitTask, rows_of
 from synvec.tasks.bootstrap import spearman, spearman_interval
 from synvec.tasks.datasets.columns import Column
-from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
 from synvec.tasks.datasets.ratings import PairTable, members_of, pairs_in_split
 from synvec.tasks.result import Scores
 from synvec.vectors.pooling import unit_rows
@@ -18,7 +17,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
 
 
-class Similarity(Task):
+class Similarity(SplitTask):
     metric = "spearman"
 
     def __init__(
@@ -27,18 +26,15 @@ class Similarity(Task):
         unknown: str,
         column: Column,
         words: Sequence[Column] | None = None,
-        split: str = "all",
         **source: Any,
     ) -> None:
         super().__init__(**source)
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
-        check_choice(f"{self.key}.split", split, SPLITS)
         if self.dataset and self.dataset.columns:
             words = words or self.dataset.columns[:2]
             column = column or self.dataset.columns[2]
         self.table = PairTable("word", words, column, self.key)
         self.unknown = unknown
-        self.split = split
 
     def read(self, path: Path) -> list[str]:
         self.pairs, notes = self.table.read(path, self.encoding)
@@ -50,7 +46,7 @@ class Similarity(Task):
         return self.pairs
 
     def protocol(self) -> dict[str, Any]:
-        return {"unknown": self.unknown} | split_protocol(self.split)
+        return {"unknown": self.unknown} | super().protocol()
 
     def needed_words(self) -> list[str]:
         return members_of(self.scored)

@@ -8,24 +8,20 @@ from typing import Any, ClassVar
 import numpy as np
 
 from synvec.corpus.tokenize.version import RULES_VERSION
-from synvec.errors import check_choice
 from synvec.normalize import checked_language
-from synvec.tasks.base import Task
-from synvec.tasks.datasets.hash_split import SPLITS, split_protocol
+from synvec.tasks.base import SplitTask
 from synvec.tasks.result import Result, without_none
 from synvec.vectors.word_vectors import WordVectors
 
 
-class TextTask(Task):
+class TextTask(SplitTask):
     """Scores the vectors that `WordVectors.embed` gives to texts, as a user's program gets them."""
 
     baseline_method: ClassVar[str] = "TF-IDF"
     texts: list[str]  # set by `read`: those on which the coverage depends
 
-    def __init__(self, *, split: str = "all", language: str | None = None, **source: Any) -> None:
+    def __init__(self, *, language: str | None = None, **source: Any) -> None:
         super().__init__(**source)
-        check_choice(f"{self.key}.split", split, SPLITS)
-        self.split = split
         key = f"{self.key}.language"
         self.language = None if language is None else checked_language(key, language)
         self._embedded: dict[WordVectors, np.ndarray] = {}
@@ -43,7 +39,7 @@ class TextTask(Task):
             "tokenizer": RULES_VERSION,
             "language": self.language,
             "baseline": self.baseline_method,
-            **split_protocol(self.split),
+            **super().protocol(),
         }
 
     def embed(self, vectors: WordVectors, texts: Iterable[Any]) -> np.ndarray:

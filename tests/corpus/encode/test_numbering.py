@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from synvec.corpus.encode.numbering import encode
 from synvec.corpus.encode.spans import SentenceSpans
-from synvec.corpus.encode.transcript import Types, transcribe
+from synvec.corpus.encode.transcript import load_types, transcribe
 from synvec.corpus.encoded import Block, BlockWriter, EncodedCorpus, read_blocks
 from synvec.disk.store import CacheEntry, Store
 from synvec.errors import SynvecError
@@ -87,9 +87,9 @@ def test_offsets_are_right_past_two_to_the_31_tokens(tmp_path):
 
 def test_counts_are_exact_past_two_to_the_31(tmp_path):
     facts = transcribe([SentenceSpans.of([["the", "The", "a", "a"]])], tmp_path)
-    types = Types.load(tmp_path)
+    types = load_types(tmp_path)
     types.counts[:2] += 2**31, 2**53
-    types.save(tmp_path)
+    types.counts.tofile(tmp_path / "type_counts.bin")
     rules, out = replace(corpus("toy").rules, min_count=2), tmp_path / "out"
     out.mkdir()
     encode(CacheEntry(tmp_path, "", facts), rules, str.lower, out)

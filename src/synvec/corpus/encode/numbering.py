@@ -8,17 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from synvec.corpus.encode.spans import Spans
-from synvec.corpus.encode.transcript import Types
-from synvec.corpus.encode.type_table import TypeTable
+from synvec.corpus.encode.transcript import load_types
 from synvec.corpus.encoded import ANNOTATIONS, NO_HEAD, Block, BlockWriter, read_blocks
 from synvec.corpus.flaws import warn
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError, check_flag, check_integer
 from synvec.normalize import Normalization
 from synvec.vocabulary import EOS, UNK, UNKNOWN, Vocabulary
-
-_TYPES_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ def encode(
     transcript: CacheEntry, rules: WordRules, spell: Callable[[str], str], folder: Path
 ) -> dict[str, Any]:
     """Write an `EncodedCorpus` into an empty folder. `spell` turns a type into its word."""
-    words, word_of_type = merge_types(Types.load(transcript.path), spell)
+    words, word_of_type = merge_types(load_types(transcript.path), spell)
     kept = np.flatnonzero(words.counts >= max(rules.min_count, 1))
     if not len(kept):
         warn(transcript.facts["warnings"])  # they may say why
@@ -54,9 +50,8 @@ def encode(
             f"No word occurs corpus.min_count={rules.min_count} times; the commonest occurs "
             f"{words.counts.max()}. Lower corpus.min_count, or give more text."
         )
-    if rules.max_words is not None:
-        kept = kept[_rank(words.spellings[kept].strings(), words.counts[kept])[: rules.max_words]]
-    spellings = words.spellings[kept].strings()
+    kept = kept[_rank(words.select(kept))[: rules.max_words]]
+    spellings = words.select(kept).words
     counts = Counter(dict(zip(spellings, words.counts[kept].tolist(), strict=True)))
     n_rare = int(words.counts.sum()) - counts.total()
     if rules.unk and n_rare:
@@ -64,7 +59,7 @@ def encode(
     if rules.eos:
         counts[EOS] += transcript.facts["n_sentences"]
     unranked = Vocabulary(list(counts), list(counts.values()))
-    vocabulary = unranked.select(_rank(unranked.words, unranked.counts))
+    vocabulary = unranked.select(_rank(unranked))
     vocabulary.save(folder / "vocabulary.json")
 
     id_of_word = np.full(len(words.counts), vocabulary.id(UNK) if rules.unk else UNKNOWN, np.int32)
@@ -75,23 +70,19 @@ def encode(
     return facts | {"normalization": normalization.to_json()}
 
 
-def merge_types(types: Types, spell: Callable[[str], str]) -> tuple[Types, np.ndarray]:
+def merge_types(types: Vocabulary, spell: Callable[[str], str]) -> tuple[Vocabulary, np.ndarray]:
     """Return the distinct words that `spell` makes of the types, and the word of each type."""
-    table = TypeTable()
-    parts = []
-    for start in range(0, len(types.counts), _TYPES_AT_ONCE):
-        strings = types.spellings[start : start + _TYPES_AT_ONCE].strings()
-        parts.append(table.ids(Spans.of(map(spell, strings))))
-    word_of_type = np.concatenate(parts)
-    counts = np.zeros(len(table), np.int64)
-    np.add.at(counts, word_of_type, types.counts)
-    return Types(table.types(), counts), word_of_type
+    ids: dict[str, int] = {}
+    word_of_type = np.array([ids.setdefault(spell(name), len(ids)) for name in types.words], "i4")
+    words = Vocabulary(list(ids))
+    np.add.at(words.counts, word_of_type, types.counts)
+    return words, word_of_type
 
 
-def _rank(words: list[str], counts: np.ndarray) -> np.ndarray:
-    """Return the words' indexes from the commonest, with ties in alphabetical order."""
-    alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__))
-    return alphabetical[np.argsort(-counts[alphabetical], kind="stable")]
+def _rank(vocabulary: Vocabulary) -> np.ndarray:
+    """Return the words' ids from the commonest, with ties in alphabetical order."""
+    alphabetical = np.argsort(np.array(vocabulary.words, object))
+    return alphabetical[np.argsort(-vocabulary.counts[alphabetical], kind="stable")]
 
 
 def _write_ids(

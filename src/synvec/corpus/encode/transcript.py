@@ -4,6 +4,7 @@ Reading is the slow part of preparation, so it is stored apart from the rules fo
 """
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,30 +12,21 @@ import numpy as np
 from tqdm import tqdm
 
 from synvec.corpus.documents import write_documents
-from synvec.corpus.encode.spans import SentenceSpans, Spans
-from synvec.corpus.encode.type_table import TypeTable, at_least
-from synvec.corpus.encoded import NO_HEAD, Block, BlockWriter, offsets_of
+from synvec.corpus.encode.spans import SentenceSpans
+from synvec.corpus.encode.type_table import TypeTable
+from synvec.corpus.encoded import BLOCK_TOKENS, NO_HEAD, Block, BlockWriter, offsets_of, read_range
 from synvec.corpus.flaws import MAX_DISTINCT_TOKENS
 from synvec.disk.store import CacheEntry, Store
 from synvec.errors import SynvecError
+from synvec.vocabulary import Vocabulary
 
 
-class Types(NamedTuple):
-    """The distinct strings of a transcript, in the order of their ids."""
-
-    spellings: Spans
-    counts: np.ndarray
-
-    def save(self, folder: Path) -> None:
-        (folder / "types.bin").write_bytes(self.spellings.text)
-        (folder / "type_ends.bin").write_bytes(self.spellings.ends.astype("<i8").data)
-        (folder / "type_counts.bin").write_bytes(self.counts.astype("<i8").data)
-
-    @classmethod
-    def load(cls, folder: Path) -> "Types":
-        bounds = np.append(0, np.fromfile(folder / "type_ends.bin", "<i8"))
-        spellings = Spans((folder / "types.bin").read_bytes(), bounds[:-1], bounds[1:])
-        return cls(spellings, np.fromfile(folder / "type_counts.bin", "<i8"))
+def load_types(folder: Path) -> Vocabulary:
+    """Return the distinct strings of a transcript with their counts, in the order of their ids."""
+    text = (folder / "types.bin").read_bytes()
+    bounds = pairwise([0, *np.fromfile(folder / "type_ends.bin", "<i8").tolist()])
+    spellings = [text[start:end].decode() for start, end in bounds]
+    return Vocabulary(spellings, np.fromfile(folder / "type_counts.bin", "<i8"))
 
 
 class CorpusStep(NamedTuple):
@@ -59,7 +51,6 @@ def transcribe(batches: Iterable[SentenceSpans], folder: Path) -> dict[str, Any]
     """Write a reader's sentences into an empty folder, and return the transcript's facts."""
     writer = BlockWriter(folder)
     words, relations, tags = TypeTable(), TypeTable(), TypeTable()
-    counts = np.zeros(0, np.int64)
     has_arcs = False
     with tqdm(desc="Reading", unit=" tokens", unit_scale=True, leave=False, disable=None) as bar:
         for batch in batches:
@@ -70,8 +61,6 @@ def transcribe(batches: Iterable[SentenceSpans], folder: Path) -> dict[str, Any]
                     "tokens. Check that it is text and is split into words, or set "
                     "corpus.max_tokens."
                 )
-            counts = at_least(counts, len(words))
-            np.add.at(counts, tokens, 1)
             documents = ((writer.n_sentences + start, fields) for start, fields in batch.documents)
             write_documents(folder, documents)
             annotations = []
@@ -84,24 +73,30 @@ def transcribe(batches: Iterable[SentenceSpans], folder: Path) -> dict[str, Any]
                 ]
             writer.write(Block(tokens, offsets_of(batch.lengths), *annotations))
             bar.update(len(tokens))
-    Types(words.types(), counts[: len(words)]).save(folder)
-    tag_names = tags.types().strings()
-    return {
-        "n_tokens": writer.n_tokens,
-        "n_sentences": writer.n_sentences,
-        "relation_names": relations.types().strings() if has_arcs else None,
-        "tag_names": tag_names if set(tag_names) - {"_"} else None,
+    return _finish(writer, words) | {
+        "relation_names": list(relations) if has_arcs else None,
+        "tag_names": list(tags) if tags.keys() - {"_"} else None,
     }
 
 
-def write_transcript(blocks: Iterable[Block], spellings: Spans, folder: Path) -> dict[str, Any]:
+def write_transcript(blocks: Iterable[Block], spellings: list[str], folder: Path) -> dict[str, Any]:
     """Write the result of a corpus step into an empty folder, and return its sizes."""
     writer = BlockWriter(folder)
-    counts = np.zeros(len(spellings), np.int64)
     for block in blocks:
         writer.write(block)
-        np.add.at(counts, block.tokens, 1)
     if not writer.n_tokens:
         raise SynvecError("No sentence is left to train on. Use more text.")
-    Types(spellings, counts).save(folder)
+    return _finish(writer, spellings)
+
+
+def _finish(writer: BlockWriter, spellings: Iterable[str]) -> dict[str, Any]:
+    """Save the types with their counts beside the written tokens, and return the sizes."""
+    folder = writer.folder
+    with (folder / "types.bin").open("wb") as stream:
+        ends = np.cumsum([stream.write(spelling.encode()) for spelling in spellings], dtype="<i8")
+    counts = np.zeros_like(ends)
+    for start in range(0, writer.n_tokens, BLOCK_TOKENS):
+        np.add.at(counts, read_range(folder / "tokens.bin", "<i4", start, start + BLOCK_TOKENS), 1)
+    (folder / "type_ends.bin").write_bytes(ends.data)
+    (folder / "type_counts.bin").write_bytes(counts.data)
     return {"n_tokens": writer.n_tokens, "n_sentences": writer.n_sentences}

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pyarrow import compute
 
-from synvec.corpus.encode.spans import NOT_A_NUMBER, SentenceSpans, Spans, Trees
+from synvec.corpus.encode.spans import SentenceSpans, Strings, Trees, as_strings
 from synvec.corpus.encoded import positions_within
 from synvec.corpus.flaws import (
     MAX_SENTENCE_TOKENS,
@@ -18,6 +20,7 @@ from synvec.corpus.flaws import (
 
 N_COLUMNS = 10
 ID, FORM, LEMMA, UPOS, XPOS, HEAD, DEPREL = 0, 1, 2, 3, 4, 6, 7
+NOT_A_NUMBER = -1
 _RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+", re.ASCII)
 
 
@@ -38,87 +41,73 @@ def parse_rows(
     first_lines = words.line[kept & (words.position == 0)]
     documents = [
         (int(first_lines.searchsorted(number)), {"id": line.partition("=")[2].strip()})
-        for number, line in enumerate(lines if b"# newdoc" in words.forms.text else [])
+        for number, line in enumerate(lines)
         if line.startswith("# newdoc")
     ]
     spellings = words.lemmas() if form == "lemma" else words.forms
     lengths = words.lengths[is_sound & (words.lengths > 0)]
-    trees = Trees(words.heads[kept] - 1, words.relations[kept], words.column(UPOS)[kept])
-    return SentenceSpans(spellings[kept], lengths, trees, documents)
-
-
-class _Rows:
-    """The lines that are neither blank nor comments, cut at their tabs."""
-
-    def __init__(self, lines: list[str]) -> None:
-        text = "\n".join([*lines, ""]).encode()
-        codes = np.frombuffer(text, np.uint8)
-        ends = np.flatnonzero(codes == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
-        self.sentence_of_line = np.cumsum(starts == ends)
-        self.line = np.flatnonzero((starts < ends) & (codes[starts] != ord("#")))
-        self._whole = Spans(text, starts[self.line], ends[self.line])
-        self._tabs = np.append(np.flatnonzero(codes == ord("\t")), len(text))
-        self._first_tab = np.searchsorted(self._tabs, self._whole.starts)
-        self.n_columns = np.searchsorted(self._tabs, self._whole.ends) - self._first_tab + 1
-
-    def column(self, index: int) -> Spans:
-        """Return one cell of each row, which is empty in a row with too few columns."""
-        starts = self._tab(index - 1) + 1 if index else self._whole.starts
-        ends = np.minimum(self._tab(index), self._whole.ends)
-        return Spans(self._whole.text, np.minimum(starts, ends), ends)
-
-    def _tab(self, index: int) -> np.ndarray:
-        return self._tabs.take(self._first_tab + index, mode="clip")
+    trees = Trees(
+        words.heads[kept] - 1, words.relations.filter(kept), words.column(UPOS).filter(kept)
+    )
+    return SentenceSpans(spellings.filter(kept), lengths, trees, documents)
 
 
 class ConlluWords:
-    """The rows that are words, and not multiword ranges or empty nodes, as arrays."""
+    """The rows that are words, and not comments, multiword ranges or empty nodes, as arrays."""
 
     def __init__(self, lines: list[str]) -> None:
-        self._rows = rows = _Rows(lines)
-        self._is_word = ~_are_extra(rows.column(ID)) | (rows.n_columns != N_COLUMNS)
-        self.line = rows.line[self._is_word]
-        self.n_columns = rows.n_columns[self._is_word]
+        texts = as_strings(lines)
+        rows = compute.split_pattern(texts, "\t")
+        is_blank = _are(texts, "")
+        is_comment = np.array(compute.starts_with(texts, "#"))
+        ids = compute.list_element(rows, 0)
+        is_extra = (np.array(rows.value_lengths()) == N_COLUMNS) & (numbers(ids) == NOT_A_NUMBER)
+        is_extra[is_extra] = list(map(_is_range_or_empty_node, np.array(ids.filter(is_extra))))
+        self.line = np.flatnonzero(~(is_blank | is_comment | is_extra))
+        self._rows = rows.take(self.line)
+        self.n_columns = np.array(self._rows.value_lengths())
         self.ids = self.column(ID)
         self.forms = self.column(FORM)
         self.head_names = self.column(HEAD)
         self.relations = self.column(DEPREL)
-        self.sentence = rows.sentence_of_line[self.line]
+        self.sentence = is_blank.cumsum()[self.line]
         self.lengths = np.bincount(self.sentence, minlength=1)
         self.position = positions_within(self.lengths)
-        has_head = np.bincount(self.sentence, ~self.head_names.equal("_")) > 0
-        self.heads = np.where(has_head[self.sentence], self.head_names.numbers(), 0)
+        self.lacks_head = _are(self.head_names, "_")
+        has_head = np.bincount(self.sentence, ~self.lacks_head) > 0
+        self.heads = np.where(has_head[self.sentence], numbers(self.head_names), 0)
         self.is_outside = (self.heads == NOT_A_NUMBER) | (self.heads > self.lengths[self.sentence])
 
-    def column(self, index: int) -> Spans:
-        return self._rows.column(index)[self._is_word]
+    def column(self, index: int) -> Strings:
+        """Return one cell of each row, which is empty in a row with too few columns."""
+        places = np.ma.masked_where(
+            index >= self.n_columns, np.array(self._rows.offsets[:-1]) + index
+        )
+        return self._rows.values.take(places).fill_null("")
 
-    def lemmas(self) -> Spans:
+    def lemmas(self) -> Strings:
         """Return each word's lemma, or its form if it has none."""
-        lemmas, forms = self.column(LEMMA), self.forms
-        lacks = lemmas.equal("_") | (lemmas.sizes == 0)
-        starts, ends = np.where(lacks, [forms.starts, forms.ends], [lemmas.starts, lemmas.ends])
-        return Spans(forms.text, starts, ends)
+        lemmas = self.column(LEMMA)
+        return compute.if_else(_are(lemmas, "_") | _are(lemmas, ""), self.forms, lemmas)
 
     def problems(self) -> list[tuple[int, int, str]]:
         """Return the line, sentence and description of each malformed sentence's first fault."""
-        found: dict[int, tuple[int, int, str]] = {}
+        found: dict[int, Any] = {}
         for fails, describe in self._checks():
-            failing = np.flatnonzero(fails)
-            sentences, firsts = np.unique(self.sentence[failing], return_index=True)
-            for sentence, row in zip(sentences, failing[firsts], strict=True):
+            for row in np.flatnonzero(fails):
+                sentence = self.sentence[row]
                 found.setdefault(sentence, (self.line[row], sentence, describe(row)))
         return sorted(found.values())
 
-    def _checks(self) -> Iterator[tuple[np.ndarray, Callable[[int], str]]]:
+    def _checks(self) -> Iterator[tuple[np.ndarray, Callable[[Any], str]]]:
         """Yield which rows have each fault, from the most basic, and how to describe it."""
         yield self.n_columns != N_COLUMNS, self._wrong_width
-        yield self.ids.numbers() != self.position + 1, self._wrong_id
+        yield numbers(self.ids) != self.position + 1, self._wrong_id
         yield self.position == MAX_SENTENCE_TOKENS, lambda _: OVERLONG_SENTENCE
-        yield self.forms.sizes == 0, lambda _: "the FORM column is empty"
-        yield self.forms.longer_than(MAX_TOKEN_CHARACTERS), lambda _: OVERLONG_TOKEN
-        yield self.relations.sizes == 0, lambda _: "the DEPREL column is empty"
+        yield _are(self.forms, ""), lambda _: "the FORM column is empty"
+        sizes = np.array(compute.utf8_length(self.forms))
+        yield sizes > MAX_TOKEN_CHARACTERS, lambda _: OVERLONG_TOKEN
+        yield _are(self.relations, ""), lambda _: "the DEPREL column is empty"
         yield self.is_outside, self._wrong_head
         yield self._on_cycle(), lambda row: f"word {self.position[row] + 1} is on a cycle"
 
@@ -138,22 +127,25 @@ class ConlluWords:
         )
 
     def _wrong_id(self, row: int) -> str:
-        found = self.ids.string(row)
+        found = str(self.ids[row])
         hint = " (is a blank line missing above it?)" if found == "1" else ""
         return f"the ID is {found[:20]!r} where {self.position[row] + 1} is due{hint}"
 
     def _wrong_head(self, row: int) -> str:
         return (
-            f"the HEAD {self.head_names.string(row)[:20]!r} is out of range; "
+            f"the HEAD {str(self.head_names[row])[:20]!r} is out of range; "
             f"it must be a number from 0 to {self.lengths[self.sentence[row]]}"
         )
 
 
-def _are_extra(ids: Spans) -> np.ndarray:
-    """Return which IDs are of multiword ranges or empty nodes."""
-    is_extra = ids.numbers() == NOT_A_NUMBER
-    is_extra[is_extra] = list(map(_is_range_or_empty_node, ids[is_extra].strings()))
-    return is_extra
+def numbers(cells: Strings) -> np.ndarray:
+    """Return the value of each cell of decimal digits, and NOT_A_NUMBER for any other."""
+    is_number = compute.match_substring_regex(cells, r"^\d{1,9}$")
+    return np.array(compute.if_else(is_number, cells, str(NOT_A_NUMBER)).cast("int64"))
+
+
+def _are(cells: Strings, text: str) -> np.ndarray:
+    return np.array(compute.equal(cells, text))
 
 
 def _is_range_or_empty_node(name: str) -> bool:

@@ -18,9 +18,9 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
+from pyarrow import compute
 
-from synvec.corpus.encode.spans import SentenceSpans, Spans
-from synvec.corpus.encode.type_table import TypeTable
+from synvec.corpus.encode.spans import SentenceSpans, Strings, runs_of
 from synvec.corpus.encoded import offsets_of, positions_within
 from synvec.corpus.flaws import (
     MAX_SENTENCE_TOKENS,
@@ -33,7 +33,7 @@ from synvec.corpus.readers.base import ENCODING_KEY, FileCorpus
 from synvec.disk.text import read_line_groups
 
 MAX_JOINED_PAIRS = 64  # or a sorted file would give one giant bag for each word
-WORD_MARK = "\n"  # a word's span takes in the line end before it, which tells it from a context
+WORD_MARK = "\n"  # before a word, to tell it from a context
 _NOT_A_PAIR = "a line of pairs is `word context`, or `word context ... @` throughout the file"
 _NOT_TERMINATED = "the line does not end with a word's contexts and `@`, as the others do"
 
@@ -80,7 +80,9 @@ class _Lines:
         self.fields, bounds = _fields(normalize("NFC", "\n".join(["", *lines, ""])).encode())
         self.first = bounds[:-1]  # the index of each line's first field
         self.widths = np.diff(bounds)
-        self.ends_in_at = np.append(False, self.fields.equal("@"))[bounds[1:]] & (self.widths > 1)
+        self.ends_in_at = np.append(False, compute.equal(self.fields, "@"))[bounds[1:]] & (
+            self.widths > 1
+        )
         if has_terminators is None and len(self.fields):
             # `@` is also a word, so the start of the file decides for every line.
             mostly = 2 * self.ends_in_at.sum() >= np.count_nonzero(self.widths)
@@ -95,19 +97,23 @@ class _Lines:
         widths = self.widths - bool(self.has_terminators)
         widths[list(self.problems)] = 0
         used = np.flatnonzero(widths > 1)
-        opens_bag = _open_bags(TypeTable().ids(self.fields[self.first[used]]), widths[used] == 2)
+        words = self.fields.take(self.first[used]).dictionary_encode()
+        opens_bag = _open_bags(np.array(words.indices), widths[used] == 2)
         # A line that continues a bag gives only its context.
         first = self.first[used] + ~opens_bag
         taken = widths[used] - ~opens_bag
-        names = self.fields[np.repeat(first, taken) + positions_within(taken)]
+        names = self.fields.take(np.repeat(first, taken) + positions_within(taken))
         lengths = np.add.reduceat(taken, np.flatnonzero(opens_bag))
-        names.starts[offsets_of(lengths)[:-1]] -= len(WORD_MARK)
+        marked = compute.utf8_replace_slice(names, 0, 0, WORD_MARK)
+        names = compute.if_else(positions_within(lengths) == 0, marked, names)
         last_bag = used[np.cumsum(opens_bag) == len(lengths)]
         return SentenceSpans(names, lengths), [self.lines[line] for line in last_bag]
 
     def _checks(self) -> Iterator[tuple[str, np.ndarray]]:
         """Yield each problem, and which lines have it."""
-        overlong_before = offsets_of(self.fields.longer_than(MAX_TOKEN_CHARACTERS))
+        overlong_before = offsets_of(
+            np.array(compute.utf8_length(self.fields)) > MAX_TOKEN_CHARACTERS
+        )
         yield (
             OVERLONG_TOKEN,
             overlong_before[self.first + self.widths] > overlong_before[self.first],
@@ -119,15 +125,15 @@ class _Lines:
             yield _NOT_A_PAIR, (self.widths != 2) & (self.widths > 0)
 
 
-def _fields(text: bytes) -> tuple[Spans, np.ndarray]:
+def _fields(text: bytes) -> tuple[Strings, np.ndarray]:
     """Return all fields, and how many stand before each line end."""
     codes = np.frombuffer(text, np.uint8)
     is_line_end, is_tab = codes == ord("\n"), codes == ord("\t")
     line_ends = np.flatnonzero(is_line_end)
     has_tab = np.logical_or.reduceat(is_tab, line_ends)
     spaces_divide = np.repeat(~has_tab, np.diff(line_ends, append=len(text)))
-    fields = Spans.where(text, ~(is_line_end | is_tab | ((codes == ord(" ")) & spaces_divide)))
-    return fields, np.searchsorted(fields.starts, line_ends)
+    fields, starts = runs_of(codes, ~(is_line_end | is_tab | ((codes == ord(" ")) & spaces_divide)))
+    return fields, np.searchsorted(starts, line_ends)
 
 
 def _open_bags(words: np.ndarray, is_pair: np.ndarray) -> np.ndarray:

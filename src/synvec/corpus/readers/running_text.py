@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import regex
+from pyarrow import compute
 
 from synvec.corpus.base import Corpus, Needs
 from synvec.corpus.documents import Documents, Metadata
@@ -82,10 +83,10 @@ class RunningText(FileCorpus):
     def _with_documents(self, batch: SentenceSpans) -> SentenceSpans:
         """Replace the lines that mark new documents with those documents' metadata."""
         firsts = offsets_of(batch.lengths)[:-1]
-        alone = np.flatnonzero(batch.lengths == 1)
-        marks = alone[[word == _NEW_DOCUMENT for word in batch.words[firsts[alone]].strings()]]
+        has_mark = np.array(compute.equal(batch.words.take(firsts), _NEW_DOCUMENT))
+        marks = np.flatnonzero(has_mark & (batch.lengths == 1))
         begun = [(int(mark) - n, self._metadata.popleft()) for n, mark in enumerate(marks)]
-        words = batch.words[np.delete(np.arange(len(batch.words)), firsts[marks])]
+        words = batch.words.take(np.delete(np.arange(len(batch.words)), firsts[marks]))
         return SentenceSpans(words, np.delete(batch.lengths, marks), documents=begun)
 
     def _passages(self, flaws: Flaws, threads: int) -> Iterator[str]:

@@ -55,11 +55,10 @@ class TokenLists(RunningText):
 
 def _sentences(tokens: list[str], place: str, flaws: Flaws) -> list[list[str]]:
     """Return a line's sentences: one, unless the line is empty or must be divided."""
-    if max(map(len, tokens), default=0) > MAX_TOKEN_CHARACTERS:
-        for token in tokens:
-            if len(token) > MAX_TOKEN_CHARACTERS:
-                flaws.malformed("token", place, OVERLONG_TOKEN)
-        tokens = [token for token in tokens if len(token) <= MAX_TOKEN_CHARACTERS]
+    n_given = len(tokens)
+    tokens = [token for token in tokens if len(token) <= MAX_TOKEN_CHARACTERS]
+    for _ in range(len(tokens), n_given):
+        flaws.malformed("token", place, OVERLONG_TOKEN)
     starts = range(0, len(tokens), MAX_SENTENCE_TOKENS)
     flaws.note(DIVIDED, place, len(starts[1:]))
     return [tokens[start : start + MAX_SENTENCE_TOKENS] for start in starts]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.base import Corpus
-from synvec.corpus.encode.spans import SentenceSpans, Spans, Trees
+from synvec.corpus.encode.spans import SentenceSpans, Trees, as_strings
 from synvec.corpus.flaws import Flaws
 from synvec.corpus.readers.grammar import Grammar, ToySentence
 from synvec.errors import check_integer
@@ -38,7 +38,7 @@ class ToyCorpus(Corpus):
         while sentences := list(islice(remaining, _SENTENCES_A_BATCH)):
             words, tags, heads, relations = zip(*sentences, strict=True)
             trees = Trees(
-                np.concatenate(heads) - 1, Spans.of(chain(*relations)), Spans.of(chain(*tags))
+                np.concatenate(heads) - 1, as_strings(chain(*relations)), as_strings(chain(*tags))
             )
             yield replace(SentenceSpans.of(words), trees=trees)
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from synvec.corpus.encode.numbering import merge_types
-from synvec.corpus.encode.spans import Spans
-from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
+from synvec.corpus.encode.transcript import CorpusStep, load_types, write_transcript
 from synvec.corpus.encoded import Block, offsets_of, read_blocks
 from synvec.corpus.tokenize.prose import tokenize_prose
 from synvec.disk.cells import NUMBER
@@ -71,23 +70,22 @@ def _write(
     scoring: tuple[int, float] | None = None,
     inherited: Sequence[str] = (),
 ) -> dict[str, Any]:
-    types, word_of_type = merge_types(Types.load(transcript.path), rule)
+    vocabulary, word_of_type = merge_types(load_types(transcript.path), rule)
 
     def blocks() -> Iterator[Block]:
         for block in read_blocks(transcript):
             yield Block(word_of_type[block.tokens], block.offsets)
 
-    words = types.spellings.strings()
-    vocabulary = Vocabulary(words, types.counts)
+    words = vocabulary.words
     given = (tuple(map(vocabulary.id, own)) for own in [*listed, *map(str.split, inherited)])
     phrases = [phrase for phrase in given if len(phrase) > 1 and UNKNOWN not in phrase]
     if scoring:
         phrases += _collocations(*scoring, vocabulary, blocks(), folder)
     spelt = [tuple(words[word] for word in phrase) for phrase in phrases]
     joined = _joined(blocks(), dict(zip(phrases, count(len(words)))))
-    facts = write_transcript(joined, Spans.of([*words, *map("_".join, spelt)]), folder)
+    facts = write_transcript(joined, [*words, *map("_".join, spelt)], folder)
 
-    used = set(compress(spelt, Types.load(folder).counts[len(words) :]))
+    used = set(compress(spelt, load_types(folder).counts[len(words) :]))
     if unused := [" ".join(phrase) for phrase in listed if phrase not in used]:
         warning = f"Listed phrases that were joined nowhere: {len(unused):,}, such as {unused[:3]}."
         facts["warnings"] = [*transcript.facts["warnings"], warning]

@@ -12,7 +12,7 @@ import numpy as np
 
 from synvec.conditions import Condition
 from synvec.corpus.documents import Documents
-from synvec.corpus.encode.transcript import CorpusStep, Types, write_transcript
+from synvec.corpus.encode.transcript import CorpusStep, load_types, write_transcript
 from synvec.corpus.encoded import Block, positions_within, read_blocks
 from synvec.disk.store import CacheEntry
 from synvec.errors import SynvecError, check_flag
@@ -57,7 +57,7 @@ class Selection:
 
         A sentence is held out by a hash of its words, so its copies are too, and so is its parse.
         """
-        spellings = Types.load(transcript.path).spellings.strings() if self.held_out else []
+        spellings = load_types(transcript.path).words if self.held_out else []
         word_hashes = np.array([_folded_hash(word) for word in spellings], np.uint32)
         share = held_out_share(transcript, copies)
         for block in read_blocks(transcript):
@@ -76,7 +76,7 @@ class Selection:
             for block, in_block, _ in self.split(transcript, copies)
             for copy in range(in_block.max())
         )
-        return write_transcript(blocks, Types.load(transcript.path).spellings, folder)
+        return write_transcript(blocks, load_types(transcript.path).words, folder)
 
 
 def held_out_share(transcript: CacheEntry, copies: np.ndarray) -> float:

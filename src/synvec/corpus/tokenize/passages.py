@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from synvec.corpus.encode.spans import SentenceSpans, Spans
+from synvec.corpus.encode.spans import SentenceSpans, runs_of
 from synvec.corpus.flaws import MAX_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS, Flaws
 
 PASSAGE_CHARACTERS = 1 << 18
@@ -123,12 +123,12 @@ def split_passages(passages: Iterable[str], place: str, flaws: Flaws) -> Iterato
     for passage in passages:
         text = unfinished + _with_plain_spaces(passage).encode()
         codes = np.frombuffer(text, np.uint8)
-        words = Spans.where(text, codes > ord(" "))
-        line_ends = np.searchsorted(words.starts, np.flatnonzero(codes == ord("\n")))
+        words, starts = runs_of(codes, codes > ord(" "))
+        line_ends = np.searchsorted(starts, np.flatnonzero(codes == ord("\n")))
         breaks = _extra_breaks(line_ends, len(words))
         flaws.note(DIVIDED, place, len(breaks))
         bounds = np.unique(np.concatenate([[0], line_ends, breaks]))
-        unfinished = text[words.starts[bounds[-1]] :] if bounds[-1] < len(words) else b""
+        unfinished = text[starts[bounds[-1]] :] if bounds[-1] < len(words) else b""
         yield SentenceSpans(words[: bounds[-1]], np.diff(bounds))
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from synvec.errors import check_choice, check_integer
 from synvec.tasks.analogy.lrcos import answer_by_lrcos
 from synvec.tasks.analogy.offsets import answer_by_offset
-from synvec.tasks.base import Task, rows_of
+from synvec.tasks.base import SplitTask, rows_of
 from synvec.tasks.datasets.analogies import Pair, Relation, read_analogies
-from synvec.tasks.datasets.hash_split import SPLITS, in_split, split_protocol
+from synvec.tasks.datasets.hash_split import in_split
 from synvec.tasks.result import Category, Scores, ratio, ratio_summary, without_none
 from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import UNKNOWN
@@ -28,7 +28,7 @@ class _Items(NamedTuple):
     in_split: np.ndarray
 
 
-class Analogy(Task):
+class Analogy(SplitTask):
     """Scores the share of analogies for which the best word is a right answer."""
 
     metric = "accuracy"
@@ -40,21 +40,18 @@ class Analogy(Task):
         unknown: str,
         max_words: int | None,
         seed: int,
-        split: str = "all",
         **source: Any,
     ) -> None:
         super().__init__(**source)
         self.method = str(method).lower()
         check_choice(f"{self.key}.method", self.method, ("3cosadd", "3cosmul", "lrcos"))
         check_choice(f"{self.key}.unknown", unknown, ("skip", "wrong"))
-        check_choice(f"{self.key}.split", split, SPLITS)
         check_integer(f"{self.key}.seed", seed, 0)
         if max_words is not None:
             check_integer(f"{self.key}.max_words", max_words)
         self.unknown = unknown
         self.max_words = max_words
         self.seed = seed
-        self.split = split
         self.is_lrcos = self.method == "lrcos"
 
     def read(self, path: Path) -> list[str]:
@@ -76,7 +73,7 @@ class Analogy(Task):
         settings = {"method": self.method, "unknown": self.unknown, "max_words": self.max_words}
         if self.is_lrcos:
             settings["seed"] = self.seed
-        return settings | split_protocol(self.split)
+        return settings | super().protocol()
 
     def needed_words(self) -> list[str]:
         return [word for pair in self.pairs for word in (pair.word, *pair.answers)]

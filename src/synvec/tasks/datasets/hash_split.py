@@ -6,8 +6,6 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-SPLITS = ("all", "dev", "test")
-
 
 def in_split(split: str, keys: Sequence[str], dev_share: float = 1 / 2) -> np.ndarray:
     """Return which items are in the split. Those with the same key stay together.
@@ -30,8 +28,3 @@ def choose_file(files: Container[str], split: str) -> tuple[str, str]:
     test = next(name for name in ("test", "dev", "train") if name in files)
     dev = next(name for name in ("dev", "train", "test") if name in files)
     return dev if split == "dev" else test, split if dev == test else "all"
-
-
-def split_protocol(split: str) -> dict[str, str]:
-    """Return the split as a protocol setting. Stored results on all items have none."""
-    return {} if split == "all" else {"split": split}

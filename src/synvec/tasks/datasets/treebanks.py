@@ -48,7 +48,7 @@ def read_conll(
     words = ConlluWords(list(map(str.strip, lines)))
     for line, _, problem in words.problems():
         raise SynvecError(f"{path}, line {line + 1}: {problem}. Mend the file.")
-    forms = list(map(_unescape, words.forms.strings()))
+    forms = list(map(_unescape, words.forms.to_pylist()))
     columns: list[list[Any]] = [forms, _tags(path, words, column)]
     if trees:
         columns += _trees(path, words)
@@ -81,7 +81,7 @@ def _unescape(word: str) -> str:
 
 def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]:
     for index in [column - 1] if isinstance(column, int) else _TAG_COLUMNS.get(column, []):
-        tags = words.column(index).strings()
+        tags = words.column(index).to_pylist()
         if set(tags) - {"_", ""}:
             return tags
     raise SynvecError(
@@ -92,8 +92,8 @@ def _tags(path: Path, words: ConlluWords, column: str | int | None) -> list[str]
 
 def _trees(path: Path, words: ConlluWords) -> list[list[Any]]:
     """Return each word's head and relation, and whether it is punctuation."""
-    for line in words.line[words.head_names.equal("_")]:
+    for line in words.line[words.lacks_head]:
         raise SynvecError(f"{path}, line {line + 1}: the HEAD is _. The parser needs gold trees.")
-    tags = zip(words.column(UPOS).strings(), words.column(XPOS).strings(), strict=True)
+    tags = zip(words.column(UPOS).to_pylist(), words.column(XPOS).to_pylist(), strict=True)
     is_punctuation = [(xpos if upos == "_" else upos) in _PUNCTUATION for upos, xpos in tags]
-    return [words.heads.tolist(), words.relations.strings(), is_punctuation]
+    return [words.heads.tolist(), words.relations.to_pylist(), is_punctuation]

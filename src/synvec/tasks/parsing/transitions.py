@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synvec.corpus.encoded import offsets_of
 from synvec.kernels.lanes import kernel
 
 NOTHING = 0  # as a token, a word, a tag or a label
@@ -33,7 +34,7 @@ class States(NamedTuple):
 
 
 def initial_states(lengths: np.ndarray) -> States:
-    roots = np.concatenate([[0], np.cumsum(lengths + 1)]).astype(np.int64) + 1
+    roots = offsets_of(lengths + 1) + 1
     size = roots[-1]
     return States(
         roots,
