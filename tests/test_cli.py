@@ -78,6 +78,21 @@ def test_ctrl_c_during_the_first_imports_is_quiet(tmp_path):
     assert (done.returncode, done.stderr) == (130, "")
 
 
+def test_a_file_that_a_users_logger_leaves_open_is_written_by_the_exit(tmp_path):
+    (tmp_path / "diary.py").write_text(
+        "from pytorch_lightning.loggers import CSVLogger\n"
+        "class Diary(CSVLogger):\n"
+        "    def log_metrics(self, metrics, step=None):\n"
+        "        self.cycle = self\n"
+        "        self.file = getattr(self, 'file', None) or open('diary.txt', 'w')\n"
+        "        self.file.write('logged')\n"
+    )
+    logger = "logger=csv", "logger._target_=diary.Diary"
+    done = command("train", *toy_overrides(tmp_path, *logger), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "logged" in (tmp_path / "diary.txt").read_text()
+
+
 @pytest.mark.slow
 def test_contexts_prints_pairs_and_nothing_else(tmp_path):
     corpus = text_corpus(tmp_path, "Été once b\nété b\n")

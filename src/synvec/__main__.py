@@ -1,14 +1,22 @@
+import atexit
 import gc
 import sys
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # at Python's default, collections add seconds to torch's import
+    atexit.register(_collect_for_the_last_time)
     try:
         from synvec import cli
     except KeyboardInterrupt:  # nothing has begun, so there is nothing to say
         sys.exit(130)
     cli.main()
+
+
+def _collect_for_the_last_time() -> None:
+    """Close what the job left open. Python's own passes over torch's objects would take seconds."""
+    gc.collect()
+    gc.freeze()
 
 
 if __name__ == "__main__":

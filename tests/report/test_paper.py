@@ -107,7 +107,7 @@ def test_logged_curves_are_means_over_seeds_against_epochs(real, tmp_path, capsy
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ("task=similarity x=tokens", "also differ in .*model.dim"),
+        ("task=similarity x=tokens", r"also differ in model\.dim\. "),
         ("task=similarity x=token", "No run has token"),
         ("y=val/men x=epoch", "has logged val/men.*score_every=1"),
         ("y=val/men x=tokens", "epoch, seconds"),

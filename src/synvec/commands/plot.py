@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -144,14 +145,17 @@ def _joined(points: dict[Row, charts.Points], by: list[str], x: str) -> charts.P
 
 def _refuse_mixture(places: dict[Row, Any], x: str) -> None:
     """Refuse a line whose rows differ in more than `x` and the settings that go with it."""
-    keys = [key for key in varying(row.settings for row in places) if key != x]
-    are_apart = len(set(places.values())) == len(places)
+    commonest = mode(places.values())
+    overlapping = [row for row in places if places[row] == commonest]
+    are_apart = len(overlapping) == 1
+    rows = list(places) if are_apart else overlapping
+    keys = [key for key in varying(row.settings for row in rows) if key != x]
     if are_apart and x in ("seconds", "model"):
         keys = []
     elif are_apart and x.startswith(("tokens", "words", "corpus")):
         keys = [key for key in keys if not key.startswith(("corpus", "model.epochs"))]
     if keys:
-        example = brief(next(iter(places)).settings.get(keys[0]))
+        example = brief(rows[0].settings.get(keys[0]))
         raise SynvecError(
             f"The runs on one line also differ in {', '.join(keys)}. Add such a key to by=[...], "
             f"or choose among them, as in 'where=[{keys[0]}={example}]'."
