@@ -7,7 +7,7 @@ Each source is grown to each size by `grown_corpus.py` and kept, uncompressed, i
 200M tokens take 1.1 GB as text and 8 GB as CoNLL-U. Each row is measured in a process of its own.
 "Read and encode" is all of a first run: hashing the file, reading it, and writing both stages to
 disk. "Encode again" changes the minimum count, so it repeats the hashing and the second stage.
-Importing and loading the compiled kernel happen before the clock starts, and count as memory.
+Imports happen before the clock starts, and count as memory.
 """
 
 import argparse
@@ -33,13 +33,13 @@ def measure(overrides: list[str], store: Path, threads: int) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir
 
     from synvec.config.building import build
-    from synvec.corpus.encode.spans import Spans
+    from synvec.corpus.encode.spans import as_strings
     from synvec.corpus.encode.type_table import TypeTable
     from synvec.disk.store import Store
 
     with initialize_config_dir(str(CONF), version_base="1.3"):
         corpus = build(compose(overrides=overrides).corpus)
-    TypeTable().ids(Spans.of(["warm", "up"]))
+    TypeTable().ids(as_strings(["warm", "up"]))
     start = time.perf_counter()
     encoded = corpus.prepare(Store(store), needs="words", parser=None, threads=threads)
     seconds = time.perf_counter() - start
