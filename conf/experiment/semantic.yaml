@@ -9,7 +9,6 @@ model:
   name: semantic
   max_n: 5
   noise_exponent: 0.75
-  subsample: 3.0e-4
   auto_epochs: 22
 context:
   window: 10

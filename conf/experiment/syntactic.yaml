@@ -10,6 +10,7 @@ model:
   min_n: 2
   max_n: 5
   subsample: 1.0e-3
+  negative_span: 16 # about four tokens' pairs, whose negatives then stay in the cache
   auto_epochs: 20
 optimizer:
   lr: 0.05
