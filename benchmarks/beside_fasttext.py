@@ -6,7 +6,8 @@
 A command goes from the text to stored vectors, with nothing prepared. fastText's training is its
 command less one with no epochs. Ours is followed by `export` to a fastText .bin, which is timed
 apart. The scorer is a Python script that takes a .bin, and prints names and scores in turn.
-With --release, each row is also run from that checkout of synvec.
+With --release, each row is also run from that checkout of synvec. The rows take turns, and each
+has the median costs of its rounds and the scores of its last.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from measuring import (
@@ -74,6 +76,7 @@ if __name__ == "__main__":
     parser.add_argument("--release", type=Path, help="another checkout of synvec")
     parser.add_argument("--scorer", type=Path, required=True)
     parser.add_argument("--german", action="store_true", help="pass --german on to the scorer")
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("rows", nargs="*", default=ROWS, help="quoted overrides")
     given = parser.parse_args()
     text = lower_case(given, given.lines)
@@ -84,11 +87,13 @@ if __name__ == "__main__":
     for row, (suffix, checkout) in product(given.rows, checkouts.items()):
         jobs[row + suffix] = partial(ours, row=row, checkout=checkout)
     files = [given.work / f"vectors-{number}.bin" for number in range(len(jobs))]
-    costs = []
-    for (name, run_job), file in zip(jobs.items(), files, strict=True):
-        file.unlink(missing_ok=True)
-        costs.append(run_job(given, text, file))
-        print(name, costs[-1], file=sys.stderr)
+    rounds: dict[str, list[Cost]] = {name: [] for name in jobs}
+    for _ in range(given.repeats):
+        for (name, run_job), file in zip(jobs.items(), files, strict=True):
+            file.unlink(missing_ok=True)
+            rounds[name].append(run_job(given, text, file))
+            print(name, rounds[name][-1], file=sys.stderr)
+    costs = [Cost(*map(median, zip(*own, strict=True))) for own in rounds.values()]
     with ThreadPoolExecutor(given.threads) as pool:
         options = ["--german"] * given.german
         scores = list(pool.map(lambda file: outside_scores(given.scorer, file, *options), files))

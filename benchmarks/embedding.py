@@ -34,7 +34,7 @@ from synvec.vectors.word_vectors import WordVectors
 from synvec.vocabulary import Vocabulary
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
-REPEATS = 3
+REPEATS = 10
 
 
 def read_texts(data: Path) -> dict[str, list[str]]:

@@ -107,16 +107,20 @@ def outside_scores(scorer: Path, vectors: Path, *options: str) -> dict[str, str]
 
 
 def matmul_rate(threads: int, size: int = 3000) -> float:
-    """The ceiling: operations a second of a large float32 matmul, at its best."""
+    """The ceiling: operations a second of a large float32 matmul, in the faster of two libraries.
+
+    Torch's alone reaches half of that on some AMD processors.
+    """
     import torch
+    from threadpoolctl import threadpool_limits
 
     torch.set_num_threads(threads)
-    matrix, best = torch.randn(size, size), float("inf")
-    for _ in range(8):
-        start = time.perf_counter()
-        matrix @ matrix
-        best = min(best, time.perf_counter() - start)
-    return 2 * size**3 / best
+    tensor = torch.randn(size, size)
+    array = tensor.numpy()
+    with threadpool_limits(threads):
+        seconds = timeit.repeat(lambda: tensor @ tensor, number=1, repeat=8)
+        seconds += timeit.repeat(lambda: array @ array, number=1, repeat=8)
+    return 2 * size**3 / min(seconds)
 
 
 def memory_rate(threads: int, size: int = 2**27) -> float:

@@ -1,10 +1,13 @@
 """Several processes beside one, on SGNS at minimum count 1, 300 wide and two epochs.
 
 time     two real processes of one thread each, beside one process with two threads
+profile  the functions in which the first of those two processes spends its training
 scores   MEN by the number of processes and the rows that a step merges, with ranks as threads
 """
 
 import argparse
+import cProfile
+import pstats
 import shutil
 import time
 from itertools import product, starmap
@@ -12,6 +15,7 @@ from typing import Any
 
 import torch
 from measuring import AS_PEERS, argument_parser, job, print_table, tokenised, train
+from pytorch_lightning import Callback
 from simulated_ranks import simulate
 
 from synvec.config.composing import compose
@@ -46,6 +50,28 @@ def time_processes(arguments: argparse.Namespace) -> None:
     print_table("Processes | Training, s | Ratio | Whole job, s | MEN", rows)
 
 
+class Profile(Callback):
+    def __init__(self, out: str) -> None:
+        self.out = out
+        self.profiler = cProfile.Profile()
+
+    def on_train_start(self, trainer: Any, model: Any) -> None:
+        self.profiler.enable()
+
+    def on_train_end(self, trainer: Any, model: Any) -> None:
+        self.profiler.disable()
+        if trainer.is_global_zero:
+            self.profiler.dump_stats(self.out)
+
+
+def profile_processes(arguments: argparse.Namespace) -> None:
+    out = arguments.work.absolute() / "rank-0.prof"
+    callback = "+callbacks.profile._target_=processes.Profile", f"+callbacks.profile.out='{out}'"
+    run = train(arguments, *sgns(arguments, "trainer=ddp_cpu", *callback))
+    shutil.rmtree(run.path)
+    pstats.Stats(str(out)).strip_dirs().sort_stats("tottime").print_stats(12)
+
+
 def score_processes(arguments: argparse.Namespace) -> None:
     def measure(size: int, rows_per_step: int) -> list[Any]:
         merging.ROWS_PER_STEP = rows_per_step
@@ -62,7 +88,7 @@ def score_processes(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"time": time_processes, "scores": score_processes}
+    parts = {"time": time_processes, "profile": profile_processes, "scores": score_processes}
     parser = argument_parser(__doc__)
     add = parser.add_argument
     add("--parts", nargs="+", choices=parts, default=list(parts))
