@@ -12,7 +12,8 @@ script that is not ours. Its `corpus(name)` gives a set's unlabelled texts, and 
   german    the German STS benchmark, with the multilingual teacher
   scale     time and memory at ten times Cranfield's text
 
-Start with an empty --work. A command's first run then includes all of its teacher's work.
+Start with an empty --work. A command's first run then includes all of its teacher's work. Put `scale`
+first, since a command's peak memory is never less than this script's own.
 """
 
 import argparse
@@ -158,7 +159,7 @@ if __name__ == "__main__":
     parser.add_argument("--split", choices=["test", "dev"], default="test")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument(
-        "parts", nargs="*", default=["recipe", "combined", "rivals", "german", "scale"]
+        "parts", nargs="*", default=["scale", "recipe", "combined", "rivals", "german"]
     )
     given = parser.parse_args()
     benchmark = Benchmark(given)

@@ -9,6 +9,7 @@ model:
   name: semantic
   max_n: 5
   noise_exponent: 0.75
+  subsample: 3.0e-4 # at 1e-4, training is a sixth faster and tagging is worse
   auto_epochs: 22
 context:
   window: 10

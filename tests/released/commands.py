@@ -22,12 +22,12 @@ FROM_RUN = "model.init_from=finished/runs/{semantic}"
 OWN = f"{SIZES.partition('corpus.min_count=2')[2]} corpus.min_count=1 corpus.path=inputs/"
 LATER = {
     "semantic": f"{SIZES} {SIMILARITY} experiment=semantic model.max_n=3 model.buckets=50 "
-    "postprocess.center=true model.subsample=3e-4",
+    "postprocess.center=true",
     "syntactic": f"{SIZES} experiment=syntactic model.max_n=2 model.buckets=50 "
     "model.negative_span=1",
     "subwords": f"{SIZES} model=gbow model.subwords=true model.buckets=50 {EARLIER}",
     "frozen": f"{SIZES} experiment=semantic model.max_n=3 model.buckets=50 {FROM_RUN} "
-    "model.freeze=true corpus.seed=1 model.subsample=3e-4",
+    "model.freeze=true corpus.seed=1",
     "svd": f"{SIZES} model=svd representation=bound {EARLIER}",
     "random": f"{SIZES} model=random seed=3",
     "adagrad": f"{SIZES} model=glove optimizer=adagrad optimizer.batch_size=64 {EARLIER}",
@@ -48,7 +48,7 @@ COMBINATION = f"vectors=[finished/runs/{{semantic}},finished/runs/{{svd}}] dim=8
 COMBINATION += " postprocess.center=true"
 RECORDED_IN = "/recorded"  # stands for the folder in which a release's files were made
 SEARCH = f"{SIZES} {SIMILARITY} model.epochs=4 experiment=semantic model.max_n=3 model.buckets=50"
-SEARCH += " postprocess.center=true model.subsample=3e-4"
+SEARCH += " postprocess.center=true"
 SEARCH += (
     " space=inputs/space.yaml trials=2 finalists=1 seeds=1 task.similarity.path=inputs/rated.txt"
 )
