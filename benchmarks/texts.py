@@ -12,8 +12,8 @@ script that is not ours. Its `corpus(name)` gives a set's unlabelled texts, and 
   german    the German STS benchmark, with the multilingual teacher
   scale     time and memory at ten times Cranfield's text
 
-Start with an empty --work. A command's first run then includes all of its teacher's work. Put `scale`
-first, since a command's peak memory is never less than this script's own.
+Start with an empty --work. A command's first run then includes all of its teacher's work.
+Put `scale` first, since a command's peak memory is never less than this script's own.
 """
 
 import argparse
