@@ -107,7 +107,7 @@ def outside_scores(scorer: Path, vectors: Path, *options: str) -> dict[str, str]
 
 
 def matmul_rate(threads: int, size: int = 3000) -> float:
-    """The ceiling: operations a second of a large float32 matmul, by torch or NumPy at best."""
+    """The ceiling: operations a second of a large float32 matmul, torch's or NumPy's if faster."""
     import torch
     from threadpoolctl import threadpool_limits
 

@@ -38,7 +38,7 @@ model:
   freeze: false # true holds the vectors of its words still
   teacher: sentence-transformers/all-MiniLM-L6-v2 # for texts, distilled and combined; or a folder
   snippets: 2 # of the corpus, at least, in which the teacher reads each word
-  teacher_words: 32000 # distilled and combined add the whole words among so many of its tokens
+  teacher_words: 32000 # of its tokens, whose whole words distilled and combined add; 0 for none
   negatives: 5 # noise words for each true one
   independent_negatives: false # true draws them for each pair, not once for a word's bag
   negative_span: 1 # the bags in a row that have the same negatives; more is faster

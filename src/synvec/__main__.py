@@ -14,9 +14,8 @@ def main() -> None:
 
 
 def _collect_for_the_last_time() -> None:
-    """Close what the job left open. Python's own passes over torch's objects would take seconds."""
-    gc.collect()
-    gc.freeze()
+    gc.collect()  # which closes any file that the job left open
+    gc.freeze()  # or Python's exit would spend seconds collecting torch's objects
 
 
 if __name__ == "__main__":
